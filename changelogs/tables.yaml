@@ -1,0 +1,15 @@
+# A released changeset, and the files that it loads, never change. A migration is a new changeset.
+databaseChangeLog:
+  - changeSet:
+      id: tables-1
+      author: pgscd
+      changes:
+        - sqlFile: {path: org/pgscd/sql/tables/installation.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/tables/merge_result.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/tables/registry.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/tables/access.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/tables/dimension.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/tables/progress.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/tables/extract.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/tables/run.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/tables/reject.sql, splitStatements: false, stripComments: false}

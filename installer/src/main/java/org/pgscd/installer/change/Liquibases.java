@@ -1,0 +1,59 @@
+package org.pgscd.installer.change;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.sql.SQLException;
+import liquibase.Scope;
+import liquibase.UpdateSummaryEnum;
+import liquibase.changelog.ChangeLogHistoryServiceFactory;
+import liquibase.changelog.FastCheckService;
+import liquibase.database.Database;
+import liquibase.database.core.PostgresDatabase;
+import liquibase.database.jvm.JdbcConnection;
+import liquibase.exception.LiquibaseException;
+import liquibase.executor.ExecutorService;
+import liquibase.lockservice.LockServiceFactory;
+import liquibase.resource.ResourceAccessor;
+import liquibase.ui.LoggerUIService;
+
+/** Runs Liquibase quietly, afresh each time, and without reporting to its vendor. */
+public final class Liquibases {
+  private Liquibases() {}
+
+  /** Work for Liquibase. */
+  public interface Work<T> {
+    T run() throws LiquibaseException, SQLException;
+  }
+
+  public static <T> T run(Map<String, Object> settings, Work<T> work) throws SQLException {
+    Map<String, Object> scope = new HashMap<>(settings);
+    scope.put("liquibase.analytics.enabled", false);
+    scope.put(Scope.Attr.ui.name(), new LoggerUIService());
+    try {
+      return Scope.child(scope, () -> {
+        Scope current = Scope.getCurrentScope();
+        current.getSingleton(FastCheckService.class).clearCache();
+        current.getSingleton(ChangeLogHistoryServiceFactory.class).resetAll();
+        current.getSingleton(ExecutorService.class).reset();
+        LockServiceFactory.getInstance().resetAll();
+        return work.run();
+      });
+    } catch (SQLException | RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  public static Database database(JdbcConnection connection) {
+    Database database = new PostgresDatabase();
+    database.setConnection(connection);
+    return database;
+  }
+
+  public static liquibase.Liquibase open(String changelog, ResourceAccessor resources, Database database) {
+    liquibase.Liquibase runner = new liquibase.Liquibase(changelog, resources, database);
+    runner.setShowSummary(UpdateSummaryEnum.OFF);
+    return runner;
+  }
+}

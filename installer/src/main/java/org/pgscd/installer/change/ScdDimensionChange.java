@@ -1,0 +1,114 @@
+package org.pgscd.installer.change;
+
+import java.util.function.Consumer;
+import org.pgscd.installer.Installation;
+import org.pgscd.installer.Jdbc;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.sql.SQLException;
+import org.pgscd.installer.ServerMessage;
+import java.util.Set;
+import org.pgscd.engine.plan.Sql;
+import java.util.TreeMap;
+import liquibase.Scope;
+import liquibase.change.AbstractChange;
+import liquibase.change.ChangeMetaData;
+import liquibase.change.DatabaseChange;
+import liquibase.database.Database;
+import liquibase.database.PreparedStatementFactory;
+import liquibase.database.jvm.JdbcConnection;
+import liquibase.exception.DatabaseException;
+import liquibase.exception.ValidationErrors;
+import liquibase.parser.core.ParsedNode;
+import liquibase.parser.core.ParsedNodeException;
+import liquibase.resource.ResourceAccessor;
+import liquibase.statement.ExecutablePreparedStatement;
+import liquibase.statement.SqlStatement;
+import liquibase.statement.core.RawSqlStatement;
+
+/** The change type scdDimension: {@code scd.define}, with its options as attributes in camelCase. */
+@DatabaseChange(name = "scdDimension", description = "Declares a slowly changing dimension", priority = ChangeMetaData.PRIORITY_DEFAULT)
+public final class ScdDimensionChange extends AbstractChange {
+  /** The key in Liquibase's scope of the {@code Consumer<ServerMessage>} that shows notices. */
+  static final String NOTICES = "pgscd.notices";
+
+  /** Values as SQL, by attribute. Sorted, so that their order does not change the checksum. */
+  private final Map<String, String> arguments = new TreeMap<>();
+
+  private String dimension = "";
+
+  @Override
+  public void load(ParsedNode node, ResourceAccessor resources) throws ParsedNodeException {
+    for (ParsedNode attribute : node.getChildren()) {
+      arguments.put(attribute.getName(), DefineCall.argument(attribute));
+    }
+    dimension = node.getChildValue(null, "dimension", "");
+  }
+
+  String dimension() {
+    return dimension;
+  }
+
+  @Override
+  public ValidationErrors validate(Database database) {
+    ValidationErrors errors = new ValidationErrors(this);
+    for (String required : List.of("dimension", "source", "key")) {
+      errors.checkRequiredField(required, arguments.get(required));
+    }
+    return errors;
+  }
+
+  @Override
+  public SqlStatement[] generateStatements(Database database) {
+    return new SqlStatement[] {new Declare(DefineCall.of(arguments), database)};
+  }
+
+  @Override
+  public boolean supportsRollback(Database database) {
+    return true;
+  }
+
+  @Override
+  public SqlStatement[] generateRollbackStatements(Database database) {
+    return new SqlStatement[] {new RawSqlStatement("SELECT scd.undefine(" + Sql.literal(dimension) + ")")};
+  }
+
+  @Override
+  public String getConfirmationMessage() {
+    return "Dimension " + dimension + " declared";
+  }
+
+  @Override
+  public Set<String> getSerializableFields() {
+    return arguments.keySet();
+  }
+
+  @Override
+  public @Nullable Object getSerializableFieldValue(String field) {
+    return arguments.get(field);
+  }
+
+  /** Prints as its SQL, and when it runs also does the portable host's part. */
+  private static final class Declare extends RawSqlStatement implements ExecutablePreparedStatement {
+    private final Database database;
+
+    Declare(String call, Database database) {
+      super(call);
+      this.database = database;
+    }
+
+    @Override
+    public void execute(PreparedStatementFactory unused) throws DatabaseException {
+      Scope scope = Scope.getCurrentScope();
+      Consumer<ServerMessage> toLiquibase = notice -> scope.getUI().sendMessage(notice.format("NOTICE"));
+      Jdbc jdbc = new Jdbc(((JdbcConnection) database.getConnection()).getUnderlyingConnection());
+      try {
+        Installation.require(jdbc);
+        new Declarations(jdbc, scope.get(NOTICES, toLiquibase)).declare(getSql());
+      } catch (SQLException e) {
+        throw new DatabaseException(e);
+      }
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package org.pgscd.installer.cli;
+
+import java.util.ArrayList;
+import org.pgscd.installer.connection.Database;
+import org.pgscd.installer.Jdbc;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import org.pgscd.installer.ServerMessage;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "merge", description = "Merge dimensions, each in its own transaction. Failures are logged in scd.run.", footer = {"  scd merge", "  scd merge dim_customer --as-of 2024-01-31 --dry-run"})
+final class MergeCommand extends DatabaseCommand {
+  private static final String CANCELLED = "57014";
+
+  @Parameters(paramLabel = "DIMENSION", description = "Default: those that this role owns.")
+  private List<String> dimensions = List.of();
+
+  @Option(names = "--as-of", paramLabel = "TIME", description = "The run's time. Without an offset it is in the dimension's time_zone.")
+  private @Nullable String asOf;
+
+  @Option(names = "--dry-run", description = "Count, and change nothing.")
+  private boolean dryRun;
+
+  @Option(names = "--force", description = "Allow a mass deletion, or a future --as-of.")
+  private boolean force;
+
+  @Override
+  Outcome run(Database database, Jdbc jdbc) throws SQLException {
+    List<Map<String, @Nullable Object>> merged = new ArrayList<>();
+    List<Map<String, Object>> failed = new ArrayList<>();
+    for (String dimension : orOwn(jdbc, dimensions)) {
+      Optional<ServerMessage> failure = merge(jdbc, dimension, merged);
+      failure.ifPresent(error -> failed.add(Map.of("dimension", dimension, "error", error)));
+      if (failure.isPresent() && (CANCELLED.equals(failure.get().code()) || jdbc.connection().isClosed())) {
+        break;
+      }
+    }
+    return new Outcome(failed.isEmpty(), TextTable.of(merged) + (dryRun && !merged.isEmpty() ? "\nA dry run: nothing was changed." : ""), Map.of("merged", merged, "failed", failed));
+  }
+
+  private Optional<ServerMessage> merge(Jdbc jdbc, String dimension, List<Map<String, @Nullable Object>> merged) throws SQLException {
+    String started = jdbc.text("SELECT clock_timestamp()").orElseThrow();
+    try (PreparedStatement call = jdbc.prepare(
+            """
+            SELECT run_id, dimension, rows_read, inserted, updated, deleted, rejected, round(extract(epoch FROM elapsed), 3) AS seconds
+            FROM scd._merge(NULL, ?, ?::text::timestamptz, ?, ?, current_schemas(true))
+            """,
+            dimension, asOf, dryRun, force);
+        Watch unused = new Watch(call, "Merging " + dimension, output().err())) {
+      try {
+        jdbc.rows("SELECT set_config('TimeZone', (scd._lookup(?, current_schemas(true))).time_zone, false)", dimension);
+        merged.addAll(Jdbc.rows(call));
+        ServerMessage.relay(call.getWarnings(), output()::notice);
+        return Optional.empty();
+      } catch (SQLException e) {
+        ServerMessage error = ServerMessage.of(e);
+        output().tell(error.format("ERROR"));
+        if (!dryRun && !jdbc.connection().isClosed()) {
+          jdbc.rows("SELECT scd._log_failure(?, current_schemas(true), ?::text::timestamptz, ?, ?, ?, ?)", dimension, started, error.code(), error.message(), error.detail(), error.hint());
+        }
+        return Optional.of(error);
+      }
+    }
+  }
+}

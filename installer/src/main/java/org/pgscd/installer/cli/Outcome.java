@@ -1,0 +1,11 @@
+package org.pgscd.installer.cli;
+
+import java.util.Map;
+/**
+ * What a command has to say.
+ *
+ * @param ok false if something was refused or is unsound
+ * @param text for people
+ * @param facts for programs, under --json
+ */
+record Outcome(boolean ok, String text, Map<String, ?> facts) {}

@@ -1,0 +1,68 @@
+package org.pgscd.installer.cli;
+
+import org.pgscd.installer.Failure;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.io.PrintWriter;
+import org.pgscd.installer.ServerMessage;
+import java.io.StringWriter;
+import java.util.TreeMap;
+import com.google.gson.GsonBuilder;
+
+/** Prints outcomes and failures as text or JSON, and gives each its exit code. */
+record Output(PrintWriter out, PrintWriter err, boolean json, boolean verbose) {
+  private static final Pattern PASSWORDS = Pattern.compile("(://[^:/@\\s]*:)\\S*(?=@)|((?i:password)\\s*=\\s*)(?:'[^']*'|[^&\\s]*)");
+
+  int print(Outcome outcome) {
+    if (json) {
+      printJson(outcome.ok(), outcome.facts());
+    } else if (!outcome.text().isBlank()) {
+      out.println(outcome.text().stripTrailing());
+    }
+    out.flush();
+    return outcome.ok() ? 0 : 1;
+  }
+
+  int print(Throwable failure) {
+    ServerMessage message = ServerMessage.of(failure);
+    if (json) {
+      printJson(false, Map.of("error", new ServerMessage(message.code(), redacted(message.message()), message.detail(), message.hint())));
+    } else {
+      tell(message.format("ERROR"));
+    }
+    if (verbose) {
+      StringWriter trace = new StringWriter();
+      failure.printStackTrace(new PrintWriter(trace));
+      tell(trace.toString());
+    }
+    return failure instanceof Failure own
+        ? switch (own.kind()) {
+          case REFUSED -> 1;
+          case USAGE -> 2;
+          case NO_CONNECTION -> 3;
+        }
+        : 1;
+  }
+
+  void notice(ServerMessage notice) {
+    tell(notice.format("00000".equals(notice.code()) ? "NOTICE" : "WARNING"));
+  }
+
+  void tell(String text) {
+    err.println(redacted(text));
+    err.flush();
+  }
+
+  private void printJson(boolean ok, Map<String, ?> facts) {
+    Map<String, Object> document = new LinkedHashMap<>(Map.of("ok", ok));
+    document.putAll(new TreeMap<>(facts));
+    out.println(new GsonBuilder().serializeNulls().disableHtmlEscaping().setPrettyPrinting().create().toJson(document));
+    out.flush();
+  }
+
+  /** A mistyped command line may be quoted back, with its URL. */
+  private static String redacted(String text) {
+    return PASSWORDS.matcher(text).replaceAll("$1$2***");
+  }
+}

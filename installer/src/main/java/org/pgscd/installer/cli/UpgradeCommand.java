@@ -1,0 +1,22 @@
+package org.pgscd.installer.cli;
+
+import org.pgscd.installer.connection.Database;
+import org.pgscd.installer.deploy.Deployer;
+import java.io.IOException;
+import org.pgscd.installer.Installation;
+import org.pgscd.installer.Jdbc;
+import java.sql.SQLException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "upgrade", description = "Bring a database to this installer's release.", footer = {"  scd upgrade --dry-run", "  scd upgrade"})
+final class UpgradeCommand extends DatabaseCommand {
+  @Option(names = "--dry-run", description = "Print what would run, and change nothing.")
+  private boolean dryRun;
+
+  @Override
+  Outcome run(Database database, Jdbc jdbc) throws SQLException, IOException {
+    Installation.require(jdbc);
+    return InstallCommand.describe(new Deployer(database, jdbc).deploy(null, dryRun));
+  }
+}

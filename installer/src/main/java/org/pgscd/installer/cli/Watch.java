@@ -1,0 +1,55 @@
+package org.pgscd.installer.cli;
+
+import java.util.concurrent.CountDownLatch;
+import java.util.Locale;
+import java.io.PrintWriter;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.concurrent.TimeUnit;
+/** Watches a running statement: shows its time on a terminal, and cancels it in the server on Ctrl-C. */
+final class Watch implements AutoCloseable {
+  private final Thread onInterrupt;
+  private final Thread ticker;
+  private final CountDownLatch finished = new CountDownLatch(1);
+
+  Watch(Statement statement, String activity, PrintWriter terminal) {
+    onInterrupt = new Thread(() -> cancel(statement));
+    Runtime.getRuntime().addShutdownHook(onInterrupt);
+    ticker = new Thread(() -> tick(activity, terminal));
+    if (System.console() != null) {
+      ticker.start();
+    }
+  }
+
+  /** Holds the exit back briefly, so that the failure can be logged. */
+  private void cancel(Statement statement) {
+    try {
+      statement.cancel();
+      finished.await(5, TimeUnit.SECONDS);
+    } catch (SQLException | InterruptedException e) {
+      // The process is ending, and the server rolls back when the connection goes.
+    }
+  }
+
+  private void tick(String activity, PrintWriter terminal) {
+    try {
+      for (int tenths = 2; !finished.await(200, TimeUnit.MILLISECONDS); tenths += 2) {
+        terminal.printf(Locale.ROOT, "\r%s: %.1f s (Ctrl-C cancels)", activity, tenths / 10.0).flush();
+      }
+      terminal.append("\r\033[K").flush();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  @Override
+  public void close() {
+    finished.countDown();
+    try {
+      ticker.join();
+      Runtime.getRuntime().removeShutdownHook(onInterrupt);
+    } catch (InterruptedException | IllegalStateException alreadyEnding) {
+      // The hook has run or is running.
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package org.pgscd.installer.deploy;
+
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import org.pgscd.engine.Functions;
+import java.util.HexFormat;
+import java.io.IOException;
+import org.pgscd.installer.Installation;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.SortedMap;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import java.net.URI;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+
+/** What this installer deploys: its own engine classes, and a name for them and its SQL together. */
+final class Release {
+  private final String build;
+  private final SortedMap<String, byte[]> classes;
+
+  Release() throws IOException {
+    classes = filesBeside(Functions.class, "org/pgscd/engine");
+    try {
+      MessageDigest digest = MessageDigest.getInstance("SHA-256");
+      classes.values().forEach(digest::update);
+      filesBeside(Release.class, "org/pgscd/sql").values().forEach(digest::update);
+      filesBeside(Release.class, "org/pgscd/changelogs").values().forEach(digest::update);
+      digest.update(Installation.ownVersion().getBytes(UTF_8));
+      build = HexFormat.of().formatHex(digest.digest(), 0, 8);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  String build() {
+    return build;
+  }
+
+  /** The jar for PL/Java, which knows its own build. */
+  byte[] jar() throws IOException {
+    SortedMap<String, byte[]> entries = new TreeMap<>(classes);
+    entries.put(Functions.BUILD_RESOURCE, build.getBytes(UTF_8));
+    ByteArrayOutputStream jar = new ByteArrayOutputStream();
+    try (ZipOutputStream zip = new ZipOutputStream(jar)) {
+      for (Map.Entry<String, byte[]> entry : entries.entrySet()) {
+        zip.putNextEntry(new ZipEntry(entry.getKey()));
+        zip.write(entry.getValue());
+      }
+    }
+    return jar.toByteArray();
+  }
+
+  private static SortedMap<String, byte[]> filesBeside(Class<?> type, String folder) throws IOException {
+    Path home = Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
+    try (FileSystem archive = Files.isDirectory(home) ? null : FileSystems.newFileSystem(home)) {
+      Path root = archive == null ? home : archive.getPath("/");
+      SortedMap<String, byte[]> files = new TreeMap<>();
+      try (Stream<Path> found = Files.walk(root.resolve(folder))) {
+        for (Path file : found.filter(Files::isRegularFile).toList()) {
+          files.put(root.relativize(file).toString().replace(File.separatorChar, '/'), Files.readAllBytes(file));
+        }
+      }
+      return files;
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package org.pgscd.installer.deploy;
+
+import org.pgscd.installer.Failure;
+import java.io.IOException;
+import java.io.InputStream;
+import org.pgscd.installer.Installation;
+import org.pgscd.installer.Jdbc;
+import java.util.List;
+import java.sql.SQLException;
+import org.pgscd.engine.plan.Sql;
+import static java.util.Objects.requireNonNull;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/** Removes the product. Dimension tables stay, and so do their ledgers, for a later install. */
+public record Uninstaller(Jdbc jdbc) {
+  private static final String OUTSIDE_DEPENDENTS =
+      """
+      SELECT DISTINCT regexp_replace(pg_describe_object(d.classid, d.objid, d.objsubid), '^rule _RETURN on ', '')
+      FROM pg_depend d, pg_identify_object(d.refclassid, d.refobjid, 0) ours, pg_identify_object(d.classid, d.objid, 0) theirs
+      WHERE d.deptype = 'n' AND ours.schema = 'scd'
+        AND theirs.identity !~ '(^| on | for )(scd\\.|public\\.scd[12]_merge\\()' AND theirs.schema IS DISTINCT FROM 'scd'
+      ORDER BY 1
+      """;
+
+  /** Returns the names of the ledgers that stay. */
+  public List<String> uninstall(boolean force) throws SQLException, IOException {
+    Deployer.lock(jdbc);
+    Installation.require(jdbc);
+    jdbc.connection().setAutoCommit(false);
+    jdbc.execute("LOCK TABLE scd.installation");
+    List<String> declared = jdbc.texts("SELECT dimension FROM scd.dimension ORDER BY 1");
+    if (!declared.isEmpty() && !force) {
+      throw Failure.refused("dimensions are still declared: " + String.join(", ", declared), "Undefine them, or pass --force. Their tables stay either way.");
+    }
+    List<String> dependents = jdbc.texts(OUTSIDE_DEPENDENTS);
+    if (!dependents.isEmpty()) {
+      throw Failure.refused("other objects depend on pgscd: " + String.join(", ", dependents), "Drop them first.");
+    }
+    List<String> ledgers = jdbc.texts("SELECT scd._relation(schema_name, scd._beside('_scd_', table_name))::text FROM scd._registry ORDER BY 1");
+    if (jdbc.holds("has_schema_privilege(to_regnamespace('cron'), 'USAGE')")) {
+      jdbc.execute("SELECT cron.unschedule(jobid) FROM cron.job WHERE database = current_database() AND starts_with(command, 'CALL scd.merge_all(')");
+    }
+    run("drop_plans.sql");
+    run("drop_jars.sql");
+    jdbc.execute("DROP SCHEMA scd CASCADE");
+    if (jdbc.isSuperuser() && jdbc.holds("current_setting('pljava.vmoptions', true) = ?", PlJava.VM_OPTIONS)) {
+      jdbc.execute("ALTER DATABASE " + Sql.name(jdbc.connection().getCatalog()) + " RESET pljava.vmoptions");
+    }
+    jdbc.connection().commit();
+    return ledgers;
+  }
+
+  private void run(String script) throws SQLException, IOException {
+    try (InputStream sql = requireNonNull(Uninstaller.class.getResourceAsStream("/org/pgscd/sql/hosts/" + script))) {
+      jdbc.execute(new String(sql.readAllBytes(), UTF_8));
+    }
+  }
+}

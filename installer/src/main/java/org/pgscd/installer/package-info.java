@@ -1,0 +1,5 @@
+/** What the installer's parts share. */
+@NullMarked
+package org.pgscd.installer;
+
+import org.jspecify.annotations.NullMarked;

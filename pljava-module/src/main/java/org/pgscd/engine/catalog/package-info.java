@@ -1,0 +1,5 @@
+/** Reads and writes the metadata and the shapes of tables, over any JDBC connection. */
+@NullMarked
+package org.pgscd.engine.catalog;
+
+import org.jspecify.annotations.NullMarked;

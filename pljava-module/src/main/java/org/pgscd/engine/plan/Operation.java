@@ -1,0 +1,31 @@
+package org.pgscd.engine.plan;
+
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Feed;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+/** What the SQL functions ask of a dimension. Each is named as {@code scd._perform} names it. */
+public enum Operation {
+  MERGE,
+  EXPLAIN,
+  VALIDATE,
+  PRUNE,
+  ASSIGN_KEYS;
+
+  public boolean readsSource() {
+    return this == MERGE || this == EXPLAIN;
+  }
+
+  /** The plan. Only those that {@link #readsSource} call for the feed. */
+  public List<Step> plan(Dimension dimension, @Nullable Feed feed) {
+    if (readsSource()) {
+      List<Step> merge = MergePlan.of(dimension, requireNonNull(feed));
+      return this == MERGE ? merge : List.of(new Step.Return("SELECT " + Sql.literal(Script.of(merge)) + " AS sql"));
+    }
+    if (this == VALIDATE) {
+      return ValidatePlan.of(dimension);
+    }
+    return this == PRUNE ? PrunePlan.of(dimension) : AssignKeysPlan.of(dimension);
+  }
+}

@@ -1,0 +1,24 @@
+CREATE OR REPLACE FUNCTION scd.define(
+  dimension text, source text, key text[], type int DEFAULT 2,
+  track text[] DEFAULT NULL, overwrite text[] DEFAULT NULL, update_latest text[] DEFAULT NULL,
+  ignore text[] DEFAULT NULL, fixed text[] DEFAULT NULL,
+  effective_at text DEFAULT NULL, loaded_at text DEFAULT NULL, deleted text DEFAULT NULL,
+  on_missing text DEFAULT 'keep', max_delete_percent numeric DEFAULT 10,
+  on_bad_row text DEFAULT 'error', pick_ties boolean DEFAULT false,
+  layout text DEFAULT 'default', columns jsonb DEFAULT NULL,
+  min_valid_from text DEFAULT NULL, max_valid_to text DEFAULT NULL, end_gap interval DEFAULT NULL,
+  time_type text DEFAULT NULL, time_zone text DEFAULT 'UTC')
+RETURNS void
+LANGUAGE sql AS $$
+  SELECT scd._declare(dimension, source, end_gap, pg_catalog.to_jsonb(options::pg_catalog.record),
+                      pg_catalog.current_schemas(true))
+  FROM (SELECT key, coalesce(type, 2) AS type, track, overwrite, update_latest, ignore, fixed,
+               effective_at, loaded_at, deleted,
+               coalesce(on_missing, 'keep') AS on_missing, coalesce(max_delete_percent, 10) AS max_delete_percent,
+               coalesce(on_bad_row, 'error') AS on_bad_row, coalesce(pick_ties, false) AS pick_ties,
+               coalesce(layout, 'default') AS layout, columns, min_valid_from, max_valid_to, time_type,
+               coalesce(time_zone, 'UTC') AS time_zone) options
+$$;
+
+COMMENT ON FUNCTION scd.define IS
+  'Declares a dimension, or changes its declaration. Creates its table, or adopts the one that exists.';

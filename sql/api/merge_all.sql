@@ -1,0 +1,33 @@
+-- A procedure that commits can have no SET clause, so every name here carries its schema.
+CREATE OR REPLACE PROCEDURE scd.merge_all(dimensions text[] DEFAULT NULL)
+LANGUAGE plpgsql AS $$
+DECLARE
+  dimension pg_catalog.text;
+  outcome record;
+  first_code pg_catalog.text;
+  failures pg_catalog.text[];
+BEGIN
+  dimensions := coalesce(dimensions, scd._own_dimensions());
+  -- Inside a transaction block this fails, and should do so before any work.
+  COMMIT;
+  FOREACH dimension IN ARRAY dimensions LOOP
+    outcome := scd._try_merge(dimension, pg_catalog.current_schemas(true));
+    COMMIT;
+    CONTINUE WHEN outcome.code IS NULL;
+    IF outcome.code OPERATOR(pg_catalog.=) '57014' THEN
+      RAISE query_canceled USING MESSAGE = outcome.message;
+    END IF;
+    first_code := coalesce(first_code, outcome.code);
+    failures := pg_catalog.array_append(failures, pg_catalog.format('%s: %s', dimension, outcome.message));
+  END LOOP;
+  IF failures IS NOT NULL THEN
+    PERFORM scd._raise(first_code,
+                       pg_catalog.format('%s of %s merges failed', pg_catalog.cardinality(failures),
+                                         pg_catalog.cardinality(dimensions)),
+                       pg_catalog.array_to_string(failures, E'\n'),
+                       'The others are committed. scd.run has each error in full.');
+  END IF;
+END $$;
+
+COMMENT ON PROCEDURE scd.merge_all IS
+  'Merges each dimension in its own transaction, logs failures, and raises at the end. NULL means the caller''s own.';

@@ -1,0 +1,10 @@
+CREATE OR REPLACE FUNCTION scd.prune(dimension text, before timestamptz) RETURNS bigint
+LANGUAGE sql AS $$
+  SELECT pg_catalog.jsonb_object_field(result, 'forgotten')::bigint
+  FROM pg_catalog.current_schemas(true) path,
+       scd._perform(scd._owned(scd._lookup(dimension, path)), 'prune',
+                    pg_catalog.jsonb_build_object('before', before), path) result
+$$;
+
+COMMENT ON FUNCTION scd.prune IS
+  'Forgets older runs, rejects and no-change observations, except each version''s last. Returns how many.';

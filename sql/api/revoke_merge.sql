@@ -1,0 +1,4 @@
+CREATE OR REPLACE FUNCTION scd.revoke_merge(dimension text, role text) RETURNS void
+LANGUAGE sql AS $$ SELECT scd._set_merge_rights(scd._lookup(dimension, pg_catalog.current_schemas(true)), role, false) $$;
+
+COMMENT ON FUNCTION scd.revoke_merge IS 'Takes back the right to merge and write the dimension. The right to read stays.';

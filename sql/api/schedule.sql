@@ -1,0 +1,6 @@
+CREATE OR REPLACE FUNCTION scd.schedule(dimension text, schedule text) RETURNS void
+LANGUAGE sql AS $$
+  SELECT scd._schedule(scd._lookup(dimension, pg_catalog.current_schemas(true)), coalesce(schedule, ''))
+$$;
+
+COMMENT ON FUNCTION scd.schedule IS 'Has pg_cron merge the dimension, as the calling role. Failures show in scd.run.';

@@ -1,0 +1,5 @@
+CREATE OR REPLACE FUNCTION scd.undefine(dimension text, purge boolean DEFAULT false) RETURNS void
+LANGUAGE sql AS $$ SELECT scd._undefine(dimension, purge, pg_catalog.current_schemas(true)) $$;
+
+COMMENT ON FUNCTION scd.undefine IS
+  'Forgets a declaration. The table stays; so does its ledger, for a later define, unless purge.';

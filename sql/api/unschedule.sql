@@ -1,0 +1,4 @@
+CREATE OR REPLACE FUNCTION scd.unschedule(dimension text) RETURNS void
+LANGUAGE sql AS $$ SELECT scd._schedule(scd._lookup(dimension, pg_catalog.current_schemas(true)), NULL) $$;
+
+COMMENT ON FUNCTION scd.unschedule IS 'Removes the pg_cron job that scd.schedule made, if there is one.';

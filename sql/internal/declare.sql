@@ -1,0 +1,25 @@
+CREATE OR REPLACE FUNCTION scd._declare(given_dimension text, given_source text, end_gap interval, options jsonb,
+                                        path name[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET IntervalStyle = 'postgres' AS $$
+DECLARE
+  target record := scd._resolve('dimension', given_dimension, path);
+  source record := scd._resolve('source', given_source, path);
+BEGIN
+  IF date_trunc('month', end_gap) <> '0' THEN
+    PERFORM scd._raise('22023', 'end_gap must have a fixed length', NULL, 'Give it in days, seconds or less.');
+  END IF;
+  BEGIN
+    PERFORM set_config('TimeZone', options ->> 'time_zone', true);
+  EXCEPTION WHEN invalid_parameter_value THEN
+    PERFORM scd._raise('22023', format('time_zone %L is not known', options ->> 'time_zone'), NULL,
+                       'Use a name from pg_timezone_names, such as UTC or Europe/Paris.');
+  END;
+  PERFORM scd._engine_define(
+    (options || jsonb_build_object('dimension', scd._display(target.schema_name, target.table_name),
+                                   'schema_name', target.schema_name, 'table_name', target.table_name,
+                                   'source_schema', source.schema_name, 'source_name', source.table_name,
+                                   'end_gap', end_gap))::text,
+    scd._hold_release());
+END $$;
+
+COMMENT ON FUNCTION scd._declare IS 'Internal: fixes the schemas of a declaration, and hands it to the engine.';

@@ -1,0 +1,10 @@
+-- Not those of roles that the caller merely belongs to: a superuser must not run everyone's views unasked.
+CREATE OR REPLACE FUNCTION scd._own_dimensions() RETURNS text[]
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT ARRAY(SELECT format('%I.%I', schema_name, table_name)
+               FROM scd._registry JOIN scd.dimension d USING (dimension)
+               WHERE d.owner = current_user
+               ORDER BY dimension)
+$$;
+
+COMMENT ON FUNCTION scd._own_dimensions IS 'Internal: the dimensions that the calling role itself owns.';

@@ -1,0 +1,42 @@
+CREATE OR REPLACE FUNCTION scd._schedule(r scd._registry, cron_schedule text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  -- Job names are shared by the whole cluster, and older pg_cron cuts them to 63 bytes.
+  job text := scd._beside('scd:', current_database() || ':' || r.dimension);
+  command text := format('CALL scd.merge_all(ARRAY[%L])', format('%I.%I', r.schema_name, r.table_name));
+  elsewhere text := CASE WHEN cron_schedule IS NULL THEN format('SELECT cron.unschedule(%L);', job)
+                         ELSE format('SELECT cron.schedule_in_database(%L, %L, %L, %L, %L);',
+                                     job, cron_schedule, command, current_database(), current_user) END;
+  home text;
+BEGIN
+  IF NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'pg_cron') THEN
+    BEGIN
+      home := current_setting('cron.database_name', true);
+    EXCEPTION WHEN insufficient_privilege THEN
+      PERFORM scd._raise('55000', 'pg_cron is not installed in this database', NULL,
+                         'As a superuser, in the database that cron.database_name names, run: ' || elsewhere);
+    END;
+    IF home IS NULL THEN
+      PERFORM scd._raise('55000', 'pg_cron is not loaded in this server', NULL,
+        format('Install the pg_cron package, add pg_cron to shared_preload_libraries, set cron.database_name = %L, '
+               'restart, and run: CREATE EXTENSION pg_cron;', current_database()));
+    ELSIF home = current_database() THEN
+      PERFORM scd._raise('55000', 'pg_cron is not installed in this database', NULL,
+                         'As a superuser, run: CREATE EXTENSION pg_cron;');
+    END IF;
+    PERFORM scd._raise('55000', format('pg_cron lives in database %I', home), NULL,
+                       format('As a superuser, in database %I, run: %s', home, elsewhere));
+  ELSIF NOT has_schema_privilege('cron', 'USAGE') THEN
+    PERFORM scd._raise('42501', 'permission denied for pg_cron', NULL,
+                       format('As a superuser, run: GRANT USAGE ON SCHEMA cron TO %I;', current_user));
+  END IF;
+
+  IF cron_schedule IS NULL THEN
+    PERFORM cron.unschedule(j.jobid) FROM cron.job j WHERE j.jobname = job;
+  ELSE
+    PERFORM scd._lock(r.dimension);
+    PERFORM cron.schedule(job, cron_schedule, command);
+  END IF;
+END $$;
+
+COMMENT ON FUNCTION scd._schedule IS 'Internal: sets a dimension''s pg_cron job, or with a NULL schedule removes it.';

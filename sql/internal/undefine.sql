@@ -1,0 +1,32 @@
+CREATE OR REPLACE FUNCTION scd._undefine(given text, purge boolean, path name[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  wanted record := scd._resolve('dimension', given, path);
+  beside name := scd._beside('_scd_', wanted.table_name);
+  plan text := format('%I.%I(text, jsonb)', wanted.schema_name, beside);
+  r scd._registry;
+BEGIN
+  PERFORM scd._hold_release();
+  -- What an earlier undefine kept can still be purged.
+  SELECT * INTO r FROM scd._registry WHERE purge AND dimension = scd._display(wanted.schema_name, wanted.table_name);
+  r := scd._owned(CASE WHEN FOUND THEN r ELSE scd._lookup(given, path) END);
+  PERFORM scd._lock(r.dimension);
+
+  IF to_regnamespace('cron') IS NOT NULL AND has_schema_privilege('cron', 'USAGE') THEN
+    PERFORM scd._schedule(r, NULL);
+  END IF;
+  IF to_regprocedure(plan) IS NOT NULL THEN
+    EXECUTE 'DROP FUNCTION ' || plan;
+  END IF;
+  IF purge THEN
+    DELETE FROM scd.run WHERE dimension = r.dimension;
+    DELETE FROM scd._registry WHERE dimension = r.dimension;
+    IF scd._relation(r.schema_name, beside) IS NOT NULL THEN
+      EXECUTE format('DROP TABLE %I.%I', r.schema_name, beside);
+    END IF;
+  ELSE
+    UPDATE scd._registry SET declared = false WHERE dimension = r.dimension;
+  END IF;
+END $$;
+
+COMMENT ON FUNCTION scd._undefine IS 'Internal: scd.undefine.';
