@@ -1,0 +1,28 @@
+package org.pgscd.testbed;
+
+import java.io.PrintWriter;
+import org.pgscd.installer.cli.Scd;
+import java.util.stream.Stream;
+import java.io.StringWriter;
+/** One run of the scd command, in this process. */
+public record Cli(int exitCode, String out, String err) {
+
+  public static Cli run(String... arguments) {
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    int exitCode = Scd.run(new PrintWriter(out), new PrintWriter(err), arguments);
+    return new Cli(exitCode, out.toString(), err.toString());
+  }
+
+  public static Cli at(String url, String... arguments) {
+    return run(Stream.concat(Stream.of(arguments), Stream.of("--url", url)).toArray(String[]::new));
+  }
+
+  /** The output, if it succeeded. */
+  public String orThrow() {
+    if (exitCode != 0) {
+      throw new IllegalStateException(out + err);
+    }
+    return out;
+  }
+}

@@ -1,0 +1,76 @@
+package org.pgscd.testbed;
+
+import java.util.concurrent.Callable;
+import java.sql.Connection;
+import java.util.concurrent.CountDownLatch;
+import org.pgscd.installer.Host;
+import org.pgscd.installer.Installation;
+import org.pgscd.installer.Jdbc;
+import java.util.Map;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
+import java.sql.SQLException;
+import org.pgscd.testbed.server.Server;
+import org.pgscd.installer.cli.TextTable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "demo", description = "Run the examples on a throwaway server.")
+final class Demo implements Callable<Integer> {
+  private static final Pattern MERGE = Pattern.compile("SELECT (scd[12]_merge\\('(\\w+)'.*\\));");
+
+  @Option(names = "--keep", description = "Print a psql line, and wait.")
+  private boolean keep;
+
+  @Option(names = "--host", paramLabel = "pljava|portable", description = "Default: PL/Java where the server has it.")
+  private @Nullable Host host;
+
+  @Override
+  public Integer call() throws Exception {
+    try (Server server = Server.start(Map.of("fsync", "off"))) {
+      String url = server.url("postgres", "postgres");
+      System.out.println("Started " + server + ".");
+      System.out.print((host == null ? Cli.at(url, "install") : Cli.at(url, "install", "--host", host.toString())).orThrow());
+      try (Connection connection = server.connect("postgres")) {
+        Jdbc jdbc = new Jdbc(connection);
+        jdbc.execute("SET TimeZone = 'UTC'");
+        for (Example example : Example.values()) {
+          System.out.println("\n==== " + Testbed.file("").relativize(example.changelog()) + "\n");
+          System.out.print(Cli.at(url, "apply", example.changelog().toString()).orThrow());
+          for (String paragraph : example.story()) {
+            tell(jdbc, paragraph);
+          }
+        }
+        System.out.println("\n" + Cli.at(url, "validate").orThrow() + "The demo ran on the " + Installation.require(jdbc).host() + " host.");
+      }
+      if (keep) {
+        System.out.println("\nLook around with:\n  psql " + url + "\nPress Ctrl-C to stop the server.");
+        new CountDownLatch(1).await();
+      }
+    }
+    return 0;
+  }
+
+  private static void tell(Jdbc jdbc, String paragraph) throws SQLException {
+    System.out.println("\n" + paragraph);
+    Matcher merge = MERGE.matcher(paragraph);
+    if (merge.find()) {
+      String key = jdbc.text("SELECT array_to_string(key, ', ') FROM scd.dimension WHERE dimension = ?", merge.group(2)).orElseThrow();
+      String start = jdbc.text("SELECT ', ' || quote_ident(attname) FROM pg_attribute WHERE attrelid = ?::regclass AND attname ~* 'from$|start'", merge.group(2)).orElse("");
+      String rows = "SELECT * FROM " + merge.group(2) + " ORDER BY " + key + start;
+      show(jdbc, "before", rows);
+      show(jdbc, "result", "SELECT * FROM " + merge.group(1));
+      show(jdbc, "after", rows);
+    } else if (paragraph.lines().anyMatch(line -> line.startsWith("SELECT"))) {
+      show(jdbc, "result", paragraph);
+    } else {
+      jdbc.execute(paragraph);
+    }
+  }
+
+  private static void show(Jdbc jdbc, String title, String query) throws SQLException {
+    String table = TextTable.of(jdbc.rows(query));
+    System.out.print("  " + title + ":" + (table.isEmpty() ? " no rows\n" : "\n" + table.indent(4)));
+  }
+}

@@ -1,0 +1,4 @@
+package org.pgscd.testbed.bench;
+
+@picocli.CommandLine.Command(name = "bench")
+public final class Benchmark {}

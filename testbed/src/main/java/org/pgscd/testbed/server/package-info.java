@@ -1,0 +1,5 @@
+/** Throwaway PostgreSQL servers. */
+@NullMarked
+package org.pgscd.testbed.server;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,135 @@
+package org.pgscd.testbed;
+
+import org.junit.jupiter.api.Assumptions;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.EnumMap;
+import org.pgscd.installer.Host;
+import java.io.IOException;
+import java.util.List;
+import org.pgscd.testbed.server.LocalServer;
+import java.util.Map;
+import java.sql.SQLException;
+import org.pgscd.testbed.server.Server;
+import org.pgscd.installer.ServerMessage;
+import java.io.UncheckedIOException;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+/** A fresh database on the server that the tests share, with a superuser's connection to it. */
+public final class Warehouse extends Client {
+  private static final AtomicInteger COUNT = new AtomicInteger();
+  private static final Map<Host, String> TEMPLATES = new EnumMap<>(Host.class);
+  private static Server server;
+
+  private final String name;
+
+  private Warehouse(String name) {
+    super(server().url(name, "postgres"));
+    this.name = name;
+  }
+
+  public static synchronized Server server() {
+    if (server == null) {
+      try {
+        server = Server.start(Map.of("fsync", "off", "full_page_writes", "off", "autovacuum", "off"));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      System.out.println("Testing on " + server);
+    }
+    return server;
+  }
+
+  /** Skips the test unless the server's own files and programs are within reach. */
+  static LocalServer local(Server server) {
+    assumeTrue(server instanceof LocalServer, "needs installed PostgreSQL binaries, and this is " + server);
+    return (LocalServer) server;
+  }
+
+  /** Skips the test if the server cannot run the host, or fails it under -Dscd.requirePlJava. */
+  public static void require(Host host) throws SQLException {
+    if (host == Host.PLJAVA && !available("pljava")) {
+      String reason = "PL/Java is not installed in " + server();
+      assertThat(Boolean.getBoolean("scd.requirePlJava")).as(reason).isFalse();
+      Assumptions.abort(reason);
+    }
+  }
+
+  static boolean available(String extension) throws SQLException {
+    return !admin("SELECT 1 FROM pg_available_extensions WHERE name = '" + extension + "'").isEmpty();
+  }
+
+  /** A database without pgscd. */
+  static Warehouse empty() throws SQLException {
+    return new Warehouse(create("template0"));
+  }
+
+  /** A database with pgscd installed. */
+  public static synchronized Warehouse on(Host host) throws SQLException {
+    require(host);
+    if (!TEMPLATES.containsKey(host)) {
+      String template = create("template0");
+      Cli.at(server().url(template, "postgres"), "install", "--host", host.toString()).orThrow();
+      TEMPLATES.put(host, template);
+    }
+    String copy = create(TEMPLATES.get(host));
+    for (String options : admin("SELECT quote_literal(substr(s, strpos(s, '=') + 1)) FROM pg_db_role_setting JOIN pg_database d ON d.oid = setdatabase, unnest(setconfig) s WHERE datname = '" + TEMPLATES.get(host) + "'")) {
+      admin("ALTER DATABASE " + copy + " SET pljava.vmoptions = " + options);
+    }
+    return new Warehouse(copy);
+  }
+
+  private static String create(String template) throws SQLException {
+    String name = "warehouse" + COUNT.incrementAndGet();
+    admin("CREATE DATABASE " + name + " TEMPLATE " + template);
+    return name;
+  }
+
+  private static List<String> admin(String sql) throws SQLException {
+    try (Client admin = new Client(server().url("postgres", "postgres"))) {
+      return admin.run(sql);
+    }
+  }
+
+  /** A new role that can log in. */
+  String newRole() throws SQLException {
+    String role = "role" + COUNT.incrementAndGet();
+    run("CREATE ROLE " + role + " LOGIN");
+    return role;
+  }
+
+  String name() {
+    return name;
+  }
+
+  String url() {
+    return url("postgres");
+  }
+
+  String url(String role) {
+    return server().url(name, role);
+  }
+
+  Client connect() {
+    return new Client(url());
+  }
+
+  Cli scd(String... arguments) {
+    return Cli.at(url(), arguments);
+  }
+
+  /** Waits until a query gives a row. */
+  static void await(Client client, String query) throws SQLException, InterruptedException {
+    for (int tries = 0; client.run(query).isEmpty(); tries++) {
+      assertThat(tries).as("waiting for: " + query).isLessThan(4000);
+      Thread.sleep(25);
+    }
+  }
+
+  /** The error that a statement fails with. */
+  static ServerMessage refusal(Client client, String sql) {
+    SQLException failure = catchThrowableOfType(SQLException.class, () -> client.run(sql));
+    assertThat((Throwable) failure).as("failure of: " + sql).isNotNull();
+    return ServerMessage.of(failure);
+  }
+}

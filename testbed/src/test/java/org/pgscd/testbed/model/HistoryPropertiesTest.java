@@ -1,0 +1,53 @@
+package org.pgscd.testbed.model;
+
+import org.pgscd.installer.Host;
+import java.util.Random;
+import java.sql.SQLException;
+import org.pgscd.testbed.Warehouse;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.EdgeCasesMode;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.lifecycle.AfterProperty;
+
+/**
+ * The engine against the model. Each try is one random declaration with -Dscd.keys key histories,
+ * and -Djqwik.tries.default sets the number of tries.
+ */
+class HistoryPropertiesTest {
+  private static final int KEYS = Integer.getInteger("scd.keys", 30);
+
+  private Warehouse warehouse;
+
+  @Provide
+  Arbitrary<Long> seeds() {
+    return Arbitraries.randomValue(Random::nextLong);
+  }
+
+  @Property(seed = "1", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+  void holdOnPlJava(@ForAll("seeds") long seed) throws SQLException {
+    check(Host.PLJAVA, seed);
+  }
+
+  @Property(seed = "2", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+  void holdOnThePortableHost(@ForAll("seeds") long seed) throws SQLException {
+    check(Host.PORTABLE, seed);
+  }
+
+  private void check(Host host, long seed) throws SQLException {
+    if (warehouse == null) {
+      warehouse = Warehouse.on(host);
+    }
+    new Trial(warehouse, seed, KEYS).run();
+  }
+
+  @AfterProperty
+  void disconnect() throws SQLException {
+    if (warehouse != null) {
+      warehouse.close();
+    }
+  }
+}
