@@ -25,7 +25,8 @@ BEGIN
     'declaration', encode(sha256(convert_to(r::text, 'UTF8')), 'hex'));
 
   IF memory IS NOT NULL THEN
-    PERFORM set_config('work_mem', memory, true), set_config('maintenance_work_mem', memory, true);
+    PERFORM set_config('work_mem', memory, true);
+    PERFORM set_config('maintenance_work_mem', greatest(pg_size_bytes(current_setting('work_mem')) / 1024, 1024)::text, true);
   END IF;
   PERFORM set_config('TimeZone', r.time_zone, true),
           set_config('search_path', scd._trusted_path(path, scd._owner(r.schema_name, r.table_name)), true);

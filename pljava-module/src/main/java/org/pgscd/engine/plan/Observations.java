@@ -132,7 +132,7 @@ record Observations(Terms terms, Intake intake) {
         "newest", newest,
         "absent", columns("n", "_at", after("last"), "_stated_at", after("last"), "_loaded_at", "NULL::" + intake.loadedType(), "_kind", "'absent'::text"),
         "reopened", columns("n", "_at", "CASE WHEN last._kind = 'reopened' THEN last._at ELSE\n" + after("last") + " END", "_kind", "'reopened'"),
-        "older", "(n._at < last._stated_at OR n._at = last._stated_at AND " + intake.loadedAfter("last", "n") + ")");
+        "older", "(n._at = last._stated_at AND " + intake.loadedAfter("last", "n") + ")");
   }
 
   /** Rule 9: after a backfill, the next full extract says again what it said. */

@@ -39,8 +39,8 @@ record RunClock(Terms terms) {
         terms.sql("@filtered OR @too_soon OR @backfill OR @emptied"),
         terms.raiseIf("@filtered", SqlState.NOT_PERMITTED, "row security hides part of dimension " + label, "'A merge must see every row of a key.'", "Merge as its owner, or as a role with BYPASSRLS."),
         terms.raiseIf("@too_soon", SqlState.BAD_OPTION, "as_of for dimension " + label + " is in the future", "format('It is %s.', @as_of::timestamptz)", "Every later run would have to come after it. If you mean that, pass force => true."),
-        terms.raiseIf("@backfill AND @run_time::timestamptz < @horizon::timestamptz", SqlState.BAD_OPTION, "cannot backfill dimension " + label + " so far back", "format('What runs before %s confirmed is not known: the table was adopted, pruned or partly loaded then.', @horizon::timestamptz)", "Pass an as_of no earlier than that."),
         terms.raiseIf(options.dated() == options.closesMissing() ? "@backfill" : "false", SqlState.BAD_OPTION, "cannot backfill dimension " + label, "format('Its latest run was at %s, and nothing says what that run confirmed.', @last_run_time::timestamptz)", "Pass a later as_of. A backfill needs either effective_at or on_missing => 'close', and not both."),
+        terms.raiseIf("@backfill AND @run_time::timestamptz < @horizon::timestamptz", SqlState.BAD_OPTION, "cannot backfill dimension " + label + " so far back", "format('What runs before %s confirmed is not known: the table was adopted, pruned or partly loaded then.', @horizon::timestamptz)", "Pass an as_of no earlier than that."),
         new Step.When(terms.sql("@emptied"), startOver())));
     return steps;
   }

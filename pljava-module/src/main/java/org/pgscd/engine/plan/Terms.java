@@ -169,19 +169,22 @@ final class Terms {
   /** A query for the detail of a message: the number of rows, if any, and up to five of their keys. */
   String offenders(String counted, String rows) {
     List<String> names = new ArrayList<>();
+    List<String> texts = new ArrayList<>();
     for (Attribute part : dimension.key()) {
       names.add(part.name());
+      texts.add(Alias.BARE.value(part) + "::text");
     }
     return sql(
         """
         WITH offender AS (
           ${rows})
         SELECT format(${wording}, count(*), ${names},
-                      (SELECT string_agg(ROW(${key})::text, ', ')
+                      (SELECT string_agg('(' || array_to_string(ARRAY[${texts}], ', ', 'NULL') || ')', ', ')
                        FROM (SELECT DISTINCT ${key} FROM offender ORDER BY ${key} LIMIT 5) first)) AS detail
         FROM offender HAVING count(*) > 0
         """,
         "rows", rows,
+        "texts", Sql.list(texts),
         "wording", Sql.literal(counted + ": %s. First keys (%s): %s."),
         "names", Sql.literal(String.join(", ", names)));
   }

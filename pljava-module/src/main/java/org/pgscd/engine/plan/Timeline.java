@@ -46,7 +46,7 @@ record Timeline(Terms terms, Intake intake) {
             "next slot", terms.slot("_next_at"),
             "slot", terms.slot("_at"),
             "strongest last", Sql.list(
-                Sql.when(terms.options().closesMissing() && terms.options().dated(), "_new AND _kind IN ('absent', 'reopened'), _kind = 'absent'"),
+                Sql.when(terms.options().closesMissing() && terms.options().dated(), "CASE WHEN _kind IN ('absent', 'reopened') THEN _new END NULLS FIRST"),
                 "_stated_at", Sql.when(intake.keepsLoadedAt(), "_loaded_at NULLS FIRST"), Sql.when(!keepsEachLoad, "_new"), "_kind = 'deleted'"),
             "candidates", keepsEachLoad ? "(\n  " + observations.turns("candidate").replace("\n", "\n  ") + ")" : "candidate",
             "winners only", "WHERE _next_at IS DISTINCT FROM _at" + Sql.when(keepsEachLoad, " OR _kind IN ('live', 'deleted')"),

@@ -53,7 +53,7 @@ final class Observed {
 
   private void offer(Map<Long, Seen> winners, Seen seen) {
     Seen old = winners.get(seen.at);
-    boolean stands = old != null && ((old.source == Source.ABSENCE && setup.closes() && setup.dated())
+    boolean stands = old != null && ((old.source != Source.ROW && setup.closes() && setup.dated())
         || old.row.time() > seen.row.time() || (old.row.time() == seen.row.time() && old.row.rank() > seen.row.rank()));
     if (!stands) {
       winners.put(seen.at, seen);
@@ -97,7 +97,7 @@ final class Observed {
       return open ? absence : null;
     }
     Row row = rows.get(0);
-    boolean older = row.time() < last.row.time() || (row.time() == last.row.time() && row.rank() < last.row.rank());
+    boolean older = row.time() == last.row.time() && row.rank() < last.row.rank();
     if (row.time() > last.at || last.source == Source.ROW || (last.source == Source.RETURN && older)) {
       return null;
     }
