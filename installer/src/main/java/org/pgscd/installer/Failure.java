@@ -1,6 +1,7 @@
 package org.pgscd.installer;
 
 import org.jspecify.annotations.Nullable;
+
 /** Something that the installer could not or would not do, with the way out. */
 public final class Failure extends RuntimeException {
   private static final long serialVersionUID = 1;

@@ -1,6 +1,7 @@
 package org.pgscd.installer;
 
 import java.util.Locale;
+
 /** Where the engine runs. */
 public enum Host {
   /** As Java, inside the server. */

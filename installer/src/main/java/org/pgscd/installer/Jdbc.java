@@ -1,17 +1,18 @@
 package org.pgscd.installer;
 
-import java.util.ArrayList;
 import java.sql.Connection;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** Short forms for the installer's own queries. */
 public record Jdbc(Connection connection) {
 
@@ -22,13 +23,15 @@ public record Jdbc(Connection connection) {
     }
   }
 
-  public List<Map<String, @Nullable Object>> rows(String query, @Nullable Object... parameters) throws SQLException {
+  public List<Map<String, @Nullable Object>> rows(String query, @Nullable Object... parameters)
+      throws SQLException {
     try (PreparedStatement statement = prepare(query, parameters)) {
       return rows(statement);
     }
   }
 
-  public PreparedStatement prepare(String query, @Nullable Object... parameters) throws SQLException {
+  public PreparedStatement prepare(String query, @Nullable Object... parameters)
+      throws SQLException {
     PreparedStatement statement = connection.prepareStatement(query);
     for (int i = 0; i < parameters.length; i++) {
       statement.setObject(i + 1, parameters[i]);
@@ -37,7 +40,8 @@ public record Jdbc(Connection connection) {
   }
 
   /** Numbers and booleans stay what they are, and every other value is the server's text. */
-  public static List<Map<String, @Nullable Object>> rows(PreparedStatement statement) throws SQLException {
+  public static List<Map<String, @Nullable Object>> rows(PreparedStatement statement)
+      throws SQLException {
     List<Map<String, @Nullable Object>> rows = new ArrayList<>();
     try (ResultSet result = statement.executeQuery()) {
       ResultSetMetaData columns = result.getMetaData();
@@ -45,7 +49,9 @@ public record Jdbc(Connection connection) {
         Map<String, @Nullable Object> row = new LinkedHashMap<>();
         for (int i = 1; i <= columns.getColumnCount(); i++) {
           Object value = result.getObject(i);
-          row.put(columns.getColumnLabel(i), value instanceof Number || value instanceof Boolean ? value : result.getString(i));
+          row.put(
+              columns.getColumnLabel(i),
+              value instanceof Number || value instanceof Boolean ? value : result.getString(i));
         }
         rows.add(row);
       }

@@ -1,17 +1,19 @@
 package org.pgscd.installer;
 
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import java.sql.SQLWarning;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.PSQLWarning;
 import org.postgresql.util.ServerErrorMessage;
 
 /** An error or notice in PostgreSQL's parts. */
-public record ServerMessage(@Nullable String code, String message, @Nullable String detail, @Nullable String hint) {
+public record ServerMessage(
+    @Nullable String code, String message, @Nullable String detail, @Nullable String hint) {
 
   /** What the server said, if it is behind the failure, else the message of the innermost cause. */
   public static ServerMessage of(Throwable failure) {
@@ -27,14 +29,25 @@ public record ServerMessage(@Nullable String code, String message, @Nullable Str
     if (failure.getCause() != null && !(failure instanceof PSQLException)) {
       return of(failure.getCause());
     }
-    return new ServerMessage(failure instanceof SQLException error ? error.getSQLState() : null, requireNonNullElse(failure.getMessage(), failure.toString()).strip(), null, null);
+    return new ServerMessage(
+        failure instanceof SQLException error ? error.getSQLState() : null,
+        requireNonNullElse(failure.getMessage(), failure.toString()).strip(),
+        null,
+        null);
   }
 
   private static ServerMessage of(ServerErrorMessage sent) {
-    return new ServerMessage(sent.getSQLState(), requireNonNullElse(sent.getMessage(), ""), sent.getDetail(), sent.getHint());
+    return new ServerMessage(
+        sent.getSQLState(),
+        requireNonNullElse(sent.getMessage(), ""),
+        sent.getDetail(),
+        sent.getHint());
   }
 
-  /** Passes on the notices that are ours. Unlike PostgreSQL's chatter, they have a detail and a hint. */
+  /**
+   * Passes on the notices that are ours. Unlike PostgreSQL's chatter, they have a detail and a
+   * hint.
+   */
   public static void relay(@Nullable SQLWarning first, Consumer<ServerMessage> listener) {
     for (SQLWarning warning = first; warning != null; warning = warning.getNextWarning()) {
       ServerMessage notice = of(warning);
@@ -45,6 +58,10 @@ public record ServerMessage(@Nullable String code, String message, @Nullable Str
   }
 
   public String format(String severity) {
-    return severity + ": " + message + (detail == null ? "" : "\nDETAIL: " + detail) + (hint == null ? "" : "\nHINT: " + hint);
+    return severity
+        + ": "
+        + message
+        + (detail == null ? "" : "\nDETAIL: " + detail)
+        + (hint == null ? "" : "\nHINT: " + hint);
   }
 }

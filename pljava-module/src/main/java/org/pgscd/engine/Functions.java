@@ -1,24 +1,25 @@
 package org.pgscd.engine;
 
-import java.sql.Connection;
-import org.pgscd.engine.definition.Document;
-import java.sql.DriverManager;
-import org.pgscd.engine.run.Engine;
-import java.util.HashMap;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.pgscd.engine.plan.Operation;
-import org.pgscd.engine.run.Runner;
-import java.sql.SQLException;
 import org.pgscd.engine.catalog.Session;
+import org.pgscd.engine.definition.Document;
 import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.plan.Operation;
 import org.pgscd.engine.plan.Step;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.pgscd.engine.run.Engine;
+import org.pgscd.engine.run.Runner;
+
 /** The static methods behind the {@code LANGUAGE java} functions. */
 public final class Functions {
   /** The resource in which the installer names the build of the jar that it deploys. */
@@ -39,16 +40,20 @@ public final class Functions {
     new Engine(session).define(request);
   }
 
-  public static String run(String dimension, String operation, String json) throws SQLException, IOException {
+  public static String run(String dimension, String operation, String json)
+      throws SQLException, IOException {
     Session session = connect();
-    Document arguments = session.pairs("SELECT key, value FROM jsonb_each_text(?::text::jsonb)", json);
+    Document arguments =
+        session.pairs("SELECT key, value FROM jsonb_each_text(?::text::jsonb)", json);
     checkBuild(session, arguments.text("build"));
 
     boolean reshaped = arguments.isTrue("reshaped");
     String key = operation + arguments.text("declaration");
     List<Step> plan = reshaped ? null : plans.get(key);
     if (plan == null) {
-      plan = new Engine(session).plan(dimension, Operation.valueOf(operation.toUpperCase(Locale.ROOT)), reshaped);
+      plan =
+          new Engine(session)
+              .plan(dimension, Operation.valueOf(operation.toUpperCase(Locale.ROOT)), reshaped);
       if (plans.size() == MAX_CACHED_PLANS) {
         plans.clear();
       }
@@ -61,7 +66,13 @@ public final class Functions {
 
   public static String describeJvm() {
     Runtime runtime = Runtime.getRuntime();
-    return "Java " + Runtime.version() + ", heap " + (runtime.totalMemory() >> 20) + " MB of at most " + (runtime.maxMemory() >> 20) + " MB";
+    return "Java "
+        + Runtime.version()
+        + ", heap "
+        + (runtime.totalMemory() >> 20)
+        + " MB of at most "
+        + (runtime.maxMemory() >> 20)
+        + " MB";
   }
 
   private static Session connect() throws SQLException {
@@ -69,14 +80,20 @@ public final class Functions {
   }
 
   /** A connection keeps the jar that it first loaded, which must not run on a newer catalog. */
-  private static void checkBuild(Session session, String installed) throws SQLException, IOException {
+  private static void checkBuild(Session session, String installed)
+      throws SQLException, IOException {
     if (loadedBuild == null) {
-      try (InputStream resource = requireNonNull(Functions.class.getResourceAsStream("/" + BUILD_RESOURCE))) {
+      try (InputStream resource =
+          requireNonNull(Functions.class.getResourceAsStream("/" + BUILD_RESOURCE))) {
         loadedBuild = new String(resource.readAllBytes(), UTF_8);
       }
     }
     if (!loadedBuild.equals(installed)) {
-      session.raise(SqlState.WRONG_STATE, "pgscd was upgraded after this connection loaded it", null, "Reconnect, and try again.");
+      session.raise(
+          SqlState.WRONG_STATE,
+          "pgscd was upgraded after this connection loaded it",
+          null,
+          "Reconnect, and try again.");
     }
   }
 }

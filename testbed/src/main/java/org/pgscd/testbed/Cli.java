@@ -1,9 +1,10 @@
 package org.pgscd.testbed;
 
 import java.io.PrintWriter;
-import org.pgscd.installer.cli.Scd;
-import java.util.stream.Stream;
 import java.io.StringWriter;
+import java.util.stream.Stream;
+import org.pgscd.installer.cli.Scd;
+
 /** One run of the scd command, in this process. */
 public record Cli(int exitCode, String out, String err) {
 

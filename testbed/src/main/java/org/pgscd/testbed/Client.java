@@ -1,18 +1,20 @@
 package org.pgscd.testbed;
 
-import java.util.ArrayList;
-import org.pgscd.installer.connection.Database;
-import org.pgscd.installer.change.Declarations;
-import org.pgscd.installer.Jdbc;
-import java.util.List;
-import java.util.Map;
+import static java.util.Objects.requireNonNullElse;
+
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import org.pgscd.installer.ServerMessage;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
-import static java.util.Objects.requireNonNullElse;
+import org.pgscd.installer.Jdbc;
+import org.pgscd.installer.ServerMessage;
+import org.pgscd.installer.change.Declarations;
+import org.pgscd.installer.connection.Database;
+
 /** A SQL client that can also declare dimensions on the portable host, as "scd apply" does. */
 public class Client implements AutoCloseable {
   private final Jdbc jdbc;
@@ -66,7 +68,9 @@ public class Client implements AutoCloseable {
     List<String> rows = new ArrayList<>();
     try (Statement statement = jdbc.connection().createStatement()) {
       statement.setEscapeProcessing(false);
-      for (boolean more = statement.execute(sql); more || statement.getUpdateCount() >= 0; more = statement.getMoreResults()) {
+      for (boolean more = statement.execute(sql);
+          more || statement.getUpdateCount() >= 0;
+          more = statement.getMoreResults()) {
         if (more) {
           read(statement.getResultSet(), rows);
         }

@@ -1,18 +1,18 @@
 package org.pgscd.testbed;
 
-import java.util.concurrent.Callable;
 import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
-import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.sql.SQLException;
-import org.pgscd.testbed.server.Server;
 import org.pgscd.installer.cli.TextTable;
+import org.pgscd.testbed.server.Server;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -23,7 +23,10 @@ final class Demo implements Callable<Integer> {
   @Option(names = "--keep", description = "Print a psql line, and wait.")
   private boolean keep;
 
-  @Option(names = "--host", paramLabel = "pljava|portable", description = "Default: PL/Java where the server has it.")
+  @Option(
+      names = "--host",
+      paramLabel = "pljava|portable",
+      description = "Default: PL/Java where the server has it.")
   private @Nullable Host host;
 
   @Override
@@ -31,7 +34,11 @@ final class Demo implements Callable<Integer> {
     try (Server server = Server.start(Map.of("fsync", "off"))) {
       String url = server.url("postgres", "postgres");
       System.out.println("Started " + server + ".");
-      System.out.print((host == null ? Cli.at(url, "install") : Cli.at(url, "install", "--host", host.toString())).orThrow());
+      System.out.print(
+          (host == null
+                  ? Cli.at(url, "install")
+                  : Cli.at(url, "install", "--host", host.toString()))
+              .orThrow());
       try (Connection connection = server.connect("postgres")) {
         Jdbc jdbc = new Jdbc(connection);
         jdbc.execute("SET TimeZone = 'UTC'");
@@ -42,10 +49,16 @@ final class Demo implements Callable<Integer> {
             tell(jdbc, paragraph);
           }
         }
-        System.out.println("\n" + Cli.at(url, "validate").orThrow() + "The demo ran on the " + Installation.require(jdbc).host() + " host.");
+        System.out.println(
+            "\n"
+                + Cli.at(url, "validate").orThrow()
+                + "The demo ran on the "
+                + Installation.require(jdbc).host()
+                + " host.");
       }
       if (keep) {
-        System.out.println("\nLook around with:\n  psql " + url + "\nPress Ctrl-C to stop the server.");
+        System.out.println(
+            "\nLook around with:\n  psql " + url + "\nPress Ctrl-C to stop the server.");
         new CountDownLatch(1).await();
       }
     }
@@ -56,8 +69,16 @@ final class Demo implements Callable<Integer> {
     System.out.println("\n" + paragraph);
     Matcher merge = MERGE.matcher(paragraph);
     if (merge.find()) {
-      String key = jdbc.text("SELECT array_to_string(key, ', ') FROM scd.dimension WHERE dimension = ?", merge.group(2)).orElseThrow();
-      String start = jdbc.text("SELECT ', ' || quote_ident(attname) FROM pg_attribute WHERE attrelid = ?::regclass AND attname ~* 'from$|start'", merge.group(2)).orElse("");
+      String key =
+          jdbc.text(
+                  "SELECT array_to_string(key, ', ') FROM scd.dimension WHERE dimension = ?",
+                  merge.group(2))
+              .orElseThrow();
+      String start =
+          jdbc.text(
+                  "SELECT ', ' || quote_ident(attname) FROM pg_attribute WHERE attrelid = ?::regclass AND attname ~* 'from$|start'",
+                  merge.group(2))
+              .orElse("");
       String rows = "SELECT * FROM " + merge.group(2) + " ORDER BY " + key + start;
       show(jdbc, "before", rows);
       show(jdbc, "result", "SELECT * FROM " + merge.group(1));
@@ -71,6 +92,7 @@ final class Demo implements Callable<Integer> {
 
   private static void show(Jdbc jdbc, String title, String query) throws SQLException {
     String table = TextTable.of(jdbc.rows(query));
-    System.out.print("  " + title + ":" + (table.isEmpty() ? " no rows\n" : "\n" + table.indent(4)));
+    System.out.print(
+        "  " + title + ":" + (table.isEmpty() ? " no rows\n" : "\n" + table.indent(4)));
   }
 }

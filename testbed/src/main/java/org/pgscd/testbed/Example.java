@@ -1,10 +1,11 @@
 package org.pgscd.testbed;
 
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.pgscd.engine.definition.Spelling;
+
 /** An example under changelogs/examples: a changelog, and a story told in SQL. */
 public enum Example {
   CUSTOMERS,

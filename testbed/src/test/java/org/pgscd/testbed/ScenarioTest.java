@@ -1,18 +1,20 @@
 package org.pgscd.testbed;
 
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.ArrayList;
-import java.nio.file.Files;
-import org.pgscd.installer.Host;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import org.pgscd.installer.ServerMessage;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.pgscd.installer.Host;
+import org.pgscd.installer.ServerMessage;
+
 /**
  * Runs the scenario files on both hosts. A file is paragraphs of SQL, each one transaction. Below a
  * line "----" stands all that the paragraph must answer: rows, notices or an error. One without
@@ -25,7 +27,12 @@ class ScenarioTest {
   static Stream<Arguments> scenarios() throws IOException {
     String only = System.getProperty("scd.scenario", "");
     try (Stream<Path> files = Files.list(Testbed.file("testbed/src/test/scenarios"))) {
-      return files.map(file -> file.getFileName().toString()).filter(name -> name.contains(only)).sorted().toList().stream()
+      return files
+          .map(file -> file.getFileName().toString())
+          .filter(name -> name.contains(only))
+          .sorted()
+          .toList()
+          .stream()
           .flatMap(name -> Stream.of(Host.values()).map(host -> Arguments.of(name, host)));
     }
   }
@@ -34,7 +41,8 @@ class ScenarioTest {
   @MethodSource("scenarios")
   void answersAsWritten(String name, Host host) throws Exception {
     Path file = Testbed.file("testbed/src/test/scenarios").resolve(name);
-    List<String> paragraphs = new ArrayList<>(List.of(Files.readString(file).strip().split("\n\n", -1)));
+    List<String> paragraphs =
+        new ArrayList<>(List.of(Files.readString(file).strip().split("\n\n", -1)));
     try (Warehouse warehouse = Warehouse.on(host)) {
       warehouse.run("SET TimeZone = 'UTC'");
       for (int i = 0; i < paragraphs.size(); i++) {
@@ -44,13 +52,17 @@ class ScenarioTest {
         }
         String answer = answer(warehouse, input.replaceFirst("^only \\w+\n", ""));
         String actual = answer.isEmpty() ? input : input + RULE + answer;
-        if (Boolean.getBoolean("scd.rewrite") && (host == Host.PLJAVA || input.startsWith("only "))) {
+        if (Boolean.getBoolean("scd.rewrite")
+            && (host == Host.PLJAVA || input.startsWith("only "))) {
           paragraphs.set(i, actual);
           Files.writeString(file, String.join("\n\n", paragraphs) + "\n");
         }
         assertThat(actual).as(name + " on " + host).isEqualTo(paragraphs.get(i));
       }
-      assertThat(warehouse.run("SELECT relname FROM pg_class WHERE relpersistence = 't' AND relname ~ '^_scd'")).isEmpty();
+      assertThat(
+              warehouse.run(
+                  "SELECT relname FROM pg_class WHERE relpersistence = 't' AND relname ~ '^_scd'"))
+          .isEmpty();
     }
   }
 
@@ -61,7 +73,11 @@ class ScenarioTest {
     List<String> lines = new ArrayList<>();
     try {
       List<String> rows = warehouse.run(input);
-      warehouse.takeNotices().forEach(notice -> lines.add(notice.format(notice.code().equals("00000") ? "NOTICE" : "WARNING")));
+      warehouse
+          .takeNotices()
+          .forEach(
+              notice ->
+                  lines.add(notice.format(notice.code().equals("00000") ? "NOTICE" : "WARNING")));
       lines.addAll(rows);
     } catch (SQLException e) {
       warehouse.takeNotices();

@@ -1,20 +1,22 @@
 package org.pgscd.testbed;
 
-import org.junit.jupiter.api.Assumptions;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.EnumMap;
-import org.pgscd.installer.Host;
-import java.io.IOException;
-import java.util.List;
-import org.pgscd.testbed.server.LocalServer;
-import java.util.Map;
-import java.sql.SQLException;
-import org.pgscd.testbed.server.Server;
-import org.pgscd.installer.ServerMessage;
-import java.io.UncheckedIOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.SQLException;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Assumptions;
+import org.pgscd.installer.Host;
+import org.pgscd.installer.ServerMessage;
+import org.pgscd.testbed.server.LocalServer;
+import org.pgscd.testbed.server.Server;
+
 /** A fresh database on the server that the tests share, with a superuser's connection to it. */
 public final class Warehouse extends Client {
   private static final AtomicInteger COUNT = new AtomicInteger();
@@ -31,7 +33,8 @@ public final class Warehouse extends Client {
   public static synchronized Server server() {
     if (server == null) {
       try {
-        server = Server.start(Map.of("fsync", "off", "full_page_writes", "off", "autovacuum", "off"));
+        server =
+            Server.start(Map.of("fsync", "off", "full_page_writes", "off", "autovacuum", "off"));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -42,7 +45,9 @@ public final class Warehouse extends Client {
 
   /** Skips the test unless the server's own files and programs are within reach. */
   static LocalServer local(Server server) {
-    assumeTrue(server instanceof LocalServer, "needs installed PostgreSQL binaries, and this is " + server);
+    assumeTrue(
+        server instanceof LocalServer,
+        "needs installed PostgreSQL binaries, and this is " + server);
     return (LocalServer) server;
   }
 
@@ -56,7 +61,8 @@ public final class Warehouse extends Client {
   }
 
   static boolean available(String extension) throws SQLException {
-    return !admin("SELECT 1 FROM pg_available_extensions WHERE name = '" + extension + "'").isEmpty();
+    return !admin("SELECT 1 FROM pg_available_extensions WHERE name = '" + extension + "'")
+        .isEmpty();
   }
 
   /** A database without pgscd. */
@@ -73,7 +79,11 @@ public final class Warehouse extends Client {
       TEMPLATES.put(host, template);
     }
     String copy = create(TEMPLATES.get(host));
-    for (String options : admin("SELECT quote_literal(substr(s, strpos(s, '=') + 1)) FROM pg_db_role_setting JOIN pg_database d ON d.oid = setdatabase, unnest(setconfig) s WHERE datname = '" + TEMPLATES.get(host) + "'")) {
+    for (String options :
+        admin(
+            "SELECT quote_literal(substr(s, strpos(s, '=') + 1)) FROM pg_db_role_setting JOIN pg_database d ON d.oid = setdatabase, unnest(setconfig) s WHERE datname = '"
+                + TEMPLATES.get(host)
+                + "'")) {
       admin("ALTER DATABASE " + copy + " SET pljava.vmoptions = " + options);
     }
     return new Warehouse(copy);

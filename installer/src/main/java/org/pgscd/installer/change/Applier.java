@@ -1,20 +1,16 @@
 package org.pgscd.installer.change;
 
-import java.util.function.Consumer;
-import org.pgscd.installer.Failure;
-import java.io.IOException;
-import org.pgscd.installer.Installation;
-import org.pgscd.installer.Jdbc;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.sql.SQLException;
-import org.pgscd.installer.ServerMessage;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import liquibase.Contexts;
 import liquibase.LabelExpression;
 import liquibase.Liquibase;
@@ -27,6 +23,11 @@ import liquibase.exception.LiquibaseException;
 import liquibase.resource.CompositeResourceAccessor;
 import liquibase.resource.DirectoryResourceAccessor;
 import liquibase.resource.ResourceAccessor;
+import org.jspecify.annotations.Nullable;
+import org.pgscd.installer.Failure;
+import org.pgscd.installer.Installation;
+import org.pgscd.installer.Jdbc;
+import org.pgscd.installer.ServerMessage;
 
 /** Runs a user's changelog, then makes its dimensions follow their sources. */
 public final class Applier {
@@ -49,24 +50,36 @@ public final class Applier {
    *
    * @param trackingSchema where Liquibase keeps its tables, if not in the current schema
    */
-  public Applied apply(Path changelog, @Nullable String trackingSchema, @Nullable String contexts) throws SQLException, IOException {
+  public Applied apply(Path changelog, @Nullable String trackingSchema, @Nullable String contexts)
+      throws SQLException, IOException {
     Installation.require(jdbc);
     Path file = changelog.toAbsolutePath().normalize();
-    ResourceAccessor resources = new CompositeResourceAccessor(new DirectoryResourceAccessor(requireNonNull(file.getParent())), new DirectoryResourceAccessor(Path.of("").toAbsolutePath()));
+    ResourceAccessor resources =
+        new CompositeResourceAccessor(
+            new DirectoryResourceAccessor(requireNonNull(file.getParent())),
+            new DirectoryResourceAccessor(Path.of("").toAbsolutePath()));
     System.setProperty("liquibase.hostDescription", LOCK_MARK);
     jdbc.execute("SELECT pg_advisory_lock(hashtext('pgscd apply'))");
     declarations.openQueue();
-    Map<String, Object> settings = Map.of(ScdDimensionChange.NOTICES, declarations.notices(), "liquibase.duplicateFileMode", "SILENT");
-    return Liquibases.run(settings, () -> {
-      Database database = Liquibases.database(new DeclaringConnection());
-      if (trackingSchema != null) {
-        database.setLiquibaseSchemaName(trackingSchema);
-      }
-      releaseStaleLock(database);
-      Liquibase liquibase = Liquibases.open(file.getFileName().toString(), resources, database);
-      List<String> ran = update(liquibase, new Contexts(contexts), changelog);
-      return new Applied(ran, refresh(dimensionsOf(liquibase.getDatabaseChangeLog().getChangeSets())));
-    });
+    Map<String, Object> settings =
+        Map.of(
+            ScdDimensionChange.NOTICES,
+            declarations.notices(),
+            "liquibase.duplicateFileMode",
+            "SILENT");
+    return Liquibases.run(
+        settings,
+        () -> {
+          Database database = Liquibases.database(new DeclaringConnection());
+          if (trackingSchema != null) {
+            database.setLiquibaseSchemaName(trackingSchema);
+          }
+          releaseStaleLock(database);
+          Liquibase liquibase = Liquibases.open(file.getFileName().toString(), resources, database);
+          List<String> ran = update(liquibase, new Contexts(contexts), changelog);
+          return new Applied(
+              ran, refresh(dimensionsOf(liquibase.getDatabaseChangeLog().getChangeSets())));
+        });
   }
 
   private List<String> update(Liquibase liquibase, Contexts contexts, Path changelog) {
@@ -74,22 +87,45 @@ public final class Applier {
     try {
       liquibase.update(contexts, new LabelExpression());
     } catch (LiquibaseException e) {
-      String where = listener.getFailedChangeSets().stream().map(failed -> "changeset " + failed.getId() + " of " + failed.getFilePath()).findFirst().orElse("changelog " + changelog);
+      String where =
+          listener.getFailedChangeSets().stream()
+              .map(failed -> "changeset " + failed.getId() + " of " + failed.getFilePath())
+              .findFirst()
+              .orElse("changelog " + changelog);
       ServerMessage cause = ServerMessage.of(e);
-      throw new Failure(Failure.Kind.REFUSED, where + " failed: " + cause.message() + (cause.detail() == null ? "" : "\nDETAIL: " + cause.detail()), requireNonNullElse(cause.hint(), "Correct it and apply again. The changesets that ran before it stay."), e);
+      throw new Failure(
+          Failure.Kind.REFUSED,
+          where
+              + " failed: "
+              + cause.message()
+              + (cause.detail() == null ? "" : "\nDETAIL: " + cause.detail()),
+          requireNonNullElse(
+              cause.hint(), "Correct it and apply again. The changesets that ran before it stay."),
+          e);
     }
     return listener.getDeployedChangeSets().stream().map(ChangeSet::getId).toList();
   }
 
   /** Those that an scdDimension names, or whose name stands in quotes in a changeset's SQL. */
   private List<String> dimensionsOf(List<ChangeSet> changeSets) throws SQLException {
-    Pattern call = Pattern.compile("scd\\.define\\(\\s*(?:dimension\\s*=>\\s*)?'((?:[^']|'')*)'", Pattern.CASE_INSENSITIVE);
-    String[] names = changeSets.stream()
-        .flatMap(changeSet -> changeSet.getChanges().stream())
-        .flatMap(change -> change instanceof ScdDimensionChange declared ? Stream.of(declared.dimension())
-            : change instanceof liquibase.change.AbstractSQLChange sql && sql.getSql() != null ? call.matcher(sql.getSql()).results().map(found -> found.group(1).replace("''", "'"))
-            : Stream.empty())
-        .toArray(String[]::new);
+    Pattern call =
+        Pattern.compile(
+            "scd\\.define\\(\\s*(?:dimension\\s*=>\\s*)?'((?:[^']|'')*)'",
+            Pattern.CASE_INSENSITIVE);
+    String[] names =
+        changeSets.stream()
+            .flatMap(changeSet -> changeSet.getChanges().stream())
+            .flatMap(
+                change ->
+                    change instanceof ScdDimensionChange declared
+                        ? Stream.of(declared.dimension())
+                        : change instanceof liquibase.change.AbstractSQLChange sql
+                                && sql.getSql() != null
+                            ? call.matcher(sql.getSql())
+                                .results()
+                                .map(found -> found.group(1).replace("''", "'"))
+                            : Stream.empty())
+            .toArray(String[]::new);
     return owned(names);
   }
 
@@ -109,7 +145,9 @@ public final class Applier {
   public Applied refreshOwn() throws SQLException {
     Installation.require(jdbc);
     jdbc.connection().setAutoCommit(false);
-    return new Applied(List.of(), refresh(owned(jdbc.texts("SELECT unnest(scd._own_dimensions())").toArray(String[]::new))));
+    return new Applied(
+        List.of(),
+        refresh(owned(jdbc.texts("SELECT unnest(scd._own_dimensions())").toArray(String[]::new))));
   }
 
   private List<String> refresh(List<String> labels) throws SQLException {
@@ -122,9 +160,16 @@ public final class Applier {
 
   /** We hold the advisory lock, so a lock row with our mark is that of a run that was killed. */
   private void releaseStaleLock(Database database) throws SQLException {
-    String table = database.escapeTableName(null, database.getLiquibaseSchemaName(), database.getDatabaseChangeLogLockTableName());
+    String table =
+        database.escapeTableName(
+            null, database.getLiquibaseSchemaName(), database.getDatabaseChangeLogLockTableName());
     if (jdbc.holds("to_regclass(?) IS NOT NULL", table)) {
-      jdbc.execute("UPDATE " + table + " SET locked = false, lockedby = NULL, lockgranted = NULL WHERE lockedby LIKE '%#" + LOCK_MARK + "%'");
+      jdbc.execute(
+          "UPDATE "
+              + table
+              + " SET locked = false, lockedby = NULL, lockgranted = NULL WHERE lockedby LIKE '%#"
+              + LOCK_MARK
+              + "%'");
     }
     jdbc.connection().commit();
   }

@@ -1,18 +1,21 @@
 package org.pgscd.installer.change;
 
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
 import java.util.function.Consumer;
+import org.pgscd.engine.catalog.Session;
 import org.pgscd.engine.run.Engine;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
-import java.util.List;
-import java.sql.SQLException;
 import org.pgscd.installer.ServerMessage;
-import java.sql.Statement;
-import org.pgscd.engine.catalog.Session;
 
-/** Carries out declarations from outside the server, which on the portable host means running the engine. */
+/**
+ * Carries out declarations from outside the server, which on the portable host means running the
+ * engine.
+ */
 public record Declarations(Jdbc jdbc, Consumer<ServerMessage> notices) {
 
   /** Runs a call of scd.define, on either host. */
@@ -28,11 +31,14 @@ public record Declarations(Jdbc jdbc, Consumer<ServerMessage> notices) {
 
   /** Lets scd.define queue its requests on the portable host, where it would else refuse. */
   public void openQueue() throws SQLException {
-    jdbc.execute("SELECT set_config('scd.declarations', coalesce(nullif(current_setting('scd.declarations', true), ''), '[]'), false)");
+    jdbc.execute(
+        "SELECT set_config('scd.declarations', coalesce(nullif(current_setting('scd.declarations', true), ''), '[]'), false)");
   }
 
   public void carryOutQueued() throws SQLException {
-    List<String> requests = jdbc.texts("SELECT jsonb_array_elements(nullif(current_setting('scd.declarations', true), '')::jsonb)");
+    List<String> requests =
+        jdbc.texts(
+            "SELECT jsonb_array_elements(nullif(current_setting('scd.declarations', true), '')::jsonb)");
     if (!requests.isEmpty()) {
       jdbc.execute("SET scd.declarations = '[]'");
       String build = matchingInstallation().build();
@@ -57,13 +63,19 @@ public record Declarations(Jdbc jdbc, Consumer<ServerMessage> notices) {
   }
 
   private Engine engine() {
-    return new Engine(new Session(jdbc.connection(), warning -> ServerMessage.relay(warning, notices)));
+    return new Engine(
+        new Session(jdbc.connection(), warning -> ServerMessage.relay(warning, notices)));
   }
 
   private Installation matchingInstallation() throws SQLException {
     Installation installation = Installation.require(jdbc);
     if (!installation.version().equals(Installation.ownVersion())) {
-      throw Failure.refused("this database has pgscd " + installation.version() + ", and this installer is " + Installation.ownVersion(), "Run \"scd upgrade\" first.");
+      throw Failure.refused(
+          "this database has pgscd "
+              + installation.version()
+              + ", and this installer is "
+              + Installation.ownVersion(),
+          "Run \"scd upgrade\" first.");
     }
     return installation;
   }

@@ -1,24 +1,43 @@
 package org.pgscd.installer.change;
 
+import java.text.SimpleDateFormat;
 import java.util.Collection;
-import java.util.stream.Collectors;
+import java.util.Date;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TimeZone;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import liquibase.parser.core.ParsedNode;
+import liquibase.parser.core.ParsedNodeException;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.plan.Sql;
-import java.util.stream.Stream;
-import java.text.SimpleDateFormat;
-import java.util.Date;
-import java.util.TimeZone;
-import liquibase.parser.core.ParsedNode;
-import liquibase.parser.core.ParsedNodeException;
 
 /** Turns the attributes of an scdDimension into arguments of scd.define. */
 final class DefineCall {
-  private static final List<String> LISTS = List.of("key", "track", "overwrite", "updateLatest", "ignore", "fixed");
-  private static final List<String> SINGLE = List.of("dimension", "source", "type", "effectiveAt", "loadedAt", "deleted", "onMissing", "maxDeletePercent", "onBadRow", "pickTies", "layout", "columns", "minValidFrom", "maxValidTo", "endGap", "timeType", "timeZone");
+  private static final List<String> LISTS =
+      List.of("key", "track", "overwrite", "updateLatest", "ignore", "fixed");
+  private static final List<String> SINGLE =
+      List.of(
+          "dimension",
+          "source",
+          "type",
+          "effectiveAt",
+          "loadedAt",
+          "deleted",
+          "onMissing",
+          "maxDeletePercent",
+          "onBadRow",
+          "pickTies",
+          "layout",
+          "columns",
+          "minValidFrom",
+          "maxValidTo",
+          "endGap",
+          "timeType",
+          "timeZone");
 
   private DefineCall() {}
 
@@ -30,7 +49,11 @@ final class DefineCall {
       return value == null ? "NULL" : Sql.array(names(value));
     }
     if (!SINGLE.contains(name)) {
-      throw new ParsedNodeException("scdDimension has no attribute \"" + name + "\". " + Spelling.suggest(name, Stream.concat(LISTS.stream(), SINGLE.stream()).toList()));
+      throw new ParsedNodeException(
+          "scdDimension has no attribute \""
+              + name
+              + "\". "
+              + Spelling.suggest(name, Stream.concat(LISTS.stream(), SINGLE.stream()).toList()));
     }
     if (attribute.getChildren().isEmpty()) {
       return Sql.literal(text(value));
@@ -42,7 +65,11 @@ final class DefineCall {
 
   static String of(Map<String, String> arguments) {
     return arguments.entrySet().stream()
-        .map(argument -> argument.getKey().replaceAll("([A-Z])", "_$1").toLowerCase(Locale.ROOT) + " => " + argument.getValue())
+        .map(
+            argument ->
+                argument.getKey().replaceAll("([A-Z])", "_$1").toLowerCase(Locale.ROOT)
+                    + " => "
+                    + argument.getValue())
         .collect(Collectors.joining(", ", "SELECT scd.define(", ")"));
   }
 
@@ -50,7 +77,10 @@ final class DefineCall {
     if (value instanceof Collection<?> list) {
       return list.stream().map(String::valueOf).toList();
     }
-    return Stream.of(value.toString().split(",", -1)).map(String::strip).filter(name -> !name.isEmpty()).toList();
+    return Stream.of(value.toString().split(",", -1))
+        .map(String::strip)
+        .filter(name -> !name.isEmpty())
+        .toList();
   }
 
   /** YAML reads an unquoted 1900-01-01 as a time in UTC, so it is written back that way. */

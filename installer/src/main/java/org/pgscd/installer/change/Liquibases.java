@@ -1,8 +1,8 @@
 package org.pgscd.installer.change;
 
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
-import java.sql.SQLException;
 import liquibase.Scope;
 import liquibase.UpdateSummaryEnum;
 import liquibase.changelog.ChangeLogHistoryServiceFactory;
@@ -30,14 +30,16 @@ public final class Liquibases {
     scope.put("liquibase.analytics.enabled", false);
     scope.put(Scope.Attr.ui.name(), new LoggerUIService());
     try {
-      return Scope.child(scope, () -> {
-        Scope current = Scope.getCurrentScope();
-        current.getSingleton(FastCheckService.class).clearCache();
-        current.getSingleton(ChangeLogHistoryServiceFactory.class).resetAll();
-        current.getSingleton(ExecutorService.class).reset();
-        LockServiceFactory.getInstance().resetAll();
-        return work.run();
-      });
+      return Scope.child(
+          scope,
+          () -> {
+            Scope current = Scope.getCurrentScope();
+            current.getSingleton(FastCheckService.class).clearCache();
+            current.getSingleton(ChangeLogHistoryServiceFactory.class).resetAll();
+            current.getSingleton(ExecutorService.class).reset();
+            LockServiceFactory.getInstance().resetAll();
+            return work.run();
+          });
     } catch (SQLException | RuntimeException e) {
       throw e;
     } catch (Exception e) {
@@ -51,7 +53,8 @@ public final class Liquibases {
     return database;
   }
 
-  public static liquibase.Liquibase open(String changelog, ResourceAccessor resources, Database database) {
+  public static liquibase.Liquibase open(
+      String changelog, ResourceAccessor resources, Database database) {
     liquibase.Liquibase runner = new liquibase.Liquibase(changelog, resources, database);
     runner.setShowSummary(UpdateSummaryEnum.OFF);
     return runner;

@@ -1,16 +1,11 @@
 package org.pgscd.installer.change;
 
-import java.util.function.Consumer;
-import org.pgscd.installer.Installation;
-import org.pgscd.installer.Jdbc;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import org.pgscd.installer.ServerMessage;
 import java.util.Set;
-import org.pgscd.engine.plan.Sql;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import liquibase.Scope;
 import liquibase.change.AbstractChange;
 import liquibase.change.ChangeMetaData;
@@ -26,9 +21,19 @@ import liquibase.resource.ResourceAccessor;
 import liquibase.statement.ExecutablePreparedStatement;
 import liquibase.statement.SqlStatement;
 import liquibase.statement.core.RawSqlStatement;
+import org.jspecify.annotations.Nullable;
+import org.pgscd.engine.plan.Sql;
+import org.pgscd.installer.Installation;
+import org.pgscd.installer.Jdbc;
+import org.pgscd.installer.ServerMessage;
 
-/** The change type scdDimension: {@code scd.define}, with its options as attributes in camelCase. */
-@DatabaseChange(name = "scdDimension", description = "Declares a slowly changing dimension", priority = ChangeMetaData.PRIORITY_DEFAULT)
+/**
+ * The change type scdDimension: {@code scd.define}, with its options as attributes in camelCase.
+ */
+@DatabaseChange(
+    name = "scdDimension",
+    description = "Declares a slowly changing dimension",
+    priority = ChangeMetaData.PRIORITY_DEFAULT)
 public final class ScdDimensionChange extends AbstractChange {
   /** The key in Liquibase's scope of the {@code Consumer<ServerMessage>} that shows notices. */
   static final String NOTICES = "pgscd.notices";
@@ -71,7 +76,9 @@ public final class ScdDimensionChange extends AbstractChange {
 
   @Override
   public SqlStatement[] generateRollbackStatements(Database database) {
-    return new SqlStatement[] {new RawSqlStatement("SELECT scd.undefine(" + Sql.literal(dimension) + ")")};
+    return new SqlStatement[] {
+      new RawSqlStatement("SELECT scd.undefine(" + Sql.literal(dimension) + ")")
+    };
   }
 
   @Override
@@ -90,7 +97,8 @@ public final class ScdDimensionChange extends AbstractChange {
   }
 
   /** Prints as its SQL, and when it runs also does the portable host's part. */
-  private static final class Declare extends RawSqlStatement implements ExecutablePreparedStatement {
+  private static final class Declare extends RawSqlStatement
+      implements ExecutablePreparedStatement {
     private final Database database;
 
     Declare(String call, Database database) {
@@ -101,7 +109,8 @@ public final class ScdDimensionChange extends AbstractChange {
     @Override
     public void execute(PreparedStatementFactory unused) throws DatabaseException {
       Scope scope = Scope.getCurrentScope();
-      Consumer<ServerMessage> toLiquibase = notice -> scope.getUI().sendMessage(notice.format("NOTICE"));
+      Consumer<ServerMessage> toLiquibase =
+          notice -> scope.getUI().sendMessage(notice.format("NOTICE"));
       Jdbc jdbc = new Jdbc(((JdbcConnection) database.getConnection()).getUnderlyingConnection());
       try {
         Installation.require(jdbc);

@@ -1,14 +1,14 @@
 package org.pgscd.installer.cli;
 
-import java.util.concurrent.Callable;
-import java.sql.Connection;
-import org.pgscd.installer.connection.Database;
-import org.pgscd.installer.Failure;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.pgscd.installer.Failure;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
-import java.util.List;
-import java.sql.SQLException;
+import org.pgscd.installer.connection.Database;
 import picocli.CommandLine.ParentCommand;
 
 /** A command that works on one connection. */
@@ -32,14 +32,17 @@ abstract class DatabaseCommand implements Callable<Integer> {
   /** The dimensions that were named, else those that the role itself owns. */
   static List<String> orOwn(Jdbc jdbc, List<String> named) throws SQLException {
     Installation.require(jdbc);
-    List<String> dimensions = !named.isEmpty() ? named : jdbc.texts("SELECT unnest(scd._own_dimensions())");
+    List<String> dimensions =
+        !named.isEmpty() ? named : jdbc.texts("SELECT unnest(scd._own_dimensions())");
     if (dimensions.isEmpty()) {
-      throw Failure.refused("this role owns no dimension", "Name one. \"scd status\" lists them all.");
+      throw Failure.refused(
+          "this role owns no dimension", "Name one. \"scd status\" lists them all.");
     }
     return dimensions;
   }
 
   static String label(Jdbc jdbc, String dimension) throws SQLException {
-    return jdbc.text("SELECT (scd._lookup(?, current_schemas(true))).dimension", dimension).orElseThrow();
+    return jdbc.text("SELECT (scd._lookup(?, current_schemas(true))).dimension", dimension)
+        .orElseThrow();
   }
 }

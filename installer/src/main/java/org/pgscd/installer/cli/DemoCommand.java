@@ -6,13 +6,18 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** Stands in the help for the demo, which the launcher runs: the jar has no server to start. */
-@Command(name = "demo", description = "Run the examples on a throwaway server (in a checkout).", footer = "  ./scd demo --keep")
+@Command(
+    name = "demo",
+    description = "Run the examples on a throwaway server (in a checkout).",
+    footer = "  ./scd demo --keep")
 final class DemoCommand implements Callable<Integer> {
   @Option(names = "--keep", description = "Print a psql line, and wait.")
   boolean keep;
 
   @Override
   public Integer call() {
-    throw Failure.usage("this jar holds no server for the demo", "Run \"./scd demo" + (keep ? " --keep" : "") + "\" in a checkout of pgscd.");
+    throw Failure.usage(
+        "this jar holds no server for the demo",
+        "Run \"./scd demo" + (keep ? " --keep" : "") + "\" in a checkout of pgscd.");
   }
 }

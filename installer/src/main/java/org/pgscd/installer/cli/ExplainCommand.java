@@ -1,15 +1,18 @@
 package org.pgscd.installer.cli;
 
-import org.pgscd.installer.connection.Database;
-import org.pgscd.installer.Jdbc;
+import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.sql.SQLException;
+import org.pgscd.installer.Jdbc;
+import org.pgscd.installer.connection.Database;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "explain", description = "Print the SQL that a merge runs.", footer = "  scd explain dim_customer | less")
+@Command(
+    name = "explain",
+    description = "Print the SQL that a merge runs.",
+    footer = "  scd explain dim_customer | less")
 final class ExplainCommand extends DatabaseCommand {
   @Parameters(paramLabel = "DIMENSION", description = "Default: those that this role owns.")
   private List<String> dimensions = List.of();
@@ -18,7 +21,8 @@ final class ExplainCommand extends DatabaseCommand {
   Outcome run(Database database, Jdbc jdbc) throws SQLException {
     Map<String, String> plans = new LinkedHashMap<>();
     for (String dimension : orOwn(jdbc, dimensions)) {
-      plans.put(label(jdbc, dimension), jdbc.text("SELECT scd.explain(?)", dimension).orElseThrow());
+      plans.put(
+          label(jdbc, dimension), jdbc.text("SELECT scd.explain(?)", dimension).orElseThrow());
     }
     return new Outcome(true, String.join("\n\n", plans.values()), Map.of("plans", plans));
   }

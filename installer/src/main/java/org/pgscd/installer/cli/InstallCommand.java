@@ -1,23 +1,32 @@
 package org.pgscd.installer.cli;
 
-import java.util.ArrayList;
-import org.pgscd.installer.connection.Database;
-import org.pgscd.installer.deploy.Deployer;
-import org.pgscd.installer.Host;
 import java.io.IOException;
-import org.pgscd.installer.Installation;
-import org.pgscd.installer.Jdbc;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import org.pgscd.installer.Host;
+import org.pgscd.installer.Installation;
+import org.pgscd.installer.Jdbc;
+import org.pgscd.installer.connection.Database;
+import org.pgscd.installer.deploy.Deployer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "install", description = "Install pgscd in a database, or move it to the other host.", footer = {"  scd install --url postgresql://postgres@localhost/warehouse", "  scd install --host portable --dry-run"})
+@Command(
+    name = "install",
+    description = "Install pgscd in a database, or move it to the other host.",
+    footer = {
+      "  scd install --url postgresql://postgres@localhost/warehouse",
+      "  scd install --host portable --dry-run"
+    })
 final class InstallCommand extends DatabaseCommand {
-  @Option(names = "--host", paramLabel = "pljava|portable", description = "Default: the host in use, else PL/Java where the server has it.")
+  @Option(
+      names = "--host",
+      paramLabel = "pljava|portable",
+      description = "Default: the host in use, else PL/Java where the server has it.")
   private @Nullable Host host;
 
   @Option(names = "--dry-run", description = "Print what would run, and change nothing.")
@@ -36,12 +45,32 @@ final class InstallCommand extends DatabaseCommand {
     if (!changed) {
       lines.add("Up to date: " + release + ".");
     } else if (deployed.script().isEmpty()) {
-      lines.add("Installed " + release + deployed.before().map(old -> ", in place of " + old.version() + " on the " + old.host() + " host").orElse("") + ".");
+      lines.add(
+          "Installed "
+              + release
+              + deployed
+                  .before()
+                  .map(old -> ", in place of " + old.version() + " on the " + old.host() + " host")
+                  .orElse("")
+              + ".");
     } else {
       lines.add("Would install " + release + ".");
       lines.replaceAll(line -> "-- " + line);
       lines.add(deployed.script());
     }
-    return new Outcome(true, String.join("\n", lines), Map.of("version", now.version(), "host", now.host().toString(), "changed", changed && deployed.script().isEmpty(), "remarks", deployed.remarks(), "script", deployed.script()));
+    return new Outcome(
+        true,
+        String.join("\n", lines),
+        Map.of(
+            "version",
+            now.version(),
+            "host",
+            now.host().toString(),
+            "changed",
+            changed && deployed.script().isEmpty(),
+            "remarks",
+            deployed.remarks(),
+            "script",
+            deployed.script()));
   }
 }

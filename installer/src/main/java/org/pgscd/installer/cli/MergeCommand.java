@@ -1,27 +1,33 @@
 package org.pgscd.installer.cli;
 
-import java.util.ArrayList;
-import org.pgscd.installer.connection.Database;
-import org.pgscd.installer.Jdbc;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.pgscd.installer.Jdbc;
 import org.pgscd.installer.ServerMessage;
+import org.pgscd.installer.connection.Database;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "merge", description = "Merge dimensions, each in its own transaction. Failures are logged in scd.run.", footer = {"  scd merge", "  scd merge dim_customer --as-of 2024-01-31 --dry-run"})
+@Command(
+    name = "merge",
+    description = "Merge dimensions, each in its own transaction. Failures are logged in scd.run.",
+    footer = {"  scd merge", "  scd merge dim_customer --as-of 2024-01-31 --dry-run"})
 final class MergeCommand extends DatabaseCommand {
   private static final String CANCELLED = "57014";
 
   @Parameters(paramLabel = "DIMENSION", description = "Default: those that this role owns.")
   private List<String> dimensions = List.of();
 
-  @Option(names = "--as-of", paramLabel = "TIME", description = "The run's time. Without an offset it is in the dimension's time_zone.")
+  @Option(
+      names = "--as-of",
+      paramLabel = "TIME",
+      description = "The run's time. Without an offset it is in the dimension's time_zone.")
   private @Nullable String asOf;
 
   @Option(names = "--dry-run", description = "Count, and change nothing.")
@@ -37,24 +43,36 @@ final class MergeCommand extends DatabaseCommand {
     for (String dimension : orOwn(jdbc, dimensions)) {
       Optional<ServerMessage> failure = merge(jdbc, dimension, merged);
       failure.ifPresent(error -> failed.add(Map.of("dimension", dimension, "error", error)));
-      if (failure.isPresent() && (CANCELLED.equals(failure.get().code()) || jdbc.connection().isClosed())) {
+      if (failure.isPresent()
+          && (CANCELLED.equals(failure.get().code()) || jdbc.connection().isClosed())) {
         break;
       }
     }
-    return new Outcome(failed.isEmpty(), TextTable.of(merged) + (dryRun && !merged.isEmpty() ? "\nA dry run: nothing was changed." : ""), Map.of("merged", merged, "failed", failed));
+    return new Outcome(
+        failed.isEmpty(),
+        TextTable.of(merged)
+            + (dryRun && !merged.isEmpty() ? "\nA dry run: nothing was changed." : ""),
+        Map.of("merged", merged, "failed", failed));
   }
 
-  private Optional<ServerMessage> merge(Jdbc jdbc, String dimension, List<Map<String, @Nullable Object>> merged) throws SQLException {
+  private Optional<ServerMessage> merge(
+      Jdbc jdbc, String dimension, List<Map<String, @Nullable Object>> merged) throws SQLException {
     String started = jdbc.text("SELECT clock_timestamp()").orElseThrow();
-    try (PreparedStatement call = jdbc.prepare(
-            """
+    try (PreparedStatement call =
+            jdbc.prepare(
+                """
             SELECT run_id, dimension, rows_read, inserted, updated, deleted, rejected, round(extract(epoch FROM elapsed), 3) AS seconds
             FROM scd._merge(NULL, ?, ?::text::timestamptz, ?, ?, current_schemas(true))
             """,
-            dimension, asOf, dryRun, force);
+                dimension,
+                asOf,
+                dryRun,
+                force);
         Watch unused = new Watch(call, "Merging " + dimension, output().err())) {
       try {
-        jdbc.rows("SELECT set_config('TimeZone', (scd._lookup(?, current_schemas(true))).time_zone, false)", dimension);
+        jdbc.rows(
+            "SELECT set_config('TimeZone', (scd._lookup(?, current_schemas(true))).time_zone, false)",
+            dimension);
         merged.addAll(Jdbc.rows(call));
         ServerMessage.relay(call.getWarnings(), output()::notice);
         return Optional.empty();
@@ -62,7 +80,14 @@ final class MergeCommand extends DatabaseCommand {
         ServerMessage error = ServerMessage.of(e);
         output().tell(error.format("ERROR"));
         if (!dryRun && !jdbc.connection().isClosed()) {
-          jdbc.rows("SELECT scd._log_failure(?, current_schemas(true), ?::text::timestamptz, ?, ?, ?, ?)", dimension, started, error.code(), error.message(), error.detail(), error.hint());
+          jdbc.rows(
+              "SELECT scd._log_failure(?, current_schemas(true), ?::text::timestamptz, ?, ?, ?, ?)",
+              dimension,
+              started,
+              error.code(),
+              error.message(),
+              error.detail(),
+              error.hint());
         }
         return Optional.of(error);
       }

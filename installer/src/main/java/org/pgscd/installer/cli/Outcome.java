@@ -1,6 +1,7 @@
 package org.pgscd.installer.cli;
 
 import java.util.Map;
+
 /**
  * What a command has to say.
  *

@@ -1,18 +1,19 @@
 package org.pgscd.installer.cli;
 
-import org.pgscd.installer.Failure;
+import com.google.gson.GsonBuilder;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.regex.Pattern;
-import java.io.PrintWriter;
-import org.pgscd.installer.ServerMessage;
-import java.io.StringWriter;
 import java.util.TreeMap;
-import com.google.gson.GsonBuilder;
+import java.util.regex.Pattern;
+import org.pgscd.installer.Failure;
+import org.pgscd.installer.ServerMessage;
 
 /** Prints outcomes and failures as text or JSON, and gives each its exit code. */
 record Output(PrintWriter out, PrintWriter err, boolean json, boolean verbose) {
-  private static final Pattern PASSWORDS = Pattern.compile("(://[^:/@\\s]*:)\\S*(?=@)|((?i:password)\\s*=\\s*)(?:'[^']*'|[^&\\s]*)");
+  private static final Pattern PASSWORDS =
+      Pattern.compile("(://[^:/@\\s]*:)\\S*(?=@)|((?i:password)\\s*=\\s*)(?:'[^']*'|[^&\\s]*)");
 
   int print(Outcome outcome) {
     if (json) {
@@ -27,7 +28,12 @@ record Output(PrintWriter out, PrintWriter err, boolean json, boolean verbose) {
   int print(Throwable failure) {
     ServerMessage message = ServerMessage.of(failure);
     if (json) {
-      printJson(false, Map.of("error", new ServerMessage(message.code(), redacted(message.message()), message.detail(), message.hint())));
+      printJson(
+          false,
+          Map.of(
+              "error",
+              new ServerMessage(
+                  message.code(), redacted(message.message()), message.detail(), message.hint())));
     } else {
       tell(message.format("ERROR"));
     }
@@ -57,7 +63,13 @@ record Output(PrintWriter out, PrintWriter err, boolean json, boolean verbose) {
   private void printJson(boolean ok, Map<String, ?> facts) {
     Map<String, Object> document = new LinkedHashMap<>(Map.of("ok", ok));
     document.putAll(new TreeMap<>(facts));
-    out.println(new GsonBuilder().serializeNulls().disableHtmlEscaping().setPrettyPrinting().create().toJson(document));
+    out.println(
+        new GsonBuilder()
+            .serializeNulls()
+            .disableHtmlEscaping()
+            .setPrettyPrinting()
+            .create()
+            .toJson(document));
     out.flush();
   }
 

@@ -1,13 +1,14 @@
 package org.pgscd.installer.cli;
 
-import org.pgscd.installer.connection.Database;
-import org.pgscd.installer.Failure;
-import org.pgscd.installer.Installation;
-import org.jspecify.annotations.Nullable;
-import java.io.PrintWriter;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.PrintWriter;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+import org.pgscd.installer.Failure;
+import org.pgscd.installer.Installation;
+import org.pgscd.installer.connection.Database;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -22,8 +23,16 @@ import picocli.CommandLine.ScopeType;
     scope = ScopeType.INHERIT,
     versionProvider = Scd.Version.class,
     subcommands = {
-      DemoCommand.class, InstallCommand.class, UpgradeCommand.class, ApplyCommand.class, MergeCommand.class, StatusCommand.class,
-      ValidateCommand.class, ExplainCommand.class, DoctorCommand.class, UninstallCommand.class
+      DemoCommand.class,
+      InstallCommand.class,
+      UpgradeCommand.class,
+      ApplyCommand.class,
+      MergeCommand.class,
+      StatusCommand.class,
+      ValidateCommand.class,
+      ExplainCommand.class,
+      DoctorCommand.class,
+      UninstallCommand.class
     },
     footerHeading = "%nExamples:%n",
     footer = {
@@ -35,13 +44,21 @@ import picocli.CommandLine.ScopeType;
       "Exit codes: 0 done, 1 refused or unsound, 2 usage, 3 could not connect."
     })
 public final class Scd {
-  @Option(names = "--url", paramLabel = "URL", scope = ScopeType.INHERIT, description = "A libpq URI or a JDBC URL. Without it: the PG* variables, .pgpass and pg_service.conf, as for psql.")
+  @Option(
+      names = "--url",
+      paramLabel = "URL",
+      scope = ScopeType.INHERIT,
+      description =
+          "A libpq URI or a JDBC URL. Without it: the PG* variables, .pgpass and pg_service.conf, as for psql.")
   private @Nullable String url;
 
   @Option(names = "--json", scope = ScopeType.INHERIT, description = "Print JSON, for programs.")
   private boolean json;
 
-  @Option(names = "--verbose", scope = ScopeType.INHERIT, description = "Show Liquibase's log, and stack traces.")
+  @Option(
+      names = "--verbose",
+      scope = ScopeType.INHERIT,
+      description = "Show Liquibase's log, and stack traces.")
   private boolean verbose;
 
   private final PrintWriter out;
@@ -53,21 +70,38 @@ public final class Scd {
   }
 
   public static void main(String[] arguments) {
-    System.exit(run(new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8), arguments));
+    System.exit(
+        run(
+            new PrintWriter(System.out, true, UTF_8),
+            new PrintWriter(System.err, true, UTF_8),
+            arguments));
   }
 
   /** Runs a command line, and returns its exit code. */
   public static int run(PrintWriter out, PrintWriter err, String... arguments) {
     Scd scd = new Scd(out, err);
     CommandLine completion = new CommandLine(new AutoComplete.GenerateCompletion());
-    completion.getCommandSpec().name("completion").usageMessage().description("Print a completion script for bash or zsh.").footer("  source <(scd completion)");
+    completion
+        .getCommandSpec()
+        .name("completion")
+        .usageMessage()
+        .description("Print a completion script for bash or zsh.")
+        .footer("  source <(scd completion)");
     return new CommandLine(scd)
         .addSubcommand("completion", completion)
         .setOut(out)
         .setErr(err)
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
-        .setParameterExceptionHandler((failure, given) -> scd.output().print(Failure.usage(String.valueOf(failure.getMessage()), "See \"" + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help\".")))
+        .setParameterExceptionHandler(
+            (failure, given) ->
+                scd.output()
+                    .print(
+                        Failure.usage(
+                            String.valueOf(failure.getMessage()),
+                            "See \""
+                                + failure.getCommandLine().getCommandSpec().qualifiedName()
+                                + " --help\".")))
         .setExecutionExceptionHandler((failure, command, parsed) -> scd.output().print(failure))
         .execute(arguments);
   }
@@ -79,7 +113,9 @@ public final class Scd {
   Database database() {
     Logger.getLogger("").setLevel(verbose ? Level.INFO : Level.OFF);
     // The driver's log quotes a URL that it cannot read.
-    Logger.getLogger("").getHandlers()[0].setFilter(entry -> !entry.getLoggerName().startsWith("org.postgresql"));
+    Logger.getLogger("")
+        .getHandlers()[0]
+        .setFilter(entry -> !entry.getLoggerName().startsWith("org.postgresql"));
     return new Database(url, System.getenv());
   }
 

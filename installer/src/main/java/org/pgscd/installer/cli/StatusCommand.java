@@ -1,19 +1,22 @@
 package org.pgscd.installer.cli;
 
-import org.pgscd.installer.connection.Database;
+import java.sql.SQLException;
 import java.time.Duration;
-import org.pgscd.installer.Installation;
-import org.pgscd.installer.Jdbc;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.sql.SQLException;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.pgscd.installer.Installation;
+import org.pgscd.installer.Jdbc;
+import org.pgscd.installer.connection.Database;
 import picocli.CommandLine.Command;
 
-@Command(name = "status", description = "Show the release, the host, and each dimension's last run and last error.", footer = "  scd status --json")
+@Command(
+    name = "status",
+    description = "Show the release, the host, and each dimension's last run and last error.",
+    footer = "  scd status --json")
 final class StatusCommand extends DatabaseCommand {
   private static final String DIMENSIONS =
       """
@@ -34,19 +37,45 @@ final class StatusCommand extends DatabaseCommand {
   Outcome run(Database database, Jdbc jdbc) throws SQLException {
     Installation installed = Installation.require(jdbc);
     List<Map<String, @Nullable Object>> dimensions = jdbc.rows(DIMENSIONS);
-    StringBuilder text = new StringBuilder("pgscd " + installed.version() + " on the " + installed.host() + " host\n\n");
-    text.append(dimensions.isEmpty() ? "No dimension is declared." : TextTable.of(dimensions.stream().map(StatusCommand::summary).toList()));
+    StringBuilder text =
+        new StringBuilder(
+            "pgscd " + installed.version() + " on the " + installed.host() + " host\n\n");
+    text.append(
+        dimensions.isEmpty()
+            ? "No dimension is declared."
+            : TextTable.of(dimensions.stream().map(StatusCommand::summary).toList()));
     for (Map<String, @Nullable Object> dimension : dimensions) {
       if (dimension.get("last_error") != null) {
-        text.append("\n\n%s %s at %s:\n%s".formatted(dimension.get("dimension"), Objects.equals(dimension.get("failing"), true) ? "is failing. It last failed" : "has recovered from its last error", dimension.get("last_error_at"), dimension.get("last_error")));
+        text.append(
+            "\n\n%s %s at %s:\n%s"
+                .formatted(
+                    dimension.get("dimension"),
+                    Objects.equals(dimension.get("failing"), true)
+                        ? "is failing. It last failed"
+                        : "has recovered from its last error",
+                    dimension.get("last_error_at"),
+                    dimension.get("last_error")));
       }
     }
-    return new Outcome(true, text.toString(), Map.of("version", installed.version(), "host", installed.host().toString(), "dimensions", dimensions));
+    return new Outcome(
+        true,
+        text.toString(),
+        Map.of(
+            "version",
+            installed.version(),
+            "host",
+            installed.host().toString(),
+            "dimensions",
+            dimensions));
   }
 
   private static Map<String, @Nullable Object> summary(Map<String, @Nullable Object> dimension) {
     Map<String, @Nullable Object> shown = new LinkedHashMap<>(dimension);
-    shown.put("last_success", shown.get("age_seconds") instanceof Long seconds ? age(Duration.ofSeconds(seconds)) + " ago" : "none seen");
+    shown.put(
+        "last_success",
+        shown.get("age_seconds") instanceof Long seconds
+            ? age(Duration.ofSeconds(seconds)) + " ago"
+            : "none seen");
     shown.keySet().removeAll(Set.of("age_seconds", "last_error_at", "last_error", "failing"));
     return shown;
   }
@@ -55,6 +84,8 @@ final class StatusCommand extends DatabaseCommand {
     if (age.toDays() > 1) {
       return age.toDays() + " days";
     }
-    return age.toHours() > 1 ? age.toHours() + " h" : age.toMinutes() > 1 ? age.toMinutes() + " min" : age.toSeconds() + " s";
+    return age.toHours() > 1
+        ? age.toHours() + " h"
+        : age.toMinutes() > 1 ? age.toMinutes() + " min" : age.toSeconds() + " s";
   }
 }

@@ -1,12 +1,13 @@
 package org.pgscd.installer.cli;
 
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Lays rows out in aligned columns. */
 public final class TextTable {
   private TextTable() {}
@@ -16,7 +17,8 @@ public final class TextTable {
     if (rows.isEmpty()) {
       return "";
     }
-    List<StringBuilder> lines = Stream.generate(StringBuilder::new).limit(rows.size() + 2L).toList();
+    List<StringBuilder> lines =
+        Stream.generate(StringBuilder::new).limit(rows.size() + 2L).toList();
     for (String column : rows.get(0).keySet()) {
       List<String> cells = new ArrayList<>(List.of(column));
       rows.forEach(row -> cells.add(Objects.toString(row.get(column), "").replace('\n', ' ')));
@@ -28,6 +30,8 @@ public final class TextTable {
         lines.get(i).append(numeric ? padding + cells.get(i) : cells.get(i) + padding).append("  ");
       }
     }
-    return lines.stream().map(line -> line.toString().stripTrailing()).collect(Collectors.joining("\n"));
+    return lines.stream()
+        .map(line -> line.toString().stripTrailing())
+        .collect(Collectors.joining("\n"));
   }
 }

@@ -1,16 +1,19 @@
 package org.pgscd.installer.cli;
 
-import org.pgscd.installer.connection.Database;
 import java.io.IOException;
-import org.pgscd.installer.Jdbc;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.sql.SQLException;
+import org.pgscd.installer.Jdbc;
+import org.pgscd.installer.connection.Database;
 import org.pgscd.installer.deploy.Uninstaller;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "uninstall", description = "Remove pgscd from a database. Dimension tables stay.", footer = "  scd uninstall --force")
+@Command(
+    name = "uninstall",
+    description = "Remove pgscd from a database. Dimension tables stay.",
+    footer = "  scd uninstall --force")
 final class UninstallCommand extends DatabaseCommand {
   @Option(names = "--force", description = "Even while dimensions are declared.")
   private boolean force;
@@ -18,6 +21,13 @@ final class UninstallCommand extends DatabaseCommand {
   @Override
   Outcome run(Database database, Jdbc jdbc) throws SQLException, IOException {
     List<String> ledgers = new Uninstaller(jdbc).uninstall(force);
-    return new Outcome(true, "Removed pgscd. Dimension tables stay." + (ledgers.isEmpty() ? "" : "\nSo do their ledgers, which a later install resumes with: " + String.join(", ", ledgers)), Map.of("ledgers", ledgers));
+    return new Outcome(
+        true,
+        "Removed pgscd. Dimension tables stay."
+            + (ledgers.isEmpty()
+                ? ""
+                : "\nSo do their ledgers, which a later install resumes with: "
+                    + String.join(", ", ledgers)),
+        Map.of("ledgers", ledgers));
   }
 }

@@ -1,15 +1,18 @@
 package org.pgscd.installer.cli;
 
-import org.pgscd.installer.connection.Database;
-import org.pgscd.installer.deploy.Deployer;
 import java.io.IOException;
+import java.sql.SQLException;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
-import java.sql.SQLException;
+import org.pgscd.installer.connection.Database;
+import org.pgscd.installer.deploy.Deployer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "upgrade", description = "Bring a database to this installer's release.", footer = {"  scd upgrade --dry-run", "  scd upgrade"})
+@Command(
+    name = "upgrade",
+    description = "Bring a database to this installer's release.",
+    footer = {"  scd upgrade --dry-run", "  scd upgrade"})
 final class UpgradeCommand extends DatabaseCommand {
   @Option(names = "--dry-run", description = "Print what would run, and change nothing.")
   private boolean dryRun;

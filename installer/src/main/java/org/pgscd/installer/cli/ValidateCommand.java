@@ -1,17 +1,20 @@
 package org.pgscd.installer.cli;
 
+import com.google.gson.JsonParser;
+import java.sql.SQLException;
 import java.util.ArrayList;
-import org.pgscd.installer.connection.Database;
-import org.pgscd.installer.Jdbc;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import com.google.gson.JsonParser;
+import org.pgscd.installer.Jdbc;
+import org.pgscd.installer.connection.Database;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "validate", description = "Look for damage in the history of dimensions. Exits with 1 if there is any.", footer = "  scd validate dim_customer")
+@Command(
+    name = "validate",
+    description = "Look for damage in the history of dimensions. Exits with 1 if there is any.",
+    footer = "  scd validate dim_customer")
 final class ValidateCommand extends DatabaseCommand {
   @Parameters(paramLabel = "DIMENSION", description = "Default: those that this role owns.")
   private List<String> dimensions = List.of();
@@ -23,9 +26,14 @@ final class ValidateCommand extends DatabaseCommand {
     for (String dimension : orOwn(jdbc, dimensions)) {
       String label = label(jdbc, dimension);
       checked.add(label);
-      problems.addAll(jdbc.rows("SELECT ?::text AS dimension, * FROM scd.validate(?)", label, dimension));
+      problems.addAll(
+          jdbc.rows("SELECT ?::text AS dimension, * FROM scd.validate(?)", label, dimension));
     }
-    problems.forEach(problem -> problem.put("key", JsonParser.parseString(String.valueOf(problem.get("key")))));
-    return new Outcome(problems.isEmpty(), problems.isEmpty() ? "Sound: " + String.join(", ", checked) : TextTable.of(problems), Map.of("dimensions", checked, "problems", problems));
+    problems.forEach(
+        problem -> problem.put("key", JsonParser.parseString(String.valueOf(problem.get("key")))));
+    return new Outcome(
+        problems.isEmpty(),
+        problems.isEmpty() ? "Sound: " + String.join(", ", checked) : TextTable.of(problems),
+        Map.of("dimensions", checked, "problems", problems));
   }
 }

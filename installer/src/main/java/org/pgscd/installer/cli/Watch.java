@@ -1,12 +1,16 @@
 package org.pgscd.installer.cli;
 
-import java.util.concurrent.CountDownLatch;
-import java.util.Locale;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Locale;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-/** Watches a running statement: shows its time on a terminal, and cancels it in the server on Ctrl-C. */
+
+/**
+ * Watches a running statement: shows its time on a terminal, and cancels it in the server on
+ * Ctrl-C.
+ */
 final class Watch implements AutoCloseable {
   private final Thread onInterrupt;
   private final Thread ticker;
@@ -34,7 +38,9 @@ final class Watch implements AutoCloseable {
   private void tick(String activity, PrintWriter terminal) {
     try {
       for (int tenths = 2; !finished.await(200, TimeUnit.MILLISECONDS); tenths += 2) {
-        terminal.printf(Locale.ROOT, "\r%s: %.1f s (Ctrl-C cancels)", activity, tenths / 10.0).flush();
+        terminal
+            .printf(Locale.ROOT, "\r%s: %.1f s (Ctrl-C cancels)", activity, tenths / 10.0)
+            .flush();
       }
       terminal.append("\r\033[K").flush();
     } catch (InterruptedException e) {

@@ -1,10 +1,11 @@
 package org.pgscd.installer.connection;
 
 import java.util.Arrays;
-import org.pgscd.installer.Failure;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Spelling;
+import org.pgscd.installer.Failure;
+
 /** The libpq connection keywords that pgjdbc can honour, with their variables and its own names. */
 enum Keyword {
   HOST("PGHOST", null),
@@ -40,7 +41,9 @@ enum Keyword {
   static Keyword of(String keyword) {
     List<String> known = Arrays.stream(values()).map(Spelling::word).toList();
     if (!known.contains(keyword)) {
-      throw Failure.usage("connection option \"" + keyword + "\" is not supported", Spelling.suggest(keyword, known));
+      throw Failure.usage(
+          "connection option \"" + keyword + "\" is not supported",
+          Spelling.suggest(keyword, known));
     }
     return values()[known.indexOf(keyword)];
   }

@@ -1,28 +1,28 @@
 package org.pgscd.installer.deploy;
 
-import java.util.ArrayList;
-import org.pgscd.installer.connection.Database;
-import org.pgscd.installer.change.Declarations;
-import org.pgscd.installer.Failure;
-import org.pgscd.installer.Host;
 import java.io.IOException;
-import org.pgscd.installer.Installation;
-import org.pgscd.installer.Jdbc;
-import org.pgscd.installer.change.Liquibases;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.sql.SQLException;
-import java.sql.Savepoint;
-import org.pgscd.installer.ServerMessage;
 import java.io.StringWriter;
 import java.io.Writer;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import liquibase.Contexts;
 import liquibase.LabelExpression;
 import liquibase.Liquibase;
 import liquibase.resource.ClassLoaderResourceAccessor;
+import org.jspecify.annotations.Nullable;
+import org.pgscd.installer.Failure;
+import org.pgscd.installer.Host;
+import org.pgscd.installer.Installation;
+import org.pgscd.installer.Jdbc;
+import org.pgscd.installer.ServerMessage;
+import org.pgscd.installer.change.Declarations;
+import org.pgscd.installer.change.Liquibases;
+import org.pgscd.installer.connection.Database;
 
 /** Brings a database to this installer's release, in one transaction. */
 public final class Deployer {
@@ -38,7 +38,8 @@ public final class Deployer {
    *
    * @param script for a dry run, what would have run
    */
-  public record Deployed(Optional<Installation> before, Installation now, List<String> remarks, String script) {}
+  public record Deployed(
+      Optional<Installation> before, Installation now, List<String> remarks, String script) {}
 
   public Deployer(Database database, Jdbc jdbc) throws IOException {
     this.database = database;
@@ -46,7 +47,10 @@ public final class Deployer {
     release = new Release();
   }
 
-  /** Keeps other installers out until the connection closes, and has a killed one's work undone soon. */
+  /**
+   * Keeps other installers out until the connection closes, and has a killed one's work undone
+   * soon.
+   */
   static void lock(Jdbc jdbc) throws SQLException {
     jdbc.execute("SET search_path = pg_catalog, pg_temp");
     try {
@@ -59,7 +63,8 @@ public final class Deployer {
 
   public Deployed deploy(@Nullable Host asked, boolean dryRun) throws SQLException, IOException {
     if (jdbc.connection().getMetaData().getDatabaseMajorVersion() < OLDEST_SERVER) {
-      throw Failure.refused("pgscd needs PostgreSQL " + OLDEST_SERVER + " or later", "Upgrade the server.");
+      throw Failure.refused(
+          "pgscd needs PostgreSQL " + OLDEST_SERVER + " or later", "Upgrade the server.");
     }
     lock(jdbc);
     Optional<Installation> before = Installation.find(jdbc);
@@ -71,7 +76,9 @@ public final class Deployer {
 
     StringWriter script = new StringWriter();
     if (host == Host.PLJAVA && dryRun) {
-      new PlJava(database, jdbc).preview().forEach(statement -> script.append(statement).append('\n'));
+      new PlJava(database, jdbc)
+          .preview()
+          .forEach(statement -> script.append(statement).append('\n'));
     } else if (host == Host.PLJAVA && jdbc.isSuperuser()) {
       remarks.addAll(new PlJava(database, jdbc).start());
     }
@@ -88,7 +95,10 @@ public final class Deployer {
       jdbc.execute("LOCK TABLE scd.installation");
     }
     if (host == Host.PLJAVA) {
-      jdbc.rows("SELECT set_config('scd.jar_name', ?, true), set_config('scd.jar', ?, true) IS NULL", "pgscd_" + now.build(), Base64.getEncoder().encodeToString(release.jar()));
+      jdbc.rows(
+          "SELECT set_config('scd.jar_name', ?, true), set_config('scd.jar', ?, true) IS NULL",
+          "pgscd_" + now.build(),
+          Base64.getEncoder().encodeToString(release.jar()));
     }
     runChangelog(now, dryRun ? script : null);
     if (dryRun) {
@@ -113,39 +123,52 @@ public final class Deployer {
     return Host.PORTABLE;
   }
 
-  private void checkRights(Optional<Installation> before, Host host, boolean current) throws SQLException {
+  private void checkRights(Optional<Installation> before, Host host, boolean current)
+      throws SQLException {
     if (host == Host.PLJAVA && !PlJava.isAvailable(jdbc)) {
-      throw Failure.refused("the server has no PL/Java", PlJava.PACKAGE_HINT + ". Or pass --host portable.");
+      throw Failure.refused(
+          "the server has no PL/Java", PlJava.PACKAGE_HINT + ". Or pass --host portable.");
     }
-    boolean touchesJava = host == Host.PLJAVA || before.filter(found -> found.host() == Host.PLJAVA).isPresent();
+    boolean touchesJava =
+        host == Host.PLJAVA || before.filter(found -> found.host() == Host.PLJAVA).isPresent();
     if (!current && touchesJava && !jdbc.isSuperuser()) {
-      throw Failure.refused("deploying or removing the jar in PL/Java takes a superuser", before.isEmpty() ? "Connect as one, or pass --host portable." : "Connect as one.");
+      throw Failure.refused(
+          "deploying or removing the jar in PL/Java takes a superuser",
+          before.isEmpty() ? "Connect as one, or pass --host portable." : "Connect as one.");
     }
     if (before.isEmpty() && jdbc.holds("to_regnamespace('scd') IS NOT NULL")) {
-      throw Failure.refused("this database has a schema scd that is not pgscd's", "Rename it with ALTER SCHEMA.");
+      throw Failure.refused(
+          "this database has a schema scd that is not pgscd's", "Rename it with ALTER SCHEMA.");
     }
     if (before.isEmpty() && !jdbc.holds("has_database_privilege(current_database(), 'CREATE')")) {
-      throw Failure.refused("this role may not create the schema scd", "Connect as the database's owner.");
+      throw Failure.refused(
+          "this role may not create the schema scd", "Connect as the database's owner.");
     }
   }
 
   private void runChangelog(Installation now, @Nullable Writer script) throws SQLException {
-    Liquibases.run(Map.of(), () -> {
-      liquibase.database.Database target = Liquibases.database(new OneTransaction(jdbc));
-      target.setLiquibaseSchemaName("scd");
-      target.setDatabaseChangeLogTableName("_changelog");
-      target.setDatabaseChangeLogLockTableName("_changelog_lock");
-      Liquibase runner = Liquibases.open("org/pgscd/changelogs/pgscd.yaml", new ClassLoaderResourceAccessor(Deployer.class.getClassLoader()), target);
-      runner.setChangeLogParameter("version", now.version());
-      runner.setChangeLogParameter("build", now.build());
-      runner.setChangeLogParameter("host", now.host().toString());
-      if (script == null) {
-        runner.update(new Contexts(now.host().toString()), new LabelExpression());
-      } else {
-        runner.update(new Contexts(now.host().toString()), new LabelExpression(), script);
-      }
-      return runner;
-    });
+    Liquibases.run(
+        Map.of(),
+        () -> {
+          liquibase.database.Database target = Liquibases.database(new OneTransaction(jdbc));
+          target.setLiquibaseSchemaName("scd");
+          target.setDatabaseChangeLogTableName("_changelog");
+          target.setDatabaseChangeLogLockTableName("_changelog_lock");
+          Liquibase runner =
+              Liquibases.open(
+                  "org/pgscd/changelogs/pgscd.yaml",
+                  new ClassLoaderResourceAccessor(Deployer.class.getClassLoader()),
+                  target);
+          runner.setChangeLogParameter("version", now.version());
+          runner.setChangeLogParameter("build", now.build());
+          runner.setChangeLogParameter("host", now.host().toString());
+          if (script == null) {
+            runner.update(new Contexts(now.host().toString()), new LabelExpression());
+          } else {
+            runner.update(new Contexts(now.host().toString()), new LabelExpression(), script);
+          }
+          return runner;
+        });
   }
 
   /** A dimension that cannot be planned now does not hold up the others. */
@@ -158,7 +181,11 @@ public final class Deployer {
         jdbc.connection().releaseSavepoint(before);
       } catch (SQLException e) {
         jdbc.connection().rollback(before);
-        remarks.add("Dimension " + label + " has no plan until its owner runs \"scd apply\": " + ServerMessage.of(e).message());
+        remarks.add(
+            "Dimension "
+                + label
+                + " has no plan until its owner runs \"scd apply\": "
+                + ServerMessage.of(e).message());
       }
     }
   }

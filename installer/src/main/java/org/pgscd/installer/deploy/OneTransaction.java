@@ -1,9 +1,9 @@
 package org.pgscd.installer.deploy;
 
-import org.pgscd.installer.Jdbc;
 import java.sql.SQLException;
 import liquibase.database.jvm.JdbcConnection;
 import liquibase.exception.DatabaseException;
+import org.pgscd.installer.Jdbc;
 
 /**
  * Turns Liquibase's commits into savepoints. A whole upgrade is then one transaction, so that being

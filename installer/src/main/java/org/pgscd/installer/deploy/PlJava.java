@@ -1,22 +1,25 @@
 package org.pgscd.installer.deploy;
 
-import java.util.ArrayList;
 import java.sql.Connection;
-import org.pgscd.installer.connection.Database;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.pgscd.engine.plan.Sql;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.Jdbc;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.sql.SQLException;
 import org.pgscd.installer.ServerMessage;
-import org.pgscd.engine.plan.Sql;
+import org.pgscd.installer.connection.Database;
+
 /** Gets PL/Java running in a database whose server has its files. */
 record PlJava(Database database, Jdbc jdbc) {
-  static final String PACKAGE_HINT = "Install the package postgresql-NN-pljava (apt) or pljava_NN (rpm) on the server, for its major version NN";
+  static final String PACKAGE_HINT =
+      "Install the package postgresql-NN-pljava (apt) or pljava_NN (rpm) on the server, for its major version NN";
 
   /** A small, quickly started JVM. Java 18 to 23 need the last one for the sandbox. */
-  static final String VM_OPTIONS = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms8m -Xmx64m -Djava.security.manager=allow";
+  static final String VM_OPTIONS =
+      "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms8m -Xmx64m -Djava.security.manager=allow";
 
   /** From Java 24 on there is no sandbox. */
   private static final String SUITABLE_JVMS =
@@ -48,7 +51,11 @@ record PlJava(Database database, Jdbc jdbc) {
   List<String> preview() throws SQLException {
     List<String> statements = new ArrayList<>();
     if (setting("libjvm_location").isEmpty()) {
-      suitableJvms(jdbc).stream().limit(1).forEach(library -> statements.add(locate(library) + "; -- unless PL/Java finds a JVM itself"));
+      suitableJvms(jdbc).stream()
+          .limit(1)
+          .forEach(
+              library ->
+                  statements.add(locate(library) + "; -- unless PL/Java finds a JVM itself"));
     }
     if (needsOptions()) {
       statements.add(tune() + ";");
@@ -79,7 +86,9 @@ record PlJava(Database database, Jdbc jdbc) {
       throw new Failure(
           Failure.Kind.REFUSED,
           "PL/Java could not start a JVM: " + ServerMessage.of(failure.get()).message(),
-          "Install Java 17 to 23 on the server, and run: " + locate("/path/to/jdk/lib/server/libjvm.so") + "; SELECT pg_reload_conf(); Java 18 to 23 also need -Djava.security.manager=allow in pljava.vmoptions. Or pass --host portable.",
+          "Install Java 17 to 23 on the server, and run: "
+              + locate("/path/to/jdk/lib/server/libjvm.so")
+              + "; SELECT pg_reload_conf(); Java 18 to 23 also need -Djava.security.manager=allow in pljava.vmoptions. Or pass --host portable.",
           failure.get());
     }
     if (tunes) {
@@ -111,7 +120,8 @@ record PlJava(Database database, Jdbc jdbc) {
   /** Our small heap is not for a database that runs other Java code too. */
   private boolean needsOptions() throws SQLException {
     return setting("vmoptions").isEmpty()
-        && !jdbc.holds("EXISTS (SELECT FROM pg_proc p JOIN pg_language l ON l.oid = prolang WHERE lanname IN ('java', 'javau') AND pronamespace::regnamespace::text NOT IN ('sqlj', 'scd'))");
+        && !jdbc.holds(
+            "EXISTS (SELECT FROM pg_proc p JOIN pg_language l ON l.oid = prolang WHERE lanname IN ('java', 'javau') AND pronamespace::regnamespace::text NOT IN ('sqlj', 'scd'))");
   }
 
   private Optional<String> setting(String name) throws SQLException {
@@ -123,6 +133,9 @@ record PlJava(Database database, Jdbc jdbc) {
   }
 
   String tune() throws SQLException {
-    return "ALTER DATABASE " + Sql.name(jdbc.connection().getCatalog()) + " SET pljava.vmoptions = " + Sql.literal(VM_OPTIONS);
+    return "ALTER DATABASE "
+        + Sql.name(jdbc.connection().getCatalog())
+        + " SET pljava.vmoptions = "
+        + Sql.literal(VM_OPTIONS);
   }
 }

@@ -1,27 +1,30 @@
 package org.pgscd.installer.deploy;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayOutputStream;
 import java.io.File;
+import java.io.IOException;
+import java.net.URI;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
-import org.pgscd.engine.Functions;
-import java.util.HexFormat;
-import java.io.IOException;
-import org.pgscd.installer.Installation;
-import java.util.Map;
 import java.nio.file.Path;
-import java.util.SortedMap;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import java.net.URI;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.pgscd.engine.Functions;
+import org.pgscd.installer.Installation;
 
-/** What this installer deploys: its own engine classes, and a name for them and its SQL together. */
+/**
+ * What this installer deploys: its own engine classes, and a name for them and its SQL together.
+ */
 final class Release {
   private final String build;
   private final SortedMap<String, byte[]> classes;
@@ -58,14 +61,18 @@ final class Release {
     return jar.toByteArray();
   }
 
-  private static SortedMap<String, byte[]> filesBeside(Class<?> type, String folder) throws IOException {
-    Path home = Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
+  private static SortedMap<String, byte[]> filesBeside(Class<?> type, String folder)
+      throws IOException {
+    Path home =
+        Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
     try (FileSystem archive = Files.isDirectory(home) ? null : FileSystems.newFileSystem(home)) {
       Path root = archive == null ? home : archive.getPath("/");
       SortedMap<String, byte[]> files = new TreeMap<>();
       try (Stream<Path> found = Files.walk(root.resolve(folder))) {
         for (Path file : found.filter(Files::isRegularFile).toList()) {
-          files.put(root.relativize(file).toString().replace(File.separatorChar, '/'), Files.readAllBytes(file));
+          files.put(
+              root.relativize(file).toString().replace(File.separatorChar, '/'),
+              Files.readAllBytes(file));
         }
       }
       return files;

@@ -1,15 +1,17 @@
 package org.pgscd.installer.deploy;
 
-import org.pgscd.installer.Failure;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.sql.SQLException;
+import java.util.List;
+import org.pgscd.engine.plan.Sql;
+import org.pgscd.installer.Failure;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
-import java.util.List;
-import java.sql.SQLException;
-import org.pgscd.engine.plan.Sql;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Removes the product. Dimension tables stay, and so do their ledgers, for a later install. */
 public record Uninstaller(Jdbc jdbc) {
   private static final String OUTSIDE_DEPENDENTS =
@@ -29,28 +31,37 @@ public record Uninstaller(Jdbc jdbc) {
     jdbc.execute("LOCK TABLE scd.installation");
     List<String> declared = jdbc.texts("SELECT dimension FROM scd.dimension ORDER BY 1");
     if (!declared.isEmpty() && !force) {
-      throw Failure.refused("dimensions are still declared: " + String.join(", ", declared), "Undefine them, or pass --force. Their tables stay either way.");
+      throw Failure.refused(
+          "dimensions are still declared: " + String.join(", ", declared),
+          "Undefine them, or pass --force. Their tables stay either way.");
     }
     List<String> dependents = jdbc.texts(OUTSIDE_DEPENDENTS);
     if (!dependents.isEmpty()) {
-      throw Failure.refused("other objects depend on pgscd: " + String.join(", ", dependents), "Drop them first.");
+      throw Failure.refused(
+          "other objects depend on pgscd: " + String.join(", ", dependents), "Drop them first.");
     }
-    List<String> ledgers = jdbc.texts("SELECT scd._relation(schema_name, scd._beside('_scd_', table_name))::text FROM scd._registry ORDER BY 1");
+    List<String> ledgers =
+        jdbc.texts(
+            "SELECT scd._relation(schema_name, scd._beside('_scd_', table_name))::text FROM scd._registry ORDER BY 1");
     if (jdbc.holds("has_schema_privilege(to_regnamespace('cron'), 'USAGE')")) {
-      jdbc.execute("SELECT cron.unschedule(jobid) FROM cron.job WHERE database = current_database() AND starts_with(command, 'CALL scd.merge_all(')");
+      jdbc.execute(
+          "SELECT cron.unschedule(jobid) FROM cron.job WHERE database = current_database() AND starts_with(command, 'CALL scd.merge_all(')");
     }
     run("drop_plans.sql");
     run("drop_jars.sql");
     jdbc.execute("DROP SCHEMA scd CASCADE");
-    if (jdbc.isSuperuser() && jdbc.holds("current_setting('pljava.vmoptions', true) = ?", PlJava.VM_OPTIONS)) {
-      jdbc.execute("ALTER DATABASE " + Sql.name(jdbc.connection().getCatalog()) + " RESET pljava.vmoptions");
+    if (jdbc.isSuperuser()
+        && jdbc.holds("current_setting('pljava.vmoptions', true) = ?", PlJava.VM_OPTIONS)) {
+      jdbc.execute(
+          "ALTER DATABASE " + Sql.name(jdbc.connection().getCatalog()) + " RESET pljava.vmoptions");
     }
     jdbc.connection().commit();
     return ledgers;
   }
 
   private void run(String script) throws SQLException, IOException {
-    try (InputStream sql = requireNonNull(Uninstaller.class.getResourceAsStream("/org/pgscd/sql/hosts/" + script))) {
+    try (InputStream sql =
+        requireNonNull(Uninstaller.class.getResourceAsStream("/org/pgscd/sql/hosts/" + script))) {
       jdbc.execute(new String(sql.readAllBytes(), UTF_8));
     }
   }

@@ -1,21 +1,23 @@
 package org.pgscd.engine.catalog;
 
+import static java.util.Objects.requireNonNull;
+
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Layout;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Refusal;
-import java.sql.SQLException;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TableName;
-import static java.util.Objects.requireNonNull;
+
 /** Reads the shapes of tables from PostgreSQL's catalog. */
 public record Catalog(Session session) {
 
@@ -28,11 +30,18 @@ public record Catalog(Session session) {
                    has_default::text, computed::text
             FROM scd._columns(scd._relation(?, ?))
             """,
-            name.schema(), name.name())) {
-      Column column = new Column(
-          requireNonNull(row.get(0)), requireNonNull(row.get(1)), requireNonNull(row.get(2)),
-          Integer.parseInt(requireNonNull(row.get(3))), row.get(4), row.get(5),
-          "true".equals(row.get(6)), "true".equals(row.get(7)));
+            name.schema(),
+            name.name())) {
+      Column column =
+          new Column(
+              requireNonNull(row.get(0)),
+              requireNonNull(row.get(1)),
+              requireNonNull(row.get(2)),
+              Integer.parseInt(requireNonNull(row.get(3))),
+              row.get(4),
+              row.get(5),
+              "true".equals(row.get(6)),
+              "true".equals(row.get(7)));
       columns.put(column.name(), column);
     }
     return columns.isEmpty() ? Optional.empty() : Optional.of(new Table(name, columns));
@@ -41,7 +50,10 @@ public record Catalog(Session session) {
   public Table source(Options options) throws SQLException {
     Optional<Table> source = table(options.source());
     if (source.isEmpty()) {
-      throw new Refusal(SqlState.NO_TABLE, "source " + options.source() + " of dimension " + options.label() + " does not exist", "Create the staging table or view first.");
+      throw new Refusal(
+          SqlState.NO_TABLE,
+          "source " + options.source() + " of dimension " + options.label() + " does not exist",
+          "Create the staging table or view first.");
     }
     return source.get();
   }
@@ -50,9 +62,16 @@ public record Catalog(Session session) {
     TableName name = declaration.options().table();
     Optional<Table> table = table(name);
     if (table.isEmpty()) {
-      throw new Refusal(SqlState.NO_TABLE, "the table of dimension " + declaration.options().label() + " does not exist", "Restore it, or declare the dimension again.");
+      throw new Refusal(
+          SqlState.NO_TABLE,
+          "the table of dimension " + declaration.options().label() + " does not exist",
+          "Restore it, or declare the dimension again.");
     }
-    return Dimension.of(declaration, table.get(), ledger(name), declaration.options().layout().has(Layout.Habit.SHA1_HASH) ? cryptoSchema() : null);
+    return Dimension.of(
+        declaration,
+        table.get(),
+        ledger(name),
+        declaration.options().layout().has(Layout.Habit.SHA1_HASH) ? cryptoSchema() : null);
   }
 
   public TableName ledger(TableName dimension) throws SQLException {
@@ -64,23 +83,32 @@ public record Catalog(Session session) {
   }
 
   private TableName beside(String prefix, TableName dimension) throws SQLException {
-    return dimension.beside(requireNonNull(session.value("SELECT scd._beside(?, ?)::text", prefix, dimension.name())));
+    return dimension.beside(
+        requireNonNull(session.value("SELECT scd._beside(?, ?)::text", prefix, dimension.name())));
   }
 
   /** The relation's relkind, if it exists. */
   public @Nullable String kind(TableName name) throws SQLException {
-    return session.value("SELECT relkind::text FROM pg_class WHERE oid = scd._relation(?, ?)", name.schema(), name.name());
+    return session.value(
+        "SELECT relkind::text FROM pg_class WHERE oid = scd._relation(?, ?)",
+        name.schema(),
+        name.name());
   }
 
   public @Nullable String owner(TableName name) throws SQLException {
-    return session.value("SELECT pg_get_userbyid(scd._owner(?, ?))::text", name.schema(), name.name());
+    return session.value(
+        "SELECT pg_get_userbyid(scd._owner(?, ?))::text", name.schema(), name.name());
   }
 
   public boolean owns(TableName name) throws SQLException {
-    return "true".equals(session.value("SELECT pg_has_role(scd._owner(?, ?), 'USAGE')::text", name.schema(), name.name()));
+    return "true"
+        .equals(
+            session.value(
+                "SELECT pg_has_role(scd._owner(?, ?), 'USAGE')::text", name.schema(), name.name()));
   }
 
   public @Nullable String cryptoSchema() throws SQLException {
-    return session.value("SELECT nspname::text FROM pg_extension e JOIN pg_namespace n ON n.oid = extnamespace WHERE extname = 'pgcrypto'");
+    return session.value(
+        "SELECT nspname::text FROM pg_extension e JOIN pg_namespace n ON n.oid = extnamespace WHERE extname = 'pgcrypto'");
   }
 }

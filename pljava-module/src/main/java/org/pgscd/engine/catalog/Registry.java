@@ -1,23 +1,25 @@
 package org.pgscd.engine.catalog;
 
+import static java.util.Objects.requireNonNull;
+
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.pgscd.engine.definition.Carried;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Document;
-import java.time.Duration;
 import org.pgscd.engine.definition.Feed;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Periods;
 import org.pgscd.engine.definition.Role;
-import java.sql.SQLException;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.plan.Sql;
-import static java.util.Objects.requireNonNull;
+
 /** Reads and writes declarations. */
 public record Registry(Session session) {
   private static final String FLATTENED =
@@ -34,7 +36,10 @@ public record Registry(Session session) {
 
   /** The stored declaration, also if it was undefined and waits to be resumed. */
   public Optional<Declaration> find(String label) throws SQLException {
-    Document row = session.pairs(FLATTENED.replace("%s", "SELECT to_jsonb(r) FROM scd._registry r WHERE dimension = ?"), label);
+    Document row =
+        session.pairs(
+            FLATTENED.replace("%s", "SELECT to_jsonb(r) FROM scd._registry r WHERE dimension = ?"),
+            label);
     return row.values().isEmpty() ? Optional.empty() : Optional.of(Declaration.read(row));
   }
 
@@ -44,11 +49,16 @@ public record Registry(Session session) {
 
   /** The stored options, as a request. */
   public String storedRequest(String label) throws SQLException {
-    return requireNonNull(session.value("SELECT to_jsonb(r)::text FROM scd._registry r WHERE dimension = ?", label));
+    return requireNonNull(
+        session.value("SELECT to_jsonb(r)::text FROM scd._registry r WHERE dimension = ?", label));
   }
 
   public boolean isReshaped(String label) throws SQLException {
-    return "true".equals(session.value("SELECT (scd._shape(r) <> shape)::text FROM scd._registry r WHERE dimension = ?", label));
+    return "true"
+        .equals(
+            session.value(
+                "SELECT (scd._shape(r) <> shape)::text FROM scd._registry r WHERE dimension = ?",
+                label));
   }
 
   /** Refuses unless the caller owns the dimension, if there is one, and waits for its writers. */
@@ -92,29 +102,51 @@ public record Registry(Session session) {
   }
 
   private String columns() throws SQLException {
-    return requireNonNull(session.value("SELECT string_agg(quote_ident(name), ', ') FROM scd._columns('scd._registry')"));
+    return requireNonNull(
+        session.value(
+            "SELECT string_agg(quote_ident(name), ', ') FROM scd._columns('scd._registry')"));
   }
 
   private static String settled(Declaration declaration) {
     Periods periods = declaration.periods();
     List<String> service = new ArrayList<>();
     declaration.service().forEach((role, name) -> service.addAll(List.of(role.name(), name)));
-    String carried = declaration.carried().stream()
-        .map(column -> object("name", column.name(), "source", column.source(), "role", column.role().name(), "source_type", column.sourceType(), "late", String.valueOf(column.late())))
-        .collect(Collectors.joining(", ", "ARRAY[", "]"));
+    String carried =
+        declaration.carried().stream()
+            .map(
+                column ->
+                    object(
+                        "name",
+                        column.name(),
+                        "source",
+                        column.source(),
+                        "role",
+                        column.role().name(),
+                        "source_type",
+                        column.sourceType(),
+                        "late",
+                        String.valueOf(column.late())))
+            .collect(Collectors.joining(", ", "ARRAY[", "]"));
     return object(
             "time_type", periods.type().name(),
             "min_valid_from", periods.minValidFrom(),
             "open_end", periods.openEnd(),
-            "end_gap_microseconds", String.valueOf(periods.endGap().dividedBy(Duration.ofNanos(1000))),
+            "end_gap_microseconds",
+                String.valueOf(periods.endGap().dividedBy(Duration.ofNanos(1000))),
             "flag_yes", declaration.flag().yes(),
             "flag_no", declaration.flag().no(),
             "created", String.valueOf(declaration.created()),
             "inherited", String.valueOf(declaration.inherited()))
-        + " || jsonb_build_object('service', jsonb_object(" + Sql.array(service) + "), 'carried', " + carried + ")";
+        + " || jsonb_build_object('service', jsonb_object("
+        + Sql.array(service)
+        + "), 'carried', "
+        + carried
+        + ")";
   }
 
   private static String object(@Nullable String... namesAndValues) {
-    return Arrays.stream(namesAndValues).map(Sql::literal).collect(Collectors.joining(", ", "jsonb_object(ARRAY[", "])"));
+    return Arrays.stream(namesAndValues)
+        .map(Sql::literal)
+        .collect(Collectors.joining(", ", "jsonb_object(ARRAY[", "])"));
   }
 }

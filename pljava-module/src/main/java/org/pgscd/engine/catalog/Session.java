@@ -1,25 +1,28 @@
 package org.pgscd.engine.catalog;
 
-import java.util.function.Consumer;
-import java.sql.SQLWarning;
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import java.sql.Connection;
-import org.pgscd.engine.definition.Document;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.pgscd.engine.definition.Document;
 import org.pgscd.engine.definition.SqlState;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+
 /**
  * The engine's one way to the database. Generated SQL travels as a value, to functions that run it,
  * because PL/Java's driver would alter its text; and every result comes back as text.
  *
- * @param notices takes what the server says along the way; inside the server, that goes to the client
+ * @param notices takes what the server says along the way; inside the server, that goes to the
+ *     client
  */
 public record Session(Connection connection, @Nullable Consumer<SQLWarning> notices) {
 
@@ -38,8 +41,14 @@ public record Session(Connection connection, @Nullable Consumer<SQLWarning> noti
   }
 
   /** Sends a notice or a warning, or throws the error as PostgreSQL's own. */
-  public void raise(SqlState state, String message, @Nullable String detail, String hint) throws SQLException {
-    value("SELECT scd._raise(?, ?, nullif(?, ''), ?)::text", state.code(), message, requireNonNullElse(detail, ""), hint);
+  public void raise(SqlState state, String message, @Nullable String detail, String hint)
+      throws SQLException {
+    value(
+        "SELECT scd._raise(?, ?, nullif(?, ''), ?)::text",
+        state.code(),
+        message,
+        requireNonNullElse(detail, ""),
+        hint);
   }
 
   /** A query whose rows are names and values. */

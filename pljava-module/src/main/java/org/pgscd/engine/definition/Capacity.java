@@ -2,9 +2,10 @@ package org.pgscd.engine.definition;
 
 import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.Set;
+
 /**
  * How much a type can hold, for telling a widening from a narrowing.
  *
@@ -63,7 +64,9 @@ public record Capacity(String family, int size, int scale) {
         && inner.scale <= outer.scale;
   }
 
-  /** Whether the types hold the same sort of value, so that a cast can be checked by casting back. */
+  /**
+   * Whether the types hold the same sort of value, so that a cast can be checked by casting back.
+   */
   static boolean related(String one, String other) {
     Set<String> families = new HashSet<>(List.of(of(one).family, of(other).family));
     return families.size() == 1

@@ -1,14 +1,15 @@
 package org.pgscd.engine.definition;
 
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** Settles which source columns a dimension holds, in what role, and whether their types agree. */
 public record CarriedColumns(Options options, Feed feed, Site site, Map<Service, String> service) {
 
@@ -19,11 +20,21 @@ public record CarriedColumns(Options options, Feed feed, Site site, Map<Service,
    */
   public List<Carried> settle(Set<String> stillFilling) {
     List<Carried> carried = new ArrayList<>();
-    roles().forEach((source, role) -> carried.add(carry(feed.source().require(source), role, stillFilling)));
+    roles()
+        .forEach(
+            (source, role) ->
+                carried.add(carry(feed.source().require(source), role, stillFilling)));
     Declaration prior = site.prior();
     if (prior != null) {
       List<String> before = prior.carried().stream().map(Carried::name).toList();
-      carried.sort(Comparator.comparingInt(column -> column.role() == Role.KEY ? -1 : before.contains(column.name()) ? before.indexOf(column.name()) : before.size()));
+      carried.sort(
+          Comparator.comparingInt(
+              column ->
+                  column.role() == Role.KEY
+                      ? -1
+                      : before.contains(column.name())
+                          ? before.indexOf(column.name())
+                          : before.size()));
       checkNoneMissing(prior, carried);
     }
     return carried;
@@ -31,13 +42,21 @@ public record CarriedColumns(Options options, Feed feed, Site site, Map<Service,
 
   private Map<String, Role> roles() {
     Map<String, Role> named = new LinkedHashMap<>();
-    options.roles().forEach((role, names) -> names.forEach(typed -> {
-      String name = feed.source().require(typed).name();
-      Role other = named.put(name, role);
-      if (other != null) {
-        throw Refusal.badOption("column \"%s\" is named in both %s and %s".formatted(name, Spelling.word(other), Spelling.word(role)), "Give each column one role.");
-      }
-    }));
+    options
+        .roles()
+        .forEach(
+            (role, names) ->
+                names.forEach(
+                    typed -> {
+                      String name = feed.source().require(typed).name();
+                      Role other = named.put(name, role);
+                      if (other != null) {
+                        throw Refusal.badOption(
+                            "column \"%s\" is named in both %s and %s"
+                                .formatted(name, Spelling.word(other), Spelling.word(role)),
+                            "Give each column one role.");
+                      }
+                    }));
     Map<String, Role> roles = new LinkedHashMap<>(named);
     roles.values().removeIf(role -> role != Role.KEY);
     List<String> steering = feed.steering();
@@ -68,7 +87,10 @@ public record CarriedColumns(Options options, Feed feed, Site site, Map<Service,
     String name = existing == null ? source.name() : existing.name();
     checkNoClash(name);
     if (role == Role.KEY && (existing == null ? source : existing).equality() == null) {
-      throw Feed.unusable(feed.source(), source, "A key needs a type with a true equality. A staging view can cast it.");
+      throw Feed.unusable(
+          feed.source(),
+          source,
+          "A key needs a type with a true equality. A staging view can cast it.");
     }
     Table given = site.given();
     if (role == Role.KEY && existing == null && given != null && site.prior() == null) {
@@ -79,25 +101,45 @@ public record CarriedColumns(Options options, Feed feed, Site site, Map<Service,
     if (existing != null && given != null) {
       checkType(source, existing, before);
     }
-    boolean late = before != null && existing != null ? before.late() : site.filled() && (existing == null || prior != null || stillFilling.contains(name));
+    boolean late =
+        before != null && existing != null
+            ? before.late()
+            : site.filled() && (existing == null || prior != null || stillFilling.contains(name));
     Carried carried = new Carried(name, source.name(), role, source.baseType(), late);
-    return new Carried(name, source.name(), role, source.baseType(), carried.fillsInPlace() && (options.history() || role != Role.TRACK));
+    return new Carried(
+        name,
+        source.name(),
+        role,
+        source.baseType(),
+        carried.fillsInPlace() && (options.history() || role != Role.TRACK));
   }
 
   /** A source may have two columns that differ only in case; neither may take the other's place. */
   private @Nullable Column inTable(Column source) {
     Table table = site.table();
-    return table == null ? null : table.find(source.name()).filter(found -> found.name().equals(source.name()) || !feed.source().columns().containsKey(found.name())).filter(found -> found.name().equals(source.name()) || !service.containsValue(found.name())).orElse(null);
+    return table == null
+        ? null
+        : table
+            .find(source.name())
+            .filter(
+                found ->
+                    found.name().equals(source.name())
+                        || !feed.source().columns().containsKey(found.name()))
+            .filter(
+                found -> found.name().equals(source.name()) || !service.containsValue(found.name()))
+            .orElse(null);
   }
 
   private void checkNoClash(String name) {
-    service.forEach((role, taken) -> {
-      if (taken.equals(name)) {
-        throw Refusal.badOption(
-            "column \"" + name + "\" of " + options.source() + " clashes with a service column",
-            "Rename the service column with columns => '{\"%s\": \"another_name\"}', or rename the source's in a view.".formatted(Spelling.word(role)));
-      }
-    });
+    service.forEach(
+        (role, taken) -> {
+          if (taken.equals(name)) {
+            throw Refusal.badOption(
+                "column \"" + name + "\" of " + options.source() + " clashes with a service column",
+                "Rename the service column with columns => '{\"%s\": \"another_name\"}', or rename the source's in a view."
+                    .formatted(Spelling.word(role)));
+          }
+        });
   }
 
   private void checkType(Column source, Column existing, @Nullable Carried before) {
@@ -106,12 +148,14 @@ public record CarriedColumns(Options options, Feed feed, Site site, Map<Service,
         type.equals(existing.baseType())
             || (before == null || before.sourceType().equals(type)
                 ? Capacity.related(type, existing.baseType())
-                : Capacity.fits(before.sourceType(), type) && Capacity.related(type, existing.baseType()));
+                : Capacity.fits(before.sourceType(), type)
+                    && Capacity.related(type, existing.baseType()));
     if (!accepted) {
       String was = before == null ? existing.declaredType() : before.sourceType();
       throw new Refusal(
           SqlState.BAD_TYPE,
-          "column \"%s\" of %s is of type %s, which dimension %s cannot take".formatted(source.name(), options.source(), source.declaredType(), options.label()),
+          "column \"%s\" of %s is of type %s, which dimension %s cannot take"
+              .formatted(source.name(), options.source(), source.declaredType(), options.label()),
           "That is narrower than " + was + ", or unrelated to it.",
           "Cast it to " + was + " in a staging view, or declare a track that leaves it out.");
     }

@@ -1,6 +1,7 @@
 package org.pgscd.engine.definition;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * A column as the catalog describes it. Types and the collation are SQL text from the catalog.
  *

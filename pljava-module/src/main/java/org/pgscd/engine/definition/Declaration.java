@@ -1,14 +1,16 @@
 package org.pgscd.engine.definition;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import static java.util.Objects.requireNonNullElse;
+
 /**
  * The options of a dimension, and what they came to for its table. This is what the registry holds.
  *
@@ -44,7 +46,8 @@ public record Declaration(
             TimeType.valueOf(row.text("settled.time_type")),
             row.find("settled.min_valid_from"),
             row.find("settled.open_end"),
-            Duration.ofNanos(1000).multipliedBy(Long.parseLong(row.text("settled.end_gap_microseconds")))),
+            Duration.ofNanos(1000)
+                .multipliedBy(Long.parseLong(row.text("settled.end_gap_microseconds")))),
         new Flag(row.text("settled.flag_yes"), row.text("settled.flag_no")),
         row.isTrue("settled.created"),
         row.isTrue("settled.inherited"));
@@ -63,11 +66,17 @@ public record Declaration(
     Map<String, Boolean> kept = new LinkedHashMap<>();
     kept.put("key", key().equals(before.key()));
     kept.put("type", options.history() == before.options.history());
-    kept.put("effective_at", requireNonNullElse(options.effectiveAt(), "").equalsIgnoreCase(requireNonNullElse(before.options.effectiveAt(), "")));
+    kept.put(
+        "effective_at",
+        requireNonNullElse(options.effectiveAt(), "")
+            .equalsIgnoreCase(requireNonNullElse(before.options.effectiveAt(), "")));
     kept.put("time_type", periods.type() == before.periods.type());
     kept.put("time_zone", options.timeZone().equalsIgnoreCase(before.options.timeZone()));
     kept.put("max_valid_to", Objects.equals(periods.openEnd(), before.periods.openEnd()));
     kept.put("end_gap", periods.endGap().equals(before.periods.endGap()));
-    return kept.entrySet().stream().filter(option -> !option.getValue()).map(Map.Entry::getKey).findFirst();
+    return kept.entrySet().stream()
+        .filter(option -> !option.getValue())
+        .map(Map.Entry::getKey)
+        .findFirst();
   }
 }

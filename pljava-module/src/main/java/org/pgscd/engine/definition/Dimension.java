@@ -1,13 +1,15 @@
 package org.pgscd.engine.definition;
 
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /**
  * A declaration joined to the table as it is now: all that plans need, short of the source.
  *
@@ -22,11 +24,13 @@ public record Dimension(
     TableName ledger,
     @Nullable String cryptoSchema) {
 
-  public static Dimension of(Declaration declaration, Table table, TableName ledger, @Nullable String cryptoSchema) {
+  public static Dimension of(
+      Declaration declaration, Table table, TableName ledger, @Nullable String cryptoSchema) {
     List<Attribute> key = new ArrayList<>();
     List<Attribute> attributes = new ArrayList<>();
     for (Carried carried : declaration.carried()) {
-      (carried.role() == Role.KEY ? key : attributes).add(new Attribute(carried, table.require(carried.name())));
+      (carried.role() == Role.KEY ? key : attributes)
+          .add(new Attribute(carried, table.require(carried.name())));
     }
     Map<Service, Column> service = new EnumMap<>(Service.class);
     for (Map.Entry<Service, String> named : declaration.service().entrySet()) {

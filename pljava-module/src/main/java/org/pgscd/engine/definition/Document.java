@@ -1,10 +1,12 @@
 package org.pgscd.engine.definition;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /** A JSON document flattened to dotted paths. An array or object has its kind as its value. */
 public record Document(Map<String, @Nullable String> values) {
   public @Nullable String find(String path) {

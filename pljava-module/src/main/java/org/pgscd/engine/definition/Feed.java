@@ -1,11 +1,16 @@
 package org.pgscd.engine.definition;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** A source, with the columns that say when and whether its rows hold. */
-public record Feed(Table source, @Nullable Column effectiveAt, @Nullable Column loadedAt, @Nullable Column deleted) {
+public record Feed(
+    Table source,
+    @Nullable Column effectiveAt,
+    @Nullable Column loadedAt,
+    @Nullable Column deleted) {
 
   /** When a deletion that has the time of a live row takes effect. */
   public enum SoftDelete {
@@ -38,7 +43,8 @@ public record Feed(Table source, @Nullable Column effectiveAt, @Nullable Column 
   static Refusal unusable(Table table, Column column, String hint) {
     return new Refusal(
         SqlState.BAD_TYPE,
-        "column \"%s\" of %s has the unusable type %s".formatted(column.name(), table.name(), column.declaredType()),
+        "column \"%s\" of %s has the unusable type %s"
+            .formatted(column.name(), table.name(), column.declaredType()),
         hint);
   }
 
@@ -49,11 +55,16 @@ public record Feed(Table source, @Nullable Column effectiveAt, @Nullable Column 
     if (loadedAt == null) {
       return SoftDelete.AT_RUN_TIME;
     }
-    return TimeType.of(loadedAt.baseType()).isPresent() ? SoftDelete.AT_LOADED_AT : SoftDelete.NEVER;
+    return TimeType.of(loadedAt.baseType()).isPresent()
+        ? SoftDelete.AT_LOADED_AT
+        : SoftDelete.NEVER;
   }
 
   /** The columns that steer a merge, and that are carried only on request. */
   public List<String> steering() {
-    return Stream.of(effectiveAt, loadedAt, deleted).filter(Objects::nonNull).map(Column::name).toList();
+    return Stream.of(effectiveAt, loadedAt, deleted)
+        .filter(Objects::nonNull)
+        .map(Column::name)
+        .toList();
   }
 }

@@ -5,14 +5,30 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /** A set of service columns, with the conventions of the tool that it comes from. */
 public enum Layout {
-  // surrogate, valid_from, valid_to, current, status, version, inserted_at, updated_at, hash, tombstone
-  DEFAULT("scd_id valid_from valid_to is_current - record_version scd_inserted_at scd_updated_at - -", null),
+  // surrogate, valid_from, valid_to, current, status, version, inserted_at, updated_at, hash,
+  // tombstone
+  DEFAULT(
+      "scd_id valid_from valid_to is_current - record_version scd_inserted_at scd_updated_at - -",
+      null),
   ADF("SID ValidFrom ValidTo IsActive - - - LastUpdated - -", TimeType.TIMESTAMP),
-  DBT_SCD2_PLUS("scd_id valid_from valid_to - - record_version loaddate updatedate scd_hash -", TimeType.TIMESTAMP, Habit.MD5_SURROGATE, Habit.NULL_END),
-  DATABRICKS("- scd_start_date scd_end_date - scd_latest_flag - - - scd_hash_key -", TimeType.TIMESTAMPTZ, Habit.SHA1_HASH, Habit.SECOND_GAP),
-  DBT_SNAPSHOT("dbt_scd_id dbt_valid_from dbt_valid_to - - - - dbt_updated_at - dbt_is_deleted", null, Habit.MD5_SURROGATE, Habit.NULL_END);
+  DBT_SCD2_PLUS(
+      "scd_id valid_from valid_to - - record_version loaddate updatedate scd_hash -",
+      TimeType.TIMESTAMP,
+      Habit.MD5_SURROGATE,
+      Habit.NULL_END),
+  DATABRICKS(
+      "- scd_start_date scd_end_date - scd_latest_flag - - - scd_hash_key -",
+      TimeType.TIMESTAMPTZ,
+      Habit.SHA1_HASH,
+      Habit.SECOND_GAP),
+  DBT_SNAPSHOT(
+      "dbt_scd_id dbt_valid_from dbt_valid_to - - - - dbt_updated_at - dbt_is_deleted",
+      null,
+      Habit.MD5_SURROGATE,
+      Habit.NULL_END);
 
   /** A way in which a layout departs from the default one. */
   public enum Habit {

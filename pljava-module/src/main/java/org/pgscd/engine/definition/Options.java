@@ -1,15 +1,17 @@
 package org.pgscd.engine.definition;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import static java.util.Objects.requireNonNullElse;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The arguments of {@code scd.define}, checked as far as they can be without the tables.
  *
@@ -53,16 +55,20 @@ public record Options(
 
   public Options {
     if (roles.getOrDefault(Role.KEY, List.of()).isEmpty()) {
-      throw Refusal.badOption("dimension " + label + " needs a key", "Name its columns, as in key => '{customer_id}'.");
+      throw Refusal.badOption(
+          "dimension " + label + " needs a key", "Name its columns, as in key => '{customer_id}'.");
     }
     if (maxDeletePercent.signum() < 0 || maxDeletePercent.doubleValue() > 100) {
       throw Refusal.badOption("max_delete_percent is out of range", "Give 0 to 100.");
     }
     if (endGap != null && endGap.isNegative()) {
-      throw Refusal.badOption("end_gap is negative", "It is subtracted from valid_to, so give 0 or more.");
+      throw Refusal.badOption(
+          "end_gap is negative", "It is subtracted from valid_to, so give 0 or more.");
     }
     if (!history && (minValidFrom != null || maxValidTo != null || endGap != null)) {
-      throw Refusal.badOption("a type 1 dimension has no periods", "Leave out min_valid_from, max_valid_to and end_gap, or use type 2.");
+      throw Refusal.badOption(
+          "a type 1 dimension has no periods",
+          "Leave out min_valid_from, max_valid_to and end_gap, or use type 2.");
     }
   }
 
@@ -70,7 +76,8 @@ public record Options(
   public static Options read(Document row) {
     String type = row.text("type");
     if (!type.equals("1") && !type.equals("2")) {
-      throw Refusal.badOption("type " + type + " is not known", "Use 1 for one row a key, or 2 to keep history.");
+      throw Refusal.badOption(
+          "type " + type + " is not known", "Use 1 for one row a key, or 2 to keep history.");
     }
     String percent = row.text("max_delete_percent");
     String gap = row.find("end_gap_microseconds");
@@ -114,7 +121,8 @@ public record Options(
   }
 
   private static Map<Service, Optional<String>> columns(Document row) {
-    String hint = "Map roles to names or to null, as in {\"valid_from\": \"start_date\", \"version\": null}.";
+    String hint =
+        "Map roles to names or to null, as in {\"valid_from\": \"start_date\", \"version\": null}.";
     if (row.find("columns") != null && !row.text("columns").equals("object")) {
       throw Refusal.badOption("columns is not a JSON object", hint);
     }
@@ -122,10 +130,15 @@ public record Options(
     for (String member : row.members("columns")) {
       String role = member.substring("columns.".length());
       String name = row.find(member);
-      if (name != null && (name.isEmpty() || name.getBytes(UTF_8).length > 63 || !row.members(member).isEmpty())) {
-        throw Refusal.badOption("the name given for " + role + " is not a column name of 1 to 63 bytes", hint);
+      if (name != null
+          && (name.isEmpty()
+              || name.getBytes(UTF_8).length > 63
+              || !row.members(member).isEmpty())) {
+        throw Refusal.badOption(
+            "the name given for " + role + " is not a column name of 1 to 63 bytes", hint);
       }
-      columns.put(Spelling.choose("service column", role, Service.values()), Optional.ofNullable(name));
+      columns.put(
+          Spelling.choose("service column", role, Service.values()), Optional.ofNullable(name));
     }
     return columns;
   }

@@ -1,15 +1,17 @@
 package org.pgscd.engine.definition;
 
-import java.util.Collections;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * How a dimension writes time. The times are ISO text.
  *
  * @param openEnd valid_to of an open version, where null is SQL's NULL
  */
-public record Periods(TimeType type, @Nullable String minValidFrom, @Nullable String openEnd, Duration endGap) {
+public record Periods(
+    TimeType type, @Nullable String minValidFrom, @Nullable String openEnd, Duration endGap) {
   private static final Duration MICROSECOND = Duration.ofNanos(1000);
 
   /** The smallest step that a time column can store. */
@@ -33,7 +35,9 @@ public record Periods(TimeType type, @Nullable String minValidFrom, @Nullable St
           : Duration.ZERO;
     }
     if (!resolution.multipliedBy(asked.dividedBy(resolution)).equals(asked)) {
-      throw Refusal.badOption("end_gap is finer than the periods of dimension " + options.label(), "Give whole steps of its time type: whole days for date.");
+      throw Refusal.badOption(
+          "end_gap is finer than the periods of dimension " + options.label(),
+          "Give whole steps of its time type: whole days for date.");
     }
     return asked;
   }

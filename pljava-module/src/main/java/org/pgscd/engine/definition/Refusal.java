@@ -1,6 +1,7 @@
 package org.pgscd.engine.definition;
 
 import org.jspecify.annotations.Nullable;
+
 /** Something that the engine will not do, in the parts of a PostgreSQL error. */
 public final class Refusal extends RuntimeException {
   private static final long serialVersionUID = 1;

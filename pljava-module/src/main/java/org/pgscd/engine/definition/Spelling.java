@@ -2,12 +2,13 @@ package org.pgscd.engine.definition;
 
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.stream.Collectors;
 import java.util.Comparator;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
 /** Matches what a user typed against the valid names, and suggests the nearest ones. */
 public final class Spelling {
   private static final int SUGGESTIONS = 3;

@@ -2,6 +2,7 @@ package org.pgscd.engine.definition;
 
 import java.util.Map;
 import java.util.Optional;
+
 /** A table, view or foreign table, with its columns by name and in their order. */
 public record Table(TableName name, Map<String, Column> columns) {
   public Optional<Column> find(String typed) {

@@ -1,6 +1,7 @@
 package org.pgscd.engine.definition;
 
 import java.util.Optional;
+
 /** The type of a dimension's periods. */
 public enum TimeType {
   DATE,

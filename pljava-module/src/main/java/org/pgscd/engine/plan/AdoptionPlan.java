@@ -1,11 +1,14 @@
 package org.pgscd.engine.plan;
 
 import java.util.ArrayList;
-import org.pgscd.engine.definition.Dimension;
 import java.util.List;
+import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
-/** Takes over the rows of a table that was written by someone else, or while it was not declared. */
+
+/**
+ * Takes over the rows of a table that was written by someone else, or while it was not declared.
+ */
 public final class AdoptionPlan {
   private final Terms terms;
   private final Dimension dimension;
@@ -27,14 +30,17 @@ public final class AdoptionPlan {
     }
     steps.add(refuseIfUnsound());
     if (dimension.history() && pinsEveryRow) {
-      steps.add(new Step.Run(
-          "Pin each row, so that it stays a version of its own.",
-          terms.sql("INSERT INTO ${ledger} (${key}, _at, _kind)\nSELECT ${d.key}, ${d.from}, 'pin' FROM ${dimension} d WHERE ${d.version}")));
+      steps.add(
+          new Step.Run(
+              "Pin each row, so that it stays a version of its own.",
+              terms.sql(
+                  "INSERT INTO ${ledger} (${key}, _at, _kind)\nSELECT ${d.key}, ${d.from}, 'pin' FROM ${dimension} d WHERE ${d.version}")));
     }
-    steps.add(new Step.Run(
-        "Take the latest time in the table for that of its last run.",
-        terms.sql(
-            """
+    steps.add(
+        new Step.Run(
+            "Take the latest time in the table for that of its last run.",
+            terms.sql(
+                """
             UPDATE scd._progress
             SET filled = true,
                 last_run_time = CASE WHEN ${outdated} THEN latest ELSE last_run_time END,
@@ -44,8 +50,11 @@ public final class AdoptionPlan {
                   WHERE isfinite(at) AND at <= clock_timestamp()) t
             WHERE dimension = ${label}
             """,
-            "outdated", "last_run_time IS NULL" + Sql.when(!dimension.options().dated(), " OR latest > last_run_time"),
-            "end", dimension.history() ? terms.end() : "NULL")));
+                "outdated",
+                "last_run_time IS NULL"
+                    + Sql.when(!dimension.options().dated(), " OR latest > last_run_time"),
+                "end",
+                dimension.history() ? terms.end() : "NULL")));
     return steps;
   }
 
@@ -63,8 +72,10 @@ public final class AdoptionPlan {
             WHERE num_nulls(${key}, _at) = 0
               AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind ${is deletion} AND ${slot} = s._at)
             """,
-            "periods", ValidatePlan.periods(terms),
-            "slot", terms.slot("l._at")));
+            "periods",
+            ValidatePlan.periods(terms),
+            "slot",
+            terms.slot("l._at")));
   }
 
   public Step refuseIfUnsound() {
@@ -79,8 +90,10 @@ public final class AdoptionPlan {
             FROM (
               ${offenders}) o
             """,
-            "problems", ValidatePlan.problems(terms),
-            "offenders", terms.offenders("Problems", "SELECT * FROM problem")),
+            "problems",
+            ValidatePlan.problems(terms),
+            "offenders",
+            terms.offenders("Problems", "SELECT * FROM problem")),
         "Mend those rows, or set columns, max_valid_to and end_gap to match the table. The manual's page on adopting a table has queries for both.");
   }
 
@@ -90,8 +103,12 @@ public final class AdoptionPlan {
         "Index the key.",
         terms.sql(
             "CREATE UNIQUE INDEX ${name} ON ${dimension} (${columns})",
-            "name", Sql.name(name),
-            "columns", Sql.list(Sql.list(dimension.key().stream().map(part -> Sql.name(part.name())).toList()), Sql.when(dimension.history(), "(" + terms.indexedCurrent("") + ")"))));
+            "name",
+            Sql.name(name),
+            "columns",
+            Sql.list(
+                Sql.list(dimension.key().stream().map(part -> Sql.name(part.name())).toList()),
+                Sql.when(dimension.history(), "(" + terms.indexedCurrent("") + ")"))));
   }
 
   /** For surrogate keys that a merge makes itself, and so must look up. */
@@ -99,15 +116,23 @@ public final class AdoptionPlan {
     if (!dimension.has(Service.SURROGATE) || dimension.column(Service.SURROGATE).hasDefault()) {
       return List.of();
     }
-    return List.of(new Step.When(
-        terms.sql(
-            """
+    return List.of(
+        new Step.When(
+            terms.sql(
+                """
             NOT EXISTS (SELECT FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[0]
                         WHERE indrelid = ${table}::regclass AND attname = ${column} AND indpred IS NULL)
             """,
-            "table", Sql.literal(terms.term("dimension")),
-            "column", Sql.literal(dimension.column(Service.SURROGATE).name())),
-        new Step.Run("Index the surrogate key.", terms.sql("CREATE INDEX ON ${dimension} (${column})", "column", terms.column("", Service.SURROGATE)))));
+                "table",
+                Sql.literal(terms.term("dimension")),
+                "column",
+                Sql.literal(dimension.column(Service.SURROGATE).name())),
+            new Step.Run(
+                "Index the surrogate key.",
+                terms.sql(
+                    "CREATE INDEX ON ${dimension} (${column})",
+                    "column",
+                    terms.column("", Service.SURROGATE)))));
   }
 
   public Step forgetRuns() {

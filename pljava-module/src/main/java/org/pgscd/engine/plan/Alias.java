@@ -1,11 +1,13 @@
 package org.pgscd.engine.plan;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.ArrayList;
-import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.definition.Column;
 import java.util.List;
 import java.util.UUID;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Column;
+
 /**
  * A name for a row in a statement. Outside the dimension, our columns start with one underscore,
  * and a user's column that does so gains a second.
@@ -31,7 +33,9 @@ record Alias(String name, boolean isDimension) {
     if (!column.startsWith("_")) {
       return column;
     }
-    return column.getBytes(UTF_8).length < 63 ? "_" + column : "_0" + UUID.nameUUIDFromBytes(column.getBytes(UTF_8));
+    return column.getBytes(UTF_8).length < 63
+        ? "_" + column
+        : "_0" + UUID.nameUUIDFromBytes(column.getBytes(UTF_8));
   }
 
   /** The column's value, in its base type. */
@@ -69,16 +73,30 @@ record Alias(String name, boolean isDimension) {
       return value(attribute);
     }
     String type = column.baseType();
-    return value(attribute) + "::" + (type.equals("json") || type.equals("json[]") ? type.replace("json", "jsonb") : "text");
+    return value(attribute)
+        + "::"
+        + (type.equals("json") || type.equals("json[]") ? type.replace("json", "jsonb") : "text");
   }
 
   /** Whether this row and another have equal values, NULL being equal to NULL. */
   String same(Alias other, List<Attribute> attributes) {
     List<String> tests = new ArrayList<>();
     for (Attribute attribute : attributes) {
-      tests.add(notDistinct(attribute.column(), comparable(attribute), other.comparable(attribute)));
+      tests.add(
+          notDistinct(attribute.column(), comparable(attribute), other.comparable(attribute)));
     }
     return Sql.all(tests);
+  }
+
+  /** Whether the values differ from those of the row before in window w, or there is none. */
+  String differsFromPrevious(List<Attribute> attributes) {
+    List<String> values = new ArrayList<>(List.of("true"));
+    for (Attribute attribute : attributes) {
+      values.add(comparable(attribute));
+    }
+    // Whole records compare by each type's own equality.
+    String row = "ROW(" + Sql.list(values) + ")";
+    return "lag(" + row + ") OVER w\n  IS DISTINCT FROM " + row;
   }
 
   /** Whether this row and another have the same key, in a form that indexes and hashes serve. */
@@ -94,12 +112,26 @@ record Alias(String name, boolean isDimension) {
     String equals = operator(column, "=");
     return equals.equals("=")
         ? left + " IS NOT DISTINCT FROM " + right
-        : "coalesce(" + left + " " + equals + " " + right + ", num_nulls(" + left + ", " + right + ") = 2)";
+        : "coalesce("
+            + left
+            + " "
+            + equals
+            + " "
+            + right
+            + ", num_nulls("
+            + left
+            + ", "
+            + right
+            + ") = 2)";
   }
 
-  /** An extension's operator is named in full: off the search_path, citext would compare as text. */
+  /**
+   * An extension's operator is named in full: off the search_path, citext would compare as text.
+   */
   static String operator(Column column, String symbol) {
     String schema = column.equality();
-    return schema == null || schema.equals("pg_catalog") ? symbol : "OPERATOR(" + Sql.name(schema) + "." + symbol + ")";
+    return schema == null || schema.equals("pg_catalog")
+        ? symbol
+        : "OPERATOR(" + Sql.name(schema) + "." + symbol + ")";
   }
 }

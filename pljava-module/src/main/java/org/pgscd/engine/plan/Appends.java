@@ -1,12 +1,13 @@
 package org.pgscd.engine.plan;
 
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Feed;
-import java.util.List;
-import java.util.Map;
 import org.pgscd.engine.definition.Role;
+
 /**
  * The common cases of the general rules, written without sorting a key's history: its one row in
  * the batch comes after everything stored, or repeats the last observation with a later loaded_at.
@@ -34,10 +35,14 @@ record Appends(Terms terms, Intake intake) {
         LEFT JOIN LATERAL (SELECT ctid, * FROM ${ledger} l WHERE s._alone AND ${l is s}
                            ORDER BY l._at DESC${standing first} LIMIT 1) l ON true
         """,
-        "backfill", Sql.when(!terms.options().dated(), terms.sql(" OR @backfill")),
-        "reload", intake.keepsLoadedAt() ? reload() : "",
-        "later", dimension.history() ? later() : laterWithoutHistory(),
-        "standing first", Sql.when(intake.keepsLoadedAt(), ", l._opens IS NULL"));
+        "backfill",
+        Sql.when(!terms.options().dated(), terms.sql(" OR @backfill")),
+        "reload",
+        intake.keepsLoadedAt() ? reload() : "",
+        "later",
+        dimension.history() ? later() : laterWithoutHistory(),
+        "standing first",
+        Sql.when(intake.keepsLoadedAt(), ", l._opens IS NULL"));
   }
 
   private String reload() {
@@ -49,8 +54,12 @@ record Appends(Terms terms, Intake intake) {
              AND ${same}
         THEN 'reload'
         """,
-        "later", intake.loadedAfter("s", "l"),
-        "same", Sql.all(Alias.S.same(Alias.D, dimension.shared()), Alias.S.same(Alias.L, dimension.observed())));
+        "later",
+        intake.loadedAfter("s", "l"),
+        "same",
+        Sql.all(
+            Alias.S.same(Alias.D, dimension.shared()),
+            Alias.S.same(Alias.L, dimension.observed())));
   }
 
   private String later() {
@@ -69,14 +78,20 @@ record Appends(Terms terms, Intake intake) {
         WHEN NOT (${same tracked}) THEN 'change'
         ${confirm}
         """,
-        "slot", terms.slot("s._at"),
-        "same in all versions", Alias.S.same(Alias.D, dimension.withRole(Role.OVERWRITE, Role.FIXED)),
-        "same tracked", Alias.S.same(Alias.D, dimension.shared()),
-        "confirm", Sql.when(terms.options().dated(), "WHEN " + Alias.S.same(Alias.D, rest) + " THEN 'confirm'"));
+        "slot",
+        terms.slot("s._at"),
+        "same in all versions",
+        Alias.S.same(Alias.D, dimension.withRole(Role.OVERWRITE, Role.FIXED)),
+        "same tracked",
+        Alias.S.same(Alias.D, dimension.shared()),
+        "confirm",
+        Sql.when(
+            terms.options().dated(), "WHEN " + Alias.S.same(Alias.D, rest) + " THEN 'confirm'"));
   }
 
   private String laterWithoutHistory() {
-    return Sql.when(new Writer(terms).keepsNoObservations(), "WHEN l.ctid IS NULL THEN 'overwrite'");
+    return Sql.when(
+        new Writer(terms).keepsNoObservations(), "WHEN l.ctid IS NULL THEN 'overwrite'");
   }
 
   List<Step> writes() {
@@ -84,61 +99,80 @@ record Appends(Terms terms, Intake intake) {
     Dimension dimension = terms.dimension();
     List<Step> steps = new ArrayList<>();
     if (dimension.history()) {
-      Map<String, String> closed = writer.period(terms.term("d.from"), terms.validTo("s._current_from", terms.slot("s._at")), "CASE s._route WHEN 'end' THEN 'D' ELSE 'H' END", "s._current_number");
-      steps.add(update("Close the versions that changed or ended.", closed, "s._route IN ('change', 'end')"));
+      Map<String, String> closed =
+          writer.period(
+              terms.term("d.from"),
+              terms.validTo("s._current_from", terms.slot("s._at")),
+              "CASE s._route WHEN 'end' THEN 'D' ELSE 'H' END",
+              "s._current_number");
+      steps.add(
+          writer.update(
+              "Close the versions that changed or ended.",
+              closed,
+              "pg_temp._scd_batch",
+              "s._route IN ('change', 'end')"));
     } else if (writer.keepsNoObservations() && !dimension.attributes().isEmpty()) {
       Map<String, String> values = writer.period("", "", "", "");
-      dimension.attributes().forEach(attribute -> values.put(Sql.name(attribute.name()), Alias.S.value(attribute)));
-      steps.add(update("Overwrite the rows that changed.", values, "s._route = 'overwrite'"));
+      dimension
+          .attributes()
+          .forEach(attribute -> values.put(Sql.name(attribute.name()), Alias.S.value(attribute)));
+      steps.add(
+          writer.update(
+              "Overwrite the rows that changed.",
+              values,
+              "pg_temp._scd_batch",
+              "s._route = 'overwrite'"));
     }
-    String start = terms.sql("CASE _route WHEN 'new' THEN ${first} WHEN 'change' THEN ${next} WHEN 'end' THEN NULL ELSE _current_from END", "first", terms.firstStart("_at"), "next", terms.slot("_at"));
-    steps.add(new Step.Run(
-        "Open the new versions.",
-        writer.insertVersions(
-            terms.sql(
-                """
+    String start =
+        terms.sql(
+            "CASE _route WHEN 'new' THEN ${first} WHEN 'change' THEN ${next} WHEN 'end' THEN NULL ELSE _current_from END",
+            "first",
+            terms.firstStart("_at"),
+            "next",
+            terms.slot("_at"));
+    steps.add(
+        new Step.Run(
+            "Open the new versions.",
+            writer.insertVersions(
+                terms.sql(
+                    """
                 SELECT *, _at AS _stated_at, NULL::${time} AS _to, 'C' AS _status, coalesce(_current_number, 0) + 1 AS _number,
                        ${start} AS _from
                 FROM pg_temp._scd_batch WHERE _route IN ('new', 'change')
                 """,
-                "start", start),
-            dimension.carried(), intake.timeType(), false)));
+                    "start",
+                    start),
+                dimension.carried(),
+                intake.timeType(),
+                false)));
     if (intake.keepsLoadedAt()) {
       // A soft delete that arrives late needs to know each load of the row.
       boolean keepsEach = intake.feed().softDelete() == Feed.SoftDelete.AT_LOADED_AT;
-      steps.add(new Step.Run(
-          "Retire the entries of rows that were loaded again.",
-          terms.sql(
-              "${retire}\nWHERE ctid = ANY (ARRAY(SELECT _entry FROM pg_temp._scd_batch WHERE _route = 'reload'))",
-              "retire", terms.sql(keepsEach ? "UPDATE ${ledger} SET _opens = NULL" : "DELETE FROM ${ledger}"))));
+      steps.add(
+          new Step.Run(
+              "Retire the entries of rows that were loaded again.",
+              terms.sql(
+                  "${retire}\nWHERE ctid = ANY (ARRAY(SELECT _entry FROM pg_temp._scd_batch WHERE _route = 'reload'))",
+                  "retire",
+                  terms.sql(
+                      keepsEach
+                          ? "UPDATE ${ledger} SET _opens = NULL"
+                          : "DELETE FROM ${ledger}"))));
     }
-    steps.add(new Step.Run(
-        "Keep in the ledger what those rows cannot give back.",
-        writer.insertEntries(
-            terms.sql(
-                """
+    steps.add(
+        new Step.Run(
+            "Keep in the ledger what those rows cannot give back.",
+            writer.insertEntries(
+                terms.sql(
+                    """
                 SELECT *, ${start} AS _from,
                        CASE _route WHEN 'end' THEN NULL WHEN 'confirm' THEN false WHEN 'reload' THEN _entry_opens
                                    ELSE true END AS _opens
                 FROM pg_temp._scd_batch WHERE _route <> 'general'
                 """,
-                "start", start),
-            intake.keepsLoadedAt())));
+                    "start",
+                    start),
+                intake.keepsLoadedAt())));
     return steps;
-  }
-
-  private Step update(String comment, Map<String, String> values, String routes) {
-    return new Step.Run(
-        comment,
-        terms.sql(
-            """
-            UPDATE ${dimension} d
-            SET ${values}
-            FROM pg_temp._scd_batch s
-            WHERE ${addressed}
-            """,
-            "values", Writer.assignments(values),
-            "addressed", new Writer(terms).addressed("pg_temp._scd_batch", "s", routes)),
-        "written");
   }
 }

@@ -1,13 +1,23 @@
 package org.pgscd.engine.plan;
 
 import org.pgscd.engine.definition.SqlState;
+
 /** Why a source row cannot be merged. */
 enum BadRow {
   NULL_KEY(SqlState.NULL_VALUE, "NULL in the key", "Filter them out in a staging view"),
   NULL_TIME(SqlState.NULL_VALUE, "NULL in effective_at", "Give them a time in a staging view"),
-  BAD_TIME(SqlState.BAD_TIME, "a time that is infinite, at or past the open end, or before min_valid_from", "Correct their times"),
-  TIE(SqlState.TIE, "a tie: equal key and time, but different values", "Name a loaded_at column that orders them, or declare pick_ties => true"),
-  STALE(SqlState.TIE, "a stale time: changed values, but no later effective_at", "Name a loaded_at column, or drop effective_at (after scd.undefine with purge => true)");
+  BAD_TIME(
+      SqlState.BAD_TIME,
+      "a time that is infinite, at or past the open end, or before min_valid_from",
+      "Correct their times"),
+  TIE(
+      SqlState.TIE,
+      "a tie: equal key and time, but different values",
+      "Name a loaded_at column that orders them, or declare pick_ties => true"),
+  STALE(
+      SqlState.TIE,
+      "a stale time: changed values, but no later effective_at",
+      "Name a loaded_at column, or drop effective_at (after scd.undefine with purge => true)");
 
   private final SqlState state;
   private final String reason;
@@ -27,7 +37,12 @@ enum BadRow {
   Step.Raise refusal(Terms terms) {
     return new Step.Raise(
         state,
-        "source " + terms.options().source() + " of dimension " + terms.options().label() + " has rows with " + reason,
+        "source "
+            + terms.options().source()
+            + " of dimension "
+            + terms.options().label()
+            + " has rows with "
+            + reason,
         terms.offenders("Rows", "SELECT * FROM pg_temp._scd_batch WHERE _problem = " + literal()),
         remedy + ". With on_bad_row => 'reject' the other rows are merged.");
   }

@@ -1,10 +1,11 @@
 package org.pgscd.engine.plan;
 
 import java.util.ArrayList;
+import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
-import java.util.List;
 import org.pgscd.engine.definition.Role;
+
 /**
  * Takes from the source, in one statement, the rows of just those keys that may change something,
  * and gives each a route: one of the {@link Appends}, or "general".
@@ -36,19 +37,24 @@ record Batch(Terms terms, Intake intake) {
               WHERE EXISTS (SELECT FROM differing WHERE num_nulls(${key}) > 0) AND num_nulls(${key}) > 0
               ${with absent}),
             counted AS (
-              SELECT *, dense_rank() OVER (ORDER BY ${key}) AS _key, count(*) OVER (PARTITION BY ${key}) = 1 AS _alone,
-                     count(*) OVER (PARTITION BY ${key}, _at) > 1 AS _crowded
-              FROM taken),
+              SELECT *, dense_rank() OVER w AS _key, count(*) OVER w = 1 AS _alone
+              FROM taken WINDOW w AS (ORDER BY ${key} RANGE CURRENT ROW)),
             routed AS (
               ${routed})
             SELECT (SELECT count(*) FROM observation) AS _rows_read, routed.* FROM (SELECT) always LEFT JOIN routed ON true
             """,
-            "observations", intake.observations(),
-            "joins", joins(),
-            "known", terms.options().dated() ? knownAtItsTime() : knownAtRunTime(),
-            "absent", terms.options().closesMissing() ? absent() : "",
-            "with absent", Sql.when(terms.options().closesMissing(), "UNION ALL\nSELECT * FROM absent"),
-            "routed", new Appends(terms, intake).routed()));
+            "observations",
+            intake.observations(),
+            "joins",
+            joins(),
+            "known",
+            terms.options().dated() ? knownAtItsTime() : knownAtRunTime(),
+            "absent",
+            terms.options().closesMissing() ? absent() : "",
+            "with absent",
+            Sql.when(terms.options().closesMissing(), "UNION ALL\nSELECT * FROM absent"),
+            "routed",
+            new Appends(terms, intake).routed()));
   }
 
   private boolean backfills() {
@@ -70,7 +76,8 @@ record Batch(Terms terms, Intake intake) {
                   AND NOT EXISTS (SELECT FROM ${ledger} l
                                   WHERE ${l is d} AND l._at > ${run_at} AND l._opens AND l._version_from = ${d.from}) END
         """,
-        "end", terms.end());
+        "end",
+        terms.end());
   }
 
   private String joins() {
@@ -79,8 +86,15 @@ record Batch(Terms terms, Intake intake) {
         LEFT JOIN ${dimension} d ON ${d is s} AND ${standing}
         ${entry}
         """,
-        "standing", standing(),
-        "entry", Sql.when(terms.options().dated(), terms.sql("LEFT JOIN ${ledger} l ON ${l is s} AND l._at = s._at AND l._kind NOT IN ('pin', 'blank')\n  AND ${loaded}", "loaded", intake.sameLoadedAt("l", "s"))));
+        "standing",
+        standing(),
+        "entry",
+        Sql.when(
+            terms.options().dated(),
+            terms.sql(
+                "LEFT JOIN ${ledger} l ON ${l is s} AND l._at = s._at AND l._kind NOT IN ('pin', 'blank')\n  AND ${loaded}",
+                "loaded",
+                intake.sameLoadedAt("l", "s"))));
   }
 
   /** Whether row s repeats a stored observation of the current version. */
@@ -95,9 +109,18 @@ record Batch(Terms terms, Intake intake) {
           AND CASE WHEN l._kind IS NULL THEN ${implied}
                    ELSE ${kept} END
         """,
-        "same shared", Alias.S.same(Alias.D, dimension.shared()),
-        "implied", Sql.all(String.valueOf(rowsImply), terms.sql("s._at = ${d.from} AND s._loaded_at IS NULL"), Sql.when(floor != null, "s._at > " + terms.time(floor)), Alias.S.same(Alias.D, dimension.observed())),
-        "kept", Sql.all(terms.sql("l._kind = 'live' AND l._stated_at IS NULL AND l._version_from = ${d.from}"), Alias.S.same(Alias.L, dimension.observed())));
+        "same shared",
+        Alias.S.same(Alias.D, dimension.shared()),
+        "implied",
+        Sql.all(
+            String.valueOf(rowsImply),
+            terms.sql("s._at = ${d.from} AND s._loaded_at IS NULL"),
+            Sql.when(floor != null, "s._at > " + terms.time(floor)),
+            Alias.S.same(Alias.D, dimension.observed())),
+        "kept",
+        Sql.all(
+            terms.sql("l._kind = 'live' AND l._stated_at IS NULL AND l._version_from = ${d.from}"),
+            Alias.S.same(Alias.L, dimension.observed())));
   }
 
   /** Whether row s says of its key only what the dimension already says at the run's time. */
@@ -105,25 +128,40 @@ record Batch(Terms terms, Intake intake) {
     Dimension dimension = terms.dimension();
     List<Attribute> following = dimension.withRole(Role.TRACK, Role.UPDATE_LATEST, Role.OVERWRITE);
     List<Attribute> first = dimension.withRole(Role.IGNORE, Role.FIXED);
-    List<String> tests = new ArrayList<>(List.of("d.ctid IS NOT NULL", Alias.S.same(Alias.D, following)));
+    List<String> tests =
+        new ArrayList<>(List.of("d.ctid IS NOT NULL", Alias.S.same(Alias.D, following)));
     if (!first.isEmpty()) {
       // A first value matters only to a run that may hold the version's first observation.
       String floor = dimension.periods().minValidFrom();
-      tests.add(terms.sql(
-          "(NOT @revisit OR ${opened earlier} OR ${same})",
-          "opened earlier", !dimension.history() ? "false" : Sql.all(terms.term("d.from") + " < " + terms.slot(terms.term("run_at")), Sql.when(floor != null, terms.term("d.from") + " > " + terms.time(floor))),
-          "same", Alias.S.same(Alias.D, first)));
+      tests.add(
+          terms.sql(
+              "(NOT @revisit OR ${opened earlier} OR ${same})",
+              "opened earlier",
+              !dimension.history()
+                  ? "false"
+                  : Sql.all(
+                      terms.term("d.from") + " < " + terms.slot(terms.term("run_at")),
+                      Sql.when(floor != null, terms.term("d.from") + " > " + terms.time(floor))),
+              "same",
+              Alias.S.same(Alias.D, first)));
     }
     for (Attribute attribute : first) {
       if (attribute.carried().late()) {
-        tests.add("num_nulls(" + Alias.D.value(attribute) + ") <= num_nulls(" + Alias.S.value(attribute) + ")");
+        tests.add(
+            "num_nulls("
+                + Alias.D.value(attribute)
+                + ") <= num_nulls("
+                + Alias.S.value(attribute)
+                + ")");
       }
     }
     if (backfills() && !dimension.history()) {
       tests.add(terms.sql("NOT @backfill"));
     } else if (backfills() && !dimension.observed().equals(first)) {
       // A row shows its last values, which an earlier extract need not have had.
-      tests.add(terms.sql("NOT (@backfill AND EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind = 'live'))"));
+      tests.add(
+          terms.sql(
+              "NOT (@backfill AND EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind = 'live'))"));
     }
     return intake.feed().deleted() == null
         ? Sql.all(tests)
@@ -132,7 +170,8 @@ record Batch(Terms terms, Intake intake) {
             CASE WHEN s._kind = 'deleted' THEN d.ctid IS NULL
                  ELSE ${live} END
             """,
-            "live", Sql.all(tests));
+            "live",
+            Sql.all(tests));
   }
 
   private String absent() {
@@ -145,7 +184,9 @@ record Batch(Terms terms, Intake intake) {
             AND NOT EXISTS (SELECT FROM observation s WHERE ${d is s})
             AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d} AND l._kind = 'placeholder')),
         """,
-        "absence", intake.absence(),
-        "standing", standing());
+        "absence",
+        intake.absence(),
+        "standing",
+        standing());
   }
 }

@@ -1,10 +1,11 @@
 package org.pgscd.engine.plan;
 
 import java.util.ArrayList;
+import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
-import java.util.List;
 import org.pgscd.engine.definition.Role;
+
 /**
  * Fills an empty dimension straight from the source. Each attempt checks and writes in one
  * statement, so it judges one reading, and writes nothing unless every row is plain.
@@ -15,10 +16,11 @@ record FirstLoad(Terms terms, Intake intake, Writer writer) {
 
   List<Step> steps() {
     List<Step> steps = new ArrayList<>();
-    steps.add(new Step.Let(
-        "Sample the source: is it large, and do its keys repeat?",
-        terms.sql(
-            """
+    steps.add(
+        new Step.Let(
+            "Sample the source: is it large, and do its keys repeat?",
+            terms.sql(
+                """
             SELECT coalesce(sum(n), 0) = ${many} AS many, coalesce(max(n), 0) > 1 AS keys_repeat
             FROM (SELECT count(*) AS n
                   FROM (SELECT ${key} FROM (
@@ -26,17 +28,31 @@ record FirstLoad(Terms terms, Intake intake, Writer writer) {
                         LIMIT ${many}) sample
                   GROUP BY ${key}) k
             """,
-            "many", String.valueOf(MANY_ROWS),
-            "observations", intake.observations())));
-    steps.add(new Step.When(terms.sql("@many"), new Step.Let(
-        "Drop the indexes of the empty tables, where that loses nothing.",
-        terms.sql("SELECT scd._suspend_indexes(${table}) || scd._suspend_indexes(${beside}) AS indexes", "table", Sql.literal(terms.term("dimension")), "beside", Sql.literal(terms.term("ledger"))))));
+                "many",
+                String.valueOf(MANY_ROWS),
+                "observations",
+                intake.observations())));
+    steps.add(
+        new Step.When(
+            terms.sql("@many"),
+            new Step.Let(
+                "Drop the indexes of the empty tables, where that loses nothing.",
+                terms.sql(
+                    "SELECT scd._suspend_indexes(${table}) || scd._suspend_indexes(${beside}) AS indexes",
+                    "table",
+                    Sql.literal(terms.term("dimension")),
+                    "beside",
+                    Sql.literal(terms.term("ledger"))))));
     steps.add(new Step.When(terms.sql("NOT @keys_repeat"), oneRowAKey()));
     Dimension dimension = terms.dimension();
-    if (dimension.history() && dimension.options().dated() && dimension.observed().equals(dimension.withRole(Role.IGNORE))) {
+    if (dimension.history()
+        && dimension.options().dated()
+        && dimension.observed().equals(dimension.withRole(Role.IGNORE))) {
       steps.add(new Step.When(terms.sql("NOT @loaded"), wholeHistories()));
     }
-    steps.add(new Step.When(terms.sql("@many"), new Step.Run("Build the indexes.", terms.sql("@@indexes"))));
+    steps.add(
+        new Step.When(
+            terms.sql("@many"), new Step.Run("Build the indexes.", terms.sql("@@indexes"))));
     return steps;
   }
 
@@ -53,9 +69,15 @@ record FirstLoad(Terms terms, Intake intake, Writer writer) {
               FROM (SELECT count(*) AS n, count(*) FILTER (WHERE _problem IS NOT NULL OR _kind <> 'live') AS flawed
                     FROM observation) o)
             """,
-            "start", terms.firstStart("_at"),
-            "observations", intake.observations(),
-            "keys", terms.sql(terms.dimension().key().size() == 1 ? "SELECT count(DISTINCT ${key}) FROM observation" : "SELECT count(*) FROM (SELECT DISTINCT ${key} FROM observation) k")),
+            "start",
+            terms.firstStart("_at"),
+            "observations",
+            intake.observations(),
+            "keys",
+            terms.sql(
+                terms.dimension().key().size() == 1
+                    ? "SELECT count(DISTINCT ${key}) FROM observation"
+                    : "SELECT count(*) FROM (SELECT DISTINCT ${key} FROM observation) k")),
         terms.sql(
             """
             SELECT *, _at AS _stated_at, NULL::${time} AS _to, 'C' AS _status, 1 AS _number
@@ -64,44 +86,73 @@ record FirstLoad(Terms terms, Intake intake, Writer writer) {
         "SELECT * FROM observation WHERE (SELECT plain FROM verdict)");
   }
 
+  /**
+   * The tracked values travel as one record, since sorts and windows pay for each column of a row.
+   * A materialized CTE is read in the order it was written, which spares the last window a sort.
+   */
   private Step wholeHistories() {
-    List<String> tracked = new ArrayList<>();
-    for (Attribute attribute : terms.dimension().shared()) {
-      String value = Alias.BARE.comparable(attribute);
-      tracked.add(Alias.notDistinct(attribute.column(), value, "lag(" + value + ") OVER w"));
+    Dimension dimension = terms.dimension();
+    List<String> packed = new ArrayList<>(List.of("true"));
+    List<String> unpacked = new ArrayList<>(List.of("*"));
+    List<Attribute> loose = new ArrayList<>(dimension.key());
+    for (Attribute attribute : dimension.attributes()) {
+      if (attribute.role() == Role.TRACK) {
+        packed.add(Alias.BARE.comparable(attribute));
+      }
+      if (attribute.role() == Role.TRACK && attribute.column().equality() != null) {
+        unpacked.add("(_tracked).f" + packed.size() + " AS " + Alias.BARE.value(attribute));
+      } else {
+        loose.add(attribute);
+      }
     }
+    String opened = "max(_at) FILTER (WHERE _opens) OVER w";
     return attempt(
         "Load whole histories in one sort, if every row is live and has a time of its own.",
         terms.sql(
             """
             observation AS MATERIALIZED (
-              SELECT *, CASE WHEN count(*) FILTER (WHERE _opens) OVER w = 1 THEN ${first start} ELSE ${start} END AS _from
-              FROM (SELECT *, lag(_at) OVER w IS NULL OR NOT (${unchanged}) AS _opens,
-                           ${previous slot} = ${slot} AS _crowded
-                    FROM (
-                      ${observations}) s
-                    WINDOW w AS (PARTITION BY ${key} ORDER BY _at)) s
+              SELECT *, count(*) FILTER (WHERE _opens) OVER w AS _number,
+                     CASE WHEN count(*) FILTER (WHERE _opens) OVER w = 1 THEN ${first start} ELSE ${start} END AS _from
+              FROM (SELECT *, lag(_tracked) OVER w IS DISTINCT FROM _tracked AS _opens, ${previous slot} = ${slot} AS _crowded
+                    FROM (SELECT ${loose}, _at, _loaded_at, _problem IS NOT NULL OR _kind <> 'live' AS _flawed,
+                                 ROW(${packed}) AS _tracked
+                          FROM (
+                            ${observations}) s
+                          OFFSET 0) s
+                    WINDOW w AS (PARTITION BY ${key} ORDER BY _at ROWS CURRENT ROW)) s
               WINDOW w AS (PARTITION BY ${key} ORDER BY _at ROWS UNBOUNDED PRECEDING)),
             verdict AS MATERIALIZED (
               SELECT count(*) AS rows_read, count(*) FILTER (WHERE _opens) AS versions,
-                     count(*) FILTER (WHERE _problem IS NOT NULL OR _kind <> 'live' OR _crowded) = 0 AS plain
+                     count(*) FILTER (WHERE _flawed OR _crowded) = 0 AS plain
               FROM observation)
             """,
-            "unchanged", Sql.all(tracked),
-            "slot", terms.slot("_at"),
-            "previous slot", terms.slot("lag(_at) OVER w"),
-            "start", terms.slot("max(_at) FILTER (WHERE _opens) OVER w"),
-            "first start", terms.firstStart("max(_at) FILTER (WHERE _opens) OVER w"),
-            "observations", intake.observations()),
+            "loose",
+            Alias.BARE.values(loose),
+            "packed",
+            Sql.list(packed),
+            "slot",
+            terms.slot("_at"),
+            "previous slot",
+            terms.slot("lag(_at) OVER w"),
+            "start",
+            terms.slot(opened),
+            "first start",
+            terms.firstStart(opened),
+            "observations",
+            intake.observations()),
         terms.sql(
             """
-            SELECT *, _at AS _stated_at, ${to} AS _to, row_number() OVER w AS _number,
-                   CASE WHEN lead(_from) OVER w IS NULL THEN 'C' ELSE 'H' END AS _status
-            FROM observation WHERE _opens AND (SELECT plain FROM verdict)
-            WINDOW w AS (PARTITION BY ${key} ORDER BY _at)
+            SELECT _at AS _stated_at, ${to} AS _to, CASE WHEN _end IS NULL THEN 'C' ELSE 'H' END AS _status,
+                   ${unpacked}
+            FROM (SELECT *, CASE WHEN lead(_number) OVER w > 1 THEN lead(_from) OVER w END AS _end
+                  FROM observation WHERE _opens AND (SELECT plain FROM verdict)
+                  WINDOW w AS (ROWS CURRENT ROW)) s
             """,
-            "to", terms.validTo("_from", "lead(_from) OVER w")),
-        "SELECT * FROM observation WHERE (SELECT plain FROM verdict)");
+            "to",
+            terms.validTo("_from", "_end"),
+            "unpacked",
+            Sql.list(unpacked)),
+        "SELECT *, 'live'::text AS _kind FROM observation WHERE (SELECT plain FROM verdict)");
   }
 
   private Step attempt(String comment, String judged, String versions, String entries) {
@@ -116,8 +167,11 @@ record FirstLoad(Terms terms, Intake intake, Writer writer) {
               ${entries})
             SELECT plain AS loaded, rows_read, CASE WHEN plain THEN versions ELSE 0 END AS inserted FROM verdict
             """,
-            "judged", judged,
-            "versions", writer.insertVersions(versions, terms.dimension().carried(), intake.timeType(), true),
-            "entries", writer.insertEntries(entries, intake.keepsLoadedAt())));
+            "judged",
+            judged,
+            "versions",
+            writer.insertVersions(versions, terms.dimension().carried(), intake.timeType(), true),
+            "entries",
+            writer.insertEntries(entries, intake.keepsLoadedAt())));
   }
 }

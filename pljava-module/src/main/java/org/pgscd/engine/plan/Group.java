@@ -1,12 +1,13 @@
 package org.pgscd.engine.plan;
 
 import java.util.ArrayList;
-import org.pgscd.engine.definition.Attribute;
-import java.util.stream.Collectors;
-import org.pgscd.engine.definition.Dimension;
 import java.util.List;
+import java.util.stream.Collectors;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Spelling;
+
 /**
  * Attributes that a version takes together from one observation. The general rules never look at
  * values: within a key, each distinct set of a group's values has a number, in column {@code name}.
@@ -16,7 +17,8 @@ record Group(String name, Role role, List<Attribute> attributes, boolean late) {
   /** The tracked group first, then the others that have attributes. A late column stands alone. */
   static List<Group> of(Dimension dimension) {
     List<Group> groups = new ArrayList<>();
-    for (Role role : List.of(Role.TRACK, Role.UPDATE_LATEST, Role.OVERWRITE, Role.IGNORE, Role.FIXED)) {
+    for (Role role :
+        List.of(Role.TRACK, Role.UPDATE_LATEST, Role.OVERWRITE, Role.IGNORE, Role.FIXED)) {
       List<Attribute> members = dimension.withRole(role);
       members.removeIf(attribute -> attribute.carried().late());
       if (role == Role.TRACK || !members.isEmpty()) {
@@ -44,13 +46,18 @@ record Group(String name, Role role, List<Attribute> attributes, boolean late) {
 
   /** A template filled once for each group, with {@code #} for its name. */
   static String each(List<Group> groups, String template) {
-    return groups.stream().map(group -> template.replace("#", group.name)).collect(Collectors.joining());
+    return groups.stream()
+        .map(group -> template.replace("#", group.name))
+        .collect(Collectors.joining());
   }
 
   /** The number of a row's values. That of a late column is NULL while the column is. */
   String number() {
     String order = Sql.list(attributes.stream().map(Alias.BARE::comparable).toList());
-    String rank = attributes.isEmpty() ? "1::bigint" : "dense_rank() OVER (PARTITION BY _key ORDER BY " + order + ")";
+    String rank =
+        attributes.isEmpty()
+            ? "1::bigint"
+            : "dense_rank() OVER (PARTITION BY _key ORDER BY " + order + ")";
     return late ? "CASE WHEN num_nulls(" + order + ") = 0 THEN " + rank + " END" : rank;
   }
 }

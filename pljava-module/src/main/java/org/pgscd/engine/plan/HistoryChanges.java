@@ -1,18 +1,20 @@
 package org.pgscd.engine.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Changes;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Dimension;
-import java.util.List;
-import java.util.Objects;
-import java.util.Set;
 import org.pgscd.engine.definition.Site;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.SqlState;
-import static java.util.Objects.requireNonNullElse;
+
 /**
  * Decides what a declaration means for the rows that its table already has.
  *
@@ -46,13 +48,22 @@ public record HistoryChanges(Dimension dimension, Site site, Set<String> markedL
     if (dimension.history() && !newLedger && (foreignRows || !changes.moved().isEmpty())) {
       steps.add(redeclaration.pinEqualNeighbours());
     }
-    List<Attribute> unshared = dimension.observed().stream()
-        .filter(attribute -> prior.carried(attribute.name()).filter(Carried::sharedWithLedger).isPresent()).toList();
+    List<Attribute> unshared =
+        dimension.observed().stream()
+            .filter(
+                attribute ->
+                    prior.carried(attribute.name()).filter(Carried::sharedWithLedger).isPresent())
+            .toList();
     if (!unshared.isEmpty()) {
       steps.add(redeclaration.stopSharing(unshared));
     }
-    List<String> blank = (site.prior() == null ? now.carried() : changes.added()).stream()
-        .filter(Carried::late).map(Carried::name).filter(name -> site.prior() != null || !markedLate.contains(name)).toList();
+    List<String> blank =
+        (site.prior() == null ? now.carried() : changes.added())
+            .stream()
+                .filter(Carried::late)
+                .map(Carried::name)
+                .filter(name -> site.prior() != null || !markedLate.contains(name))
+                .toList();
     if (!blank.isEmpty()) {
       steps.add(redeclaration.markBlank(blank));
     }
@@ -64,10 +75,16 @@ public record HistoryChanges(Dimension dimension, Site site, Set<String> markedL
   }
 
   private Step notice(Carried before) {
-    String role = dimension.declaration().carried(before.name()).map(column -> "in " + Spelling.word(column.role())).orElse("left out");
+    String role =
+        dimension
+            .declaration()
+            .carried(before.name())
+            .map(column -> "in " + Spelling.word(column.role()))
+            .orElse("left out");
     return new Step.Raise(
         SqlState.NOTICE,
-        "column \"%s\" of dimension %s is %s from now on".formatted(before.name(), dimension.options().label(), role),
+        "column \"%s\" of dimension %s is %s from now on"
+            .formatted(before.name(), dimension.options().label(), role),
         "SELECT 'Stored versions are not restated: none is split or joined, and each keeps the value that it has.' AS detail",
         "It was in " + Spelling.word(before.role()) + ".");
   }

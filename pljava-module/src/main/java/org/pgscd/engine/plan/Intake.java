@@ -1,17 +1,19 @@
 package org.pgscd.engine.plan;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Capacity;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Feed;
-import java.util.List;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Periods;
-import java.util.StringJoiner;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+
 /** Reads source rows as observations: work columns, time, kind, and what is wrong with each. */
 record Intake(Terms terms, Feed feed) {
 
@@ -29,12 +31,20 @@ record Intake(Terms terms, Feed feed) {
                CASE ${problems} END AS _problem${whole row}
         FROM @@source s
         """,
-        "columns", Sql.list(columns),
-        "at", time(),
-        "loaded", loadedAt(),
-        "kind", deleted == null ? "'live'::text" : "CASE WHEN " + of(deleted) + " THEN 'deleted' ELSE 'live' END",
-        "problems", problems(),
-        "whole row", Sql.when(rejects(), ", to_jsonb(s.*) AS _source_row"));
+        "columns",
+        Sql.list(columns),
+        "at",
+        time(),
+        "loaded",
+        loadedAt(),
+        "kind",
+        deleted == null
+            ? "'live'::text"
+            : "CASE WHEN " + of(deleted) + " THEN 'deleted' ELSE 'live' END",
+        "problems",
+        problems(),
+        "whole row",
+        Sql.when(rejects(), ", to_jsonb(s.*) AS _source_row"));
   }
 
   /** The columns of {@link #observations} for the key of dimension row d, observed to be absent. */
@@ -43,7 +53,13 @@ record Intake(Terms terms, Feed feed) {
     for (Attribute attribute : terms.dimension().attributes()) {
       columns.add("NULL::" + attribute.column().baseType());
     }
-    columns.addAll(List.of(terms.term("run_at"), "NULL::" + loadedType(), "'absent'::text", "NULL::text", Sql.when(rejects(), "NULL::jsonb")));
+    columns.addAll(
+        List.of(
+            terms.term("run_at"),
+            "NULL::" + loadedType(),
+            "'absent'::text",
+            "NULL::text",
+            Sql.when(rejects(), "NULL::jsonb")));
     return Sql.list(columns);
   }
 
@@ -63,7 +79,9 @@ record Intake(Terms terms, Feed feed) {
 
   String sameLoadedAt(String left, String right) {
     Column loadedAt = feed.loadedAt();
-    return loadedAt == null || !keepsLoadedAt() ? "true" : Alias.notDistinct(loadedAt, left + "._loaded_at", right + "._loaded_at");
+    return loadedAt == null || !keepsLoadedAt()
+        ? "true"
+        : Alias.notDistinct(loadedAt, left + "._loaded_at", right + "._loaded_at");
   }
 
   /** Whether one row was loaded after another, NULL being lowest. */
@@ -72,7 +90,15 @@ record Intake(Terms terms, Feed feed) {
     if (loadedAt == null) {
       return "false";
     }
-    return "coalesce(" + later + "._loaded_at " + Alias.operator(loadedAt, ">") + " " + earlier + "._loaded_at, " + later + "._loaded_at IS NOT NULL)";
+    return "coalesce("
+        + later
+        + "._loaded_at "
+        + Alias.operator(loadedAt, ">")
+        + " "
+        + earlier
+        + "._loaded_at, "
+        + later
+        + "._loaded_at IS NOT NULL)";
   }
 
   /** The type in which the source writes its times. */
@@ -98,9 +124,14 @@ record Intake(Terms terms, Feed feed) {
     return Sql.literal("too wide for " + attribute.name());
   }
 
-  /** An order of rows with equal key and time that puts the winner first, the same one every time. */
+  /**
+   * An order of rows with equal key and time that puts the winner first, the same one every time.
+   */
   String winnerFirst() {
-    return terms.sql("_loaded_at DESC NULLS LAST, _kind, CASE WHEN _crowded THEN ROW(${values})::text END COLLATE \"C\"", "values", Alias.BARE.values(terms.dimension().attributes()));
+    return terms.sql(
+        "_loaded_at DESC NULLS LAST, _kind, CASE WHEN NOT _alone THEN ROW(${values})::text END COLLATE \"C\"",
+        "values",
+        Alias.BARE.values(terms.dimension().attributes()));
   }
 
   private String problems() {
@@ -119,10 +150,23 @@ record Intake(Terms terms, Feed feed) {
     if (feed.softDelete() == Feed.SoftDelete.AT_LOADED_AT) {
       late += " OR " + loadedAt() + " >= " + end;
     }
-    cases.add("WHEN " + time() + early + " OR " + late + "\n     THEN " + BadRow.BAD_TIME.literal());
+    cases.add(
+        "WHEN " + time() + early + " OR " + late + "\n     THEN " + BadRow.BAD_TIME.literal());
     for (Attribute attribute : tight()) {
       Column source = source(attribute);
-      cases.add("WHEN " + of(source) + "::" + attribute.column().baseType() + "::" + source.baseType() + " " + Alias.operator(source, "<>") + " " + of(source) + " THEN " + misfit(attribute));
+      cases.add(
+          "WHEN "
+              + of(source)
+              + "::"
+              + attribute.column().baseType()
+              + "::"
+              + source.baseType()
+              + " "
+              + Alias.operator(source, "<>")
+              + " "
+              + of(source)
+              + " THEN "
+              + misfit(attribute));
     }
     return cases.toString();
   }
@@ -140,7 +184,14 @@ record Intake(Terms terms, Feed feed) {
     String value = of(loadedAt) + "::" + loadedAt.baseType();
     return feed.softDelete() != Feed.SoftDelete.AT_LOADED_AT
         ? value
-        : terms.sql("coalesce(${value}, CASE WHEN ${deleted} THEN ${run_at}::${type} END)", "value", value, "deleted", of(requireNonNull(feed.deleted())), "type", loadedAt.baseType());
+        : terms.sql(
+            "coalesce(${value}, CASE WHEN ${deleted} THEN ${run_at}::${type} END)",
+            "value",
+            value,
+            "deleted",
+            of(requireNonNull(feed.deleted())),
+            "type",
+            loadedAt.baseType());
   }
 
   private String value(Attribute attribute) {
@@ -149,7 +200,8 @@ record Intake(Terms terms, Feed feed) {
     String collation = target.collation();
     return of(source)
         + Sql.when(!source.declaredType().equals(target.baseType()), "::" + target.baseType())
-        + Sql.when(collation != null && !collation.equals(source.collation()), " COLLATE " + collation);
+        + Sql.when(
+            collation != null && !collation.equals(source.collation()), " COLLATE " + collation);
   }
 
   private Column source(Attribute attribute) {

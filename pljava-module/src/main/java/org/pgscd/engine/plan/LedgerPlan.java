@@ -1,24 +1,27 @@
 package org.pgscd.engine.plan;
 
 import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Capacity;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Feed;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
+
 /** Creates a dimension's ledger, or changes its columns to match the dimension's. */
 public record LedgerPlan(Dimension dimension, Feed feed) {
-  private static final String COMMENT = "Kept by pgscd: what was observed of the dimension beside it that its rows cannot give back. Do not edit.";
+  private static final String COMMENT =
+      "Kept by pgscd: what was observed of the dimension beside it that its rows cannot give back. Do not edit.";
 
   /** Whether an existing ledger has the dimension's key, whose columns come first. */
   public boolean hasKeyOf(Table ledger) {
     List<String> key = dimension.key().stream().map(part -> Alias.workName(part.name())).toList();
-    return key.equals(ledger.columns().keySet().stream().takeWhile(name -> !name.equals("_at")).toList());
+    return key.equals(
+        ledger.columns().keySet().stream().takeWhile(name -> !name.equals("_at")).toList());
   }
 
   public List<Step> create() {
@@ -26,10 +29,11 @@ public record LedgerPlan(Dimension dimension, Feed feed) {
     List<String> values = new ArrayList<>();
     dimension.attributes().forEach(attribute -> values.add(",\n" + definition(attribute)));
     Column loadedAt = loadedAt();
-    return List.of(new Step.Run(
-        "Create the ledger.",
-        terms.sql(
-            """
+    return List.of(
+        new Step.Run(
+            "Create the ledger.",
+            terms.sql(
+                """
             CREATE TABLE ${ledger} (
               ${key columns},
               _at ${time} NOT NULL,
@@ -43,14 +47,21 @@ public record LedgerPlan(Dimension dimension, Feed feed) {
             ALTER TABLE ${ledger} REPLICA IDENTITY FULL;
             COMMENT ON TABLE ${ledger} IS ${comment}
             """,
-            "key columns", Sql.list(dimension.key().stream().map(part -> definition(part) + " NOT NULL").toList()),
-            "loaded", loadedAt == null ? "" : ",\n_loaded_at " + type(loadedAt),
-            "values", String.join("", values),
-            "comment", Sql.literal(COMMENT))));
+                "key columns",
+                Sql.list(
+                    dimension.key().stream().map(part -> definition(part) + " NOT NULL").toList()),
+                "loaded",
+                loadedAt == null ? "" : ",\n_loaded_at " + type(loadedAt),
+                "values",
+                String.join("", values),
+                "comment",
+                Sql.literal(COMMENT))));
   }
 
   public Step drop() {
-    return new Step.Run("Drop the ledger of a table that has no history.", "DROP TABLE " + Sql.name(dimension.ledger()));
+    return new Step.Run(
+        "Drop the ledger of a table that has no history.",
+        "DROP TABLE " + Sql.name(dimension.ledger()));
   }
 
   /**
@@ -66,7 +77,15 @@ public record LedgerPlan(Dimension dimension, Feed feed) {
       if (kept == null) {
         changes.add("ADD COLUMN " + definition(attribute));
       } else if (!type(kept).equals(type(attribute.column()))) {
-        changes.add("ALTER " + name + " TYPE " + type(attribute.column()) + " USING " + name + "::" + attribute.column().baseType());
+        changes.add(
+            "ALTER "
+                + name
+                + " TYPE "
+                + type(attribute.column())
+                + " USING "
+                + name
+                + "::"
+                + attribute.column().baseType());
       }
     }
     Column loadedAt = loadedAt();
@@ -79,12 +98,22 @@ public record LedgerPlan(Dimension dimension, Feed feed) {
       if (!Capacity.fits(kept.baseType(), loadedAt.baseType())) {
         throw new Refusal(
             SqlState.BAD_TYPE,
-            "column \"" + loadedAt.name() + "\" of " + feed.source().name() + " can no longer be compared with the stored loaded_at",
+            "column \""
+                + loadedAt.name()
+                + "\" of "
+                + feed.source().name()
+                + " can no longer be compared with the stored loaded_at",
             "Cast it to " + kept.baseType() + " in a staging view, or name another column.");
       }
       changes.add("ALTER _loaded_at TYPE " + type(loadedAt));
     }
-    return changes.stream().<Step>map(change -> new Step.Run("Change the ledger's columns.", "ALTER TABLE " + Sql.name(dimension.ledger()) + " " + change)).toList();
+    return changes.stream()
+        .<Step>map(
+            change ->
+                new Step.Run(
+                    "Change the ledger's columns.",
+                    "ALTER TABLE " + Sql.name(dimension.ledger()) + " " + change))
+        .toList();
   }
 
   private @Nullable Column loadedAt() {

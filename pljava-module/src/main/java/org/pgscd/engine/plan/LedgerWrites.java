@@ -1,23 +1,32 @@
 package org.pgscd.engine.plan;
 
 import java.util.ArrayList;
+import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
-import java.util.List;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
-/** Rule 4: brings the ledger of the general route's keys to just what their rows cannot give back. */
+
+/**
+ * Rule 4: brings the ledger of the general route's keys to just what their rows cannot give back.
+ */
 record LedgerWrites(Terms terms, Intake intake, Writer writer) {
 
   Step rewrite() {
     Dimension dimension = terms.dimension();
     List<String> values = new ArrayList<>();
     for (Attribute attribute : dimension.attributes()) {
-      values.add(attribute.carried().sharedWithLedger()
-          ? "CASE WHEN e._live AND e._version_from IS NULL THEN " + Alias.work("t").value(attribute) + " END"
-          : "CASE WHEN e._live THEN " + Alias.S.value(attribute) + " END");
+      values.add(
+          attribute.carried().sharedWithLedger()
+              ? "CASE WHEN e._live AND e._version_from IS NULL THEN "
+                  + Alias.work("t").value(attribute)
+                  + " END"
+              : "CASE WHEN e._live THEN " + Alias.S.value(attribute) + " END");
     }
-    List<Group> compared = Group.observed(dimension).stream().filter(group -> group.late() || group.role() != Role.IGNORE).toList();
+    List<Group> compared =
+        Group.observed(dimension).stream()
+            .filter(group -> group.late() || group.role() != Role.IGNORE)
+            .toList();
     return new Step.Run(
         "Keep in the ledger what the rows cannot give back. An entry borrows tracked values from an equal version.",
         terms.sql(
@@ -49,10 +58,26 @@ record LedgerWrites(Terms terms, Intake intake, Writer writer) {
             FROM entry e JOIN pg_temp._scd_pool s ON s._id = e._id JOIN pg_temp._scd_pool t ON t._id = e._track_id
             WHERE NOT EXISTS (SELECT FROM unchanged u WHERE u._id = e._id AND u._at = e._at)
             """,
-            "needed", needed(),
-            "not implied", Sql.when(dimension.history(), "\n  AND (t._breaks AND t._kind = 'live' AND t._at = v._from AND t._at = t._stated_at AND t._loaded_at IS NULL" + Group.each(compared, "\n       AND t.# IS NOT DISTINCT FROM v.#") + ") IS NOT TRUE"),
-            "columns", Sql.list(terms.term("key"), "_at, _stated_at, _kind, _version_from, _opens", Sql.when(intake.keepsLoadedAt(), "_loaded_at"), Alias.BARE.values(dimension.attributes())),
-            "values", Sql.list(terms.term("s.key"), "e._at, nullif(e._stated_at, e._at), e._kind, e._version_from, e._opens", Sql.when(intake.keepsLoadedAt(), "e._loaded_at"), Sql.list(values))));
+            "needed",
+            needed(),
+            "not implied",
+            Sql.when(
+                dimension.history(),
+                "\n  AND (t._breaks AND t._kind = 'live' AND t._at = v._from AND t._at = t._stated_at AND t._loaded_at IS NULL"
+                    + Group.each(compared, "\n       AND t.# IS NOT DISTINCT FROM v.#")
+                    + ") IS NOT TRUE"),
+            "columns",
+            Sql.list(
+                terms.term("key"),
+                "_at, _stated_at, _kind, _version_from, _opens",
+                Sql.when(intake.keepsLoadedAt(), "_loaded_at"),
+                Alias.BARE.values(dimension.attributes())),
+            "values",
+            Sql.list(
+                terms.term("s.key"),
+                "e._at, nullif(e._stated_at, e._at), e._kind, e._version_from, e._opens",
+                Sql.when(intake.keepsLoadedAt(), "e._loaded_at"),
+                Sql.list(values))));
   }
 
   /** Whether an observation could matter to any later merge. */
@@ -64,13 +89,24 @@ record LedgerWrites(Terms terms, Intake intake, Writer writer) {
     if (!dimension.history() && !dimension.has(Service.CURRENT)) {
       // Nothing is ever deleted, so only the first and last values can count.
       List<Group> first = Group.observed(dimension);
-      return "_breaks" + Sql.when(!first.isEmpty(), " OR lag(_at) OVER w IS NULL") + Group.each(first.stream().filter(Group::late).toList(), " OR # IS NOT NULL AND count(#) OVER w = 1");
+      return "_breaks"
+          + Sql.when(!first.isEmpty(), " OR lag(_at) OVER w IS NULL")
+          + Group.each(
+              first.stream().filter(Group::late).toList(),
+              " OR # IS NOT NULL AND count(#) OVER w = 1");
     }
     if (dimension.options().dated()) {
       return "true";
     }
     // The times of the runs are known, so one that repeats the run before it needs no entry.
-    List<Group> following = Group.of(dimension).stream().filter(group -> group.late() || !group.role().takesFirst()).toList();
-    return "CASE WHEN _track IS NULL THEN lag(_track) OVER w IS NOT NULL" + Sql.when(!dimension.history(), " OR lag(_at) OVER w IS NULL") + "\n     ELSE _breaks" + Group.each(following, " OR # IS DISTINCT FROM lag(#) OVER w") + " END";
+    List<Group> following =
+        Group.of(dimension).stream()
+            .filter(group -> group.late() || !group.role().takesFirst())
+            .toList();
+    return "CASE WHEN _track IS NULL THEN lag(_track) OVER w IS NOT NULL"
+        + Sql.when(!dimension.history(), " OR lag(_at) OVER w IS NULL")
+        + "\n     ELSE _breaks"
+        + Group.each(following, " OR # IS DISTINCT FROM lag(#) OVER w")
+        + " END";
   }
 }

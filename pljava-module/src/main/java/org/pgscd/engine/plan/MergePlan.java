@@ -1,13 +1,14 @@
 package org.pgscd.engine.plan;
 
 import java.util.ArrayList;
+import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Feed;
-import java.util.List;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
+
 /** The plan of a merge: a fixed number of set-based statements, whatever the number of rows. */
 public final class MergePlan {
   private final Terms terms;
@@ -29,9 +30,14 @@ public final class MergePlan {
     RunClock clock = new RunClock(terms);
     List<Step> steps = new ArrayList<>(clock.start());
     steps.addAll(openSource());
-    steps.add(new Step.When(terms.sql("@first_load AND NOT @dry_run"), new FirstLoad(terms, intake, writer).steps()));
+    steps.add(
+        new Step.When(
+            terms.sql("@first_load AND NOT @dry_run"),
+            new FirstLoad(terms, intake, writer).steps()));
     steps.add(new Step.When(terms.sql("NOT @loaded"), mergeBatch()));
-    steps.add(new Step.When(terms.sql("@copied"), new Step.Run("Clean up.", "DROP TABLE pg_temp._scd_source")));
+    steps.add(
+        new Step.When(
+            terms.sql("@copied"), new Step.Run("Clean up.", "DROP TABLE pg_temp._scd_source")));
     steps.addAll(clock.finish());
     return steps;
   }
@@ -50,39 +56,51 @@ public final class MergePlan {
                 SELECT CASE WHEN plain THEN ${source} ELSE 'pg_temp._scd_source' END AS source, NOT plain AS copied
                 FROM scd._rereadable(${source}) plain
                 """,
-                "source", Sql.literal(Sql.name(source.name())))),
+                "source",
+                Sql.literal(Sql.name(source.name())))),
         new Step.When(
             terms.sql("@copied"),
-            new Step.Run("Copy the source.", "CREATE TEMP TABLE _scd_source AS SELECT * FROM " + Sql.name(source.name())),
-            new Step.Run("Tell the planner about its keys.", "ANALYZE pg_temp._scd_source (" + Sql.list(key) + ")")));
+            new Step.Run(
+                "Copy the source.",
+                "CREATE TEMP TABLE _scd_source AS SELECT * FROM " + Sql.name(source.name())),
+            new Step.Run(
+                "Tell the planner about its keys.",
+                "ANALYZE pg_temp._scd_source (" + Sql.list(key) + ")")));
   }
 
   private List<Step> mergeBatch() {
     Guards guards = new Guards(terms, intake);
     List<Step> steps = new ArrayList<>();
     steps.add(new Batch(terms, intake).take());
-    steps.add(new Step.Let(
-        "Count the routes. Work tables have no statistics, so from here on they are joined by hash.",
-        """
+    steps.add(
+        new Step.Let(
+            "Count the routes. Work tables have no statistics, so from here on they are joined by hash.",
+            """
         SELECT max(_rows_read) AS rows_read, count(*) FILTER (WHERE _kind = 'absent') AS absent,
                count(*) FILTER (WHERE _route IN ('new', 'change')) AS inserted,
                count(*) FILTER (WHERE _route IN ('change', 'end', 'overwrite')) AS updated,
                count(*) FILTER (WHERE _route = 'end') AS deleted,
-               bool_or(_route <> 'general') AS appends, bool_or(_route = 'general') AS general, bool_or(_crowded) AS crowded,
+               bool_or(_route <> 'general') AS appends, bool_or(_route = 'general') AS general, bool_or(NOT _alone) AS keys_repeat,
                set_config('enable_nestloop', 'off', true), set_config('enable_mergejoin', 'off', true) AS enable_mergejoin
         FROM pg_temp._scd_batch"""));
     steps.add(new Step.When(terms.sql("@general"), guards.badRows()));
     if (terms.options().closesMissing()) {
       steps.add(guards.massDeletion());
     }
-    steps.add(new Step.When(terms.sql("@appends AND NOT @dry_run"), new Appends(terms, intake).writes()));
+    steps.add(
+        new Step.When(terms.sql("@appends AND NOT @dry_run"), new Appends(terms, intake).writes()));
+    Splits splits = new Splits(terms, intake, writer);
+    if (splits.apply()) {
+      steps.add(new Step.When(terms.sql("@general"), splits.steps()));
+    }
     steps.add(new Step.When(terms.sql("@general"), generalRules()));
-    steps.add(terms.raiseIf(
-        "NOT @dry_run AND @written::bigint <> @updated::bigint",
-        SqlState.CONCURRENT_WRITE,
-        "rows of dimension " + terms.options().label() + " changed during the merge",
-        "format('Only %s of %s rows could be updated.', @written, @updated)",
-        "Merge again. If this repeats, look for another writer, or a trigger that skips updates."));
+    steps.add(
+        terms.raiseIf(
+            "NOT @dry_run AND @written::bigint <> @updated::bigint",
+            SqlState.CONCURRENT_WRITE,
+            "rows of dimension " + terms.options().label() + " changed during the merge",
+            "format('Only %s of %s rows could be updated.', @written, @updated)",
+            "Merge again. If this repeats, look for another writer, or a trigger that skips updates."));
     steps.add(new Step.Run("Clean up.", "DROP TABLE pg_temp._scd_batch"));
     return steps;
   }
@@ -94,9 +112,11 @@ public final class MergePlan {
     VersionWrites versionWrites = new VersionWrites(terms, intake, writer);
     List<Step> steps = new ArrayList<>();
     if (terms.options().closesMissing() && !terms.options().dated()) {
-      steps.add(new Step.Let(
-          "Find the full extract that follows a backfill.",
-          terms.sql("SELECT min(run_time)::${time} AS next_extract FROM scd._extract\nWHERE dimension = ${label} AND run_time > @run_time AND run_time::${time} > ${run_at}")));
+      steps.add(
+          new Step.Let(
+              "Find the full extract that follows a backfill.",
+              terms.sql(
+                  "SELECT min(run_time)::${time} AS next_extract FROM scd._extract\nWHERE dimension = ${label} AND run_time > @run_time AND run_time::${time} > ${run_at}")));
     }
     steps.add(new Pool(terms, intake).gather());
     steps.add(timeline.build());
@@ -111,7 +131,10 @@ public final class MergePlan {
     List<Step> writes = new ArrayList<>(versionWrites.steps());
     writes.add(new LedgerWrites(terms, intake, writer).rewrite());
     steps.add(new Step.When(terms.sql("NOT @dry_run"), writes));
-    steps.add(new Step.Run("Clean up.", "DROP TABLE pg_temp._scd_pool, pg_temp._scd_timeline, pg_temp._scd_version"));
+    steps.add(
+        new Step.Run(
+            "Clean up.",
+            "DROP TABLE pg_temp._scd_pool, pg_temp._scd_timeline, pg_temp._scd_version"));
     return steps;
   }
 }

@@ -1,10 +1,12 @@
 package org.pgscd.engine.plan;
 
-import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.Feed;
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Feed;
+
 /** What the SQL functions ask of a dimension. Each is named as {@code scd._perform} names it. */
 public enum Operation {
   MERGE,
@@ -21,7 +23,9 @@ public enum Operation {
   public List<Step> plan(Dimension dimension, @Nullable Feed feed) {
     if (readsSource()) {
       List<Step> merge = MergePlan.of(dimension, requireNonNull(feed));
-      return this == MERGE ? merge : List.of(new Step.Return("SELECT " + Sql.literal(Script.of(merge)) + " AS sql"));
+      return this == MERGE
+          ? merge
+          : List.of(new Step.Return("SELECT " + Sql.literal(Script.of(merge)) + " AS sql"));
     }
     if (this == VALIDATE) {
       return ValidatePlan.of(dimension);

@@ -1,16 +1,20 @@
 package org.pgscd.engine.plan;
 
+import java.util.List;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Feed;
-import java.util.List;
 import org.pgscd.engine.definition.Service;
-/** Gathers, for the keys on the general route, their dimension rows, ledger entries and source rows. */
+
+/**
+ * Gathers, for the keys on the general route, their dimension rows, ledger entries and source rows.
+ */
 record Pool(Terms terms, Intake intake) {
 
   Step gather() {
     Dimension dimension = terms.dimension();
     Feed.SoftDelete soft = intake.feed().softDelete();
-    List<String> numbers = Group.of(dimension).stream().map(group -> group.number() + " AS " + group.name()).toList();
+    List<String> numbers =
+        Group.of(dimension).stream().map(group -> group.number() + " AS " + group.name()).toList();
     String loaded = "NULL::" + intake.loadedType();
     return new Step.Run(
         "Gather what is stored for the other keys, and each time's winning row. Number the distinct values.",
@@ -45,15 +49,27 @@ record Pool(Terms terms, Intake intake) {
                      ${s.values}
               FROM arrived s) gathered
             """,
-            "identity", "_key, _at" + Sql.when(soft != Feed.SoftDelete.NEVER, ", _kind") + Sql.when(soft == Feed.SoftDelete.AT_LOADED_AT, ", _loaded_at"),
-            "winner first", intake.winnerFirst(),
-            "numbers", String.join(",\n", numbers),
-            "no loaded", loaded,
-            "to", dimension.history() ? terms.timeOf(Service.VALID_TO) : terms.time("infinity"),
-            "d.values", Alias.D.selected(dimension.carried()),
-            "l.loaded", intake.keepsLoadedAt() ? "l._loaded_at" : loaded,
-            "l.values", Alias.L.values(dimension.carried()),
-            "s.loaded", intake.keepsLoadedAt() ? "_loaded_at" : loaded,
-            "s.values", Alias.S.values(dimension.carried())));
+            "identity",
+            "_key, _at"
+                + Sql.when(soft != Feed.SoftDelete.NEVER, ", _kind")
+                + Sql.when(soft == Feed.SoftDelete.AT_LOADED_AT, ", _loaded_at"),
+            "winner first",
+            intake.winnerFirst(),
+            "numbers",
+            String.join(",\n", numbers),
+            "no loaded",
+            loaded,
+            "to",
+            dimension.history() ? terms.timeOf(Service.VALID_TO) : terms.time("infinity"),
+            "d.values",
+            Alias.D.selected(dimension.carried()),
+            "l.loaded",
+            intake.keepsLoadedAt() ? "l._loaded_at" : loaded,
+            "l.values",
+            Alias.L.values(dimension.carried()),
+            "s.loaded",
+            intake.keepsLoadedAt() ? "_loaded_at" : loaded,
+            "s.values",
+            Alias.S.values(dimension.carried())));
   }
 }

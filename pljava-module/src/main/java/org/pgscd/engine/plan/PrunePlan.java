@@ -1,10 +1,11 @@
 package org.pgscd.engine.plan;
 
 import java.util.ArrayList;
+import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
-import java.util.List;
 import org.pgscd.engine.definition.SqlState;
+
 /** Forgets older runs, rejects and no-change observations. No row of the dimension changes. */
 public final class PrunePlan {
   private PrunePlan() {}
@@ -13,7 +14,12 @@ public final class PrunePlan {
   public static List<Step> of(Dimension dimension) {
     Terms terms = new Terms(dimension);
     return List.of(
-        terms.raiseIf("@before IS NULL", SqlState.BAD_OPTION, "before is NULL", "'Nothing was pruned.'", "Give the time before which to forget."),
+        terms.raiseIf(
+            "@before IS NULL",
+            SqlState.BAD_OPTION,
+            "before is NULL",
+            "'Nothing was pruned.'",
+            "Give the time before which to forget."),
         new Step.Let(
             "Forget, and move the horizon that backfills may not pass.",
             terms.sql(
@@ -31,18 +37,22 @@ public final class PrunePlan {
                 SELECT (SELECT count(*) FROM observations) + (SELECT count(*) FROM runs) + (SELECT count(*) FROM rejects)
                        AS forgotten
                 """,
-                "spent", spent(terms))),
+                "spent",
+                spent(terms))),
         new Step.Return(terms.sql("SELECT @forgotten::bigint AS forgotten")));
   }
 
   /**
-   * The addresses of the entries that no version's period or values rest on. One stays if it holds a
-   * soft delete off its time, or hides another observation of the same day.
+   * The addresses of the entries that no version's period or values rest on. One stays if it holds
+   * a soft delete off its time, or hides another observation of the same day.
    */
   private static String spent(Terms terms) {
     Dimension dimension = terms.dimension();
     List<String> needed = new ArrayList<>();
-    needed.add(dimension.history() ? "l._opens OR lead(l._at) OVER w IS NULL" : "l._opens OR lag(l._at) OVER w IS NULL AND " + !dimension.observed().isEmpty());
+    needed.add(
+        dimension.history()
+            ? "l._opens OR lead(l._at) OVER w IS NULL"
+            : "l._opens OR lag(l._at) OVER w IS NULL AND " + !dimension.observed().isEmpty());
     for (Attribute attribute : dimension.attributes()) {
       if (attribute.carried().late()) {
         String value = Alias.L.value(attribute);
@@ -66,15 +76,27 @@ public final class PrunePlan {
                           WHERE ${l is s} AND ${l.slot} = ${s.slot} AND l._kind ${is observation} AND l._opens IS NULL
                             AND NOT (l._kind = 'live' AND l._at = s._at AND l._stated_at IS NULL))
         """,
-        "before", before,
-        "l.slot", terms.slot("l._at"),
-        "s.slot", terms.slot("s._at"),
-        "needed", Sql.join(" OR ", needed),
+        "before",
+        before,
+        "l.slot",
+        terms.slot("l._at"),
+        "s.slot",
+        terms.slot("s._at"),
+        "needed",
+        Sql.join(" OR ", needed),
         // A backfill after the horizon starts from the last change before it.
-        "among", Sql.all("l._kind = 'live'", Sql.when(dimension.history(), "l._opens IS NOT NULL"), Sql.when(!dimension.options().dated() && dimension.history(), "l._at < " + before)),
-        "version", Sql.when(dimension.history(), ", _version_from"),
-        "superseded", Sql.when(dimension.history(), terms.sql(
-            """
+        "among",
+        Sql.all(
+            "l._kind = 'live'",
+            Sql.when(dimension.history(), "l._opens IS NOT NULL"),
+            Sql.when(!dimension.options().dated() && dimension.history(), "l._at < " + before)),
+        "version",
+        Sql.when(dimension.history(), ", _version_from"),
+        "superseded",
+        Sql.when(
+            dimension.history(),
+            terms.sql(
+                """
             UNION ALL
             SELECT ctid, ${s.key}, _at, _at, false FROM ${ledger} s
             WHERE _kind = 'live' AND _opens IS NULL AND _stated_at IS NULL

@@ -1,11 +1,11 @@
 package org.pgscd.engine.plan;
 
-import java.util.ArrayList;
+import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
-import java.util.List;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
+
 /** Carries stored history over to a changed declaration, without restating it. */
 public final class RedeclarationPlan {
   private final Terms terms;
@@ -29,7 +29,8 @@ public final class RedeclarationPlan {
                   SELECT ${key}, _at FROM ${ledger} WHERE _opens AND _kind <> 'placeholder') s
             GROUP BY ${key}
             """,
-            "columns", Sql.array(columns)));
+            "columns",
+            Sql.array(columns)));
   }
 
   /** Gives ledger entries their own copy of values that they have so far left to the rows. */
@@ -41,30 +42,33 @@ public final class RedeclarationPlan {
             UPDATE ${ledger} l SET ${values}
             FROM ${dimension} d WHERE ${l is d} AND ${d.from} = l._version_from AND ${d.version}
             """,
-            "values", Sql.list(attributes.stream().map(attribute -> Alias.BARE.value(attribute) + " = " + Alias.D.value(attribute)).toList())));
+            "values",
+            Sql.list(
+                attributes.stream()
+                    .map(
+                        attribute -> Alias.BARE.value(attribute) + " = " + Alias.D.value(attribute))
+                    .toList())));
   }
 
   /** Pins each version that would else be joined to an equal one before it. */
   public Step pinEqualNeighbours() {
-    List<String> same = new ArrayList<>();
-    for (Attribute attribute : dimension.withRole(Role.TRACK)) {
-      String value = Alias.D.comparable(attribute);
-      same.add(Alias.notDistinct(attribute.column(), value, "lag(" + value + ") OVER w"));
-    }
     return new Step.Run(
         "Pin the versions that differ from the one before only in columns that are not tracked.",
         terms.sql(
             """
             INSERT INTO ${ledger} (${key}, _at, _kind)
             SELECT ${key}, _from, 'pin'
-            FROM (SELECT ${d.key}, ${d.from} AS _from, lag(${end}) OVER w = ${d.from} AND ${same} AS _repeats
+            FROM (SELECT ${d.key}, ${d.from} AS _from, lag(${end}) OVER w = ${d.from} AND NOT (${differs}) AS _repeats
                   FROM ${dimension} d WHERE ${d.version}
                   WINDOW w AS (PARTITION BY ${key of d} ORDER BY ${d.from})) s
             WHERE _repeats AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind = 'pin' AND l._at = s._from)
             """,
-            "end", terms.end(),
-            "same", Sql.all(same),
-            "key of d", Alias.D.values(dimension.key())));
+            "end",
+            terms.end(),
+            "differs",
+            Alias.D.differsFromPrevious(dimension.withRole(Role.TRACK)),
+            "key of d",
+            Alias.D.values(dimension.key())));
   }
 
   /** Moves the start of each key's first version to a new min_valid_from, or back to its own. */
@@ -83,11 +87,16 @@ public final class RedeclarationPlan {
                 LEFT JOIN ${ledger} l ON ${l is s} AND l._opens AND l._version_from = s._from
                 LEFT JOIN ${ledger} floor ON ${floor is s} AND floor._kind = 'floor'
                 """,
-                "start", terms.firstStart("CASE WHEN isfinite(l._at) THEN l._at ELSE s._from END"),
-                "end", terms.end(),
-                "key of d", Alias.D.values(dimension.key()),
-                "columns", Sql.list(terms.term("d.key"), Alias.D.selected(observed)),
-                "floor is s", Alias.work("floor").matches(Alias.S, dimension.key()))),
+                "start",
+                terms.firstStart("CASE WHEN isfinite(l._at) THEN l._at ELSE s._from END"),
+                "end",
+                terms.end(),
+                "key of d",
+                Alias.D.values(dimension.key()),
+                "columns",
+                Sql.list(terms.term("d.key"), Alias.D.selected(observed)),
+                "floor is s",
+                Alias.work("floor").matches(Alias.S, dimension.key()))),
         new Step.Run(
             "Move those starts, and keep in the ledger when each version was really first observed.",
             terms.sql(
@@ -102,10 +111,14 @@ public final class RedeclarationPlan {
                 UPDATE ${dimension} d SET ${from} = s._new_from, ${to} = CASE WHEN s._end IS NULL THEN d.${to} ELSE ${new to} END
                 FROM moved s WHERE d.ctid = s._address AND d.tableoid = s._table
                 """,
-                "columns", Sql.list(terms.term("key"), Alias.BARE.values(observed)),
-                "from", terms.column("", Service.VALID_FROM),
-                "to", terms.column("", Service.VALID_TO),
-                "new to", terms.validTo("s._new_from", "s._end"))),
+                "columns",
+                Sql.list(terms.term("key"), Alias.BARE.values(observed)),
+                "from",
+                terms.column("", Service.VALID_FROM),
+                "to",
+                terms.column("", Service.VALID_TO),
+                "new to",
+                terms.validTo("s._new_from", "s._end"))),
         new Step.Run("Clean up.", "DROP TABLE pg_temp._scd_first"));
   }
 }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.SqlState;
+
 /** Fixes a run's time, refuses one that cannot be placed, and logs the run. */
 record RunClock(Terms terms) {
 
@@ -11,10 +12,11 @@ record RunClock(Terms terms) {
     Options options = terms.options();
     String label = options.label();
     List<Step> steps = new ArrayList<>();
-    steps.add(new Step.Let(
-        "Fix the run's time. It is later than the last run's, even on a wall clock that went back.",
-        terms.sql(
-            """
+    steps.add(
+        new Step.Let(
+            "Fix the run's time. It is later than the last run's, even on a wall clock that went back.",
+            terms.sql(
+                """
             SELECT run_time, run_time::${time} AS run_at, p.last_run_time, p.horizon,
                    NOT isfinite(run_time) OR run_time > clock AND @as_of IS NOT NULL AND NOT @force AS too_soon,
                    coalesce(run_time::${time} < p.last_run_time::${time}, false) AS backfill,
@@ -33,22 +35,51 @@ record RunClock(Terms terms) {
                                                THEN (p.last_run_time::${time} + interval '1 microsecond')::timestamptz
                                                ELSE clock END) AS run_time) r
             """,
-            "run slot", terms.slot("run_time::" + terms.term("time")),
-            "table", Sql.literal(terms.term("dimension")))));
-    steps.add(new Step.When(
-        terms.sql("@filtered OR @too_soon OR @backfill OR @emptied"),
-        terms.raiseIf("@filtered", SqlState.NOT_PERMITTED, "row security hides part of dimension " + label, "'A merge must see every row of a key.'", "Merge as its owner, or as a role with BYPASSRLS."),
-        terms.raiseIf("@too_soon", SqlState.BAD_OPTION, "as_of for dimension " + label + " is in the future", "format('It is %s.', @as_of::timestamptz)", "Every later run would have to come after it. If you mean that, pass force => true."),
-        terms.raiseIf(options.dated() == options.closesMissing() ? "@backfill" : "false", SqlState.BAD_OPTION, "cannot backfill dimension " + label, "format('Its latest run was at %s, and nothing says what that run confirmed.', @last_run_time::timestamptz)", "Pass a later as_of. A backfill needs either effective_at or on_missing => 'close', and not both."),
-        terms.raiseIf("@backfill AND @run_time::timestamptz < @horizon::timestamptz", SqlState.BAD_OPTION, "cannot backfill dimension " + label + " so far back", "format('What runs before %s confirmed is not known: the table was adopted, pruned or partly loaded then.', @horizon::timestamptz)", "Pass an as_of no earlier than that."),
-        new Step.When(terms.sql("@emptied"), startOver())));
+                "run slot",
+                terms.slot("run_time::" + terms.term("time")),
+                "table",
+                Sql.literal(terms.term("dimension")))));
+    steps.add(
+        new Step.When(
+            terms.sql("@filtered OR @too_soon OR @backfill OR @emptied"),
+            terms.raiseIf(
+                "@filtered",
+                SqlState.NOT_PERMITTED,
+                "row security hides part of dimension " + label,
+                "'A merge must see every row of a key.'",
+                "Merge as its owner, or as a role with BYPASSRLS."),
+            terms.raiseIf(
+                "@too_soon",
+                SqlState.BAD_OPTION,
+                "as_of for dimension " + label + " is in the future",
+                "format('It is %s.', @as_of::timestamptz)",
+                "Every later run would have to come after it. If you mean that, pass force => true."),
+            terms.raiseIf(
+                options.dated() == options.closesMissing() ? "@backfill" : "false",
+                SqlState.BAD_OPTION,
+                "cannot backfill dimension " + label,
+                "format('Its latest run was at %s, and nothing says what that run confirmed.', @last_run_time::timestamptz)",
+                "Pass a later as_of. A backfill needs either effective_at or on_missing => 'close', and not both."),
+            terms.raiseIf(
+                "@backfill AND @run_time::timestamptz < @horizon::timestamptz",
+                SqlState.BAD_OPTION,
+                "cannot backfill dimension " + label + " so far back",
+                "format('What runs before %s confirmed is not known: the table was adopted, pruned or partly loaded then.', @horizon::timestamptz)",
+                "Pass an as_of no earlier than that."),
+            new Step.When(terms.sql("@emptied"), startOver())));
     return steps;
   }
 
   /** For a table whose rows were all removed by hand: what the ledger says of them is void. */
   private List<Step> startOver() {
     List<Step> steps = new ArrayList<>();
-    steps.add(terms.raiseIf("true", SqlState.WARNING, "dimension " + terms.options().label() + " was emptied, so its history starts over", "'Its ledger and the times of its runs are forgotten.'", "To keep them, roll back and restore its rows."));
+    steps.add(
+        terms.raiseIf(
+            "true",
+            SqlState.WARNING,
+            "dimension " + terms.options().label() + " was emptied, so its history starts over",
+            "'Its ledger and the times of its runs are forgotten.'",
+            "To keep them, roll back and restore its rows."));
     steps.add(new Step.Run("Forget its observations.", terms.sql("DELETE FROM ${ledger}")));
     steps.add(forgetRuns());
     return steps;
@@ -83,8 +114,15 @@ record RunClock(Terms terms) {
                     VALUES (@run_id, ${label}, 'succeeded', @run_time, @rows_read, @inserted, @updated, @deleted, @rejected,
                             @started_at, clock_timestamp() - @started_at::timestamptz)
                     """,
-                    "horizon", Sql.when(undated && !options.closesMissing(), terms.sql(",\n    horizon = @run_time")),
-                    "extract", Sql.when(undated && options.closesMissing(), terms.sql(",\nextract AS (INSERT INTO scd._extract VALUES (${label}, @run_time) ON CONFLICT DO NOTHING)"))))),
+                    "horizon",
+                    Sql.when(
+                        undated && !options.closesMissing(),
+                        terms.sql(",\n    horizon = @run_time")),
+                    "extract",
+                    Sql.when(
+                        undated && options.closesMissing(),
+                        terms.sql(
+                            ",\nextract AS (INSERT INTO scd._extract VALUES (${label}, @run_time) ON CONFLICT DO NOTHING)"))))),
         new Step.Return(
             terms.sql(
                 """

@@ -2,6 +2,7 @@ package org.pgscd.engine.plan;
 
 import java.util.List;
 import org.pgscd.engine.definition.SqlState;
+
 /** Lays a plan out for people, with psql's notation for variables. */
 final class Script {
   private final StringBuilder text = new StringBuilder();
@@ -11,7 +12,8 @@ final class Script {
   static String of(List<Step> plan) {
     Script script = new Script();
     script.write(plan, "");
-    return Sql.bind(script.text.toString().strip(), (name, quoted) -> quoted ? ":'" + name + "'" : ":" + name);
+    return Sql.bind(
+        script.text.toString().strip(), (name, quoted) -> quoted ? ":'" + name + "'" : ":" + name);
   }
 
   private void write(List<Step> steps, String indent) {
@@ -21,7 +23,8 @@ final class Script {
       } else if (step instanceof Step.Let let) {
         paragraph(indent, let.comment(), let.sql() + " \\gset");
       } else if (step instanceof Step.Raise raise) {
-        String verb = raise.state() == SqlState.WARNING ? "Warn" : "Refuse (" + raise.state().code() + ")";
+        String verb =
+            raise.state() == SqlState.WARNING ? "Warn" : "Refuse (" + raise.state().code() + ")";
         paragraph(indent, verb + " if this gives a row: " + raise.message(), raise.query() + ";");
       } else if (step instanceof Step.Return result) {
         paragraph(indent, "The result.", result.query() + ";");
@@ -35,6 +38,7 @@ final class Script {
   }
 
   private void paragraph(String indent, String comment, String sql) {
-    text.append(("-- " + comment.replace('\n', ' ') + "\n" + sql).indent(indent.length())).append('\n');
+    text.append(("-- " + comment.replace('\n', ' ') + "\n" + sql).indent(indent.length()))
+        .append('\n');
   }
 }

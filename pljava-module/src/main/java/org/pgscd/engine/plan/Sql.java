@@ -1,15 +1,17 @@
 package org.pgscd.engine.plan;
 
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.stream.Collectors;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.TableName;
-import static java.util.Objects.requireNonNull;
+
 /** Quoting and templates. Every name and value that reaches SQL passes through here. */
 public final class Sql {
   /** Encloses a variable in a step's text. No name or value in PostgreSQL can hold it. */
@@ -20,7 +22,9 @@ public final class Sql {
   public static String name(String name) {
     String quoted = '"' + name.replace("\"", "\"\"") + '"';
     // Templates indent their lines, so a name must not span two.
-    return name.indexOf('\n') < 0 ? quoted : "U&" + quoted.replace("\\", "\\\\").replace("\n", "\\000A");
+    return name.indexOf('\n') < 0
+        ? quoted
+        : "U&" + quoted.replace("\\", "\\\\").replace("\n", "\\000A");
   }
 
   public static String name(TableName table) {
@@ -32,11 +36,15 @@ public final class Sql {
       return "NULL";
     }
     String quoted = "'" + value.replace("'", "''") + "'";
-    return value.indexOf('\n') < 0 && value.indexOf('\\') < 0 ? quoted : "E" + quoted.replace("\\", "\\\\").replace("\n", "\\n");
+    return value.indexOf('\n') < 0 && value.indexOf('\\') < 0
+        ? quoted
+        : "E" + quoted.replace("\\", "\\\\").replace("\n", "\\n");
   }
 
   public static String array(Collection<String> values) {
-    return values.stream().map(Sql::literal).collect(Collectors.joining(", ", "ARRAY[", "]::text[]"));
+    return values.stream()
+        .map(Sql::literal)
+        .collect(Collectors.joining(", ", "ARRAY[", "]::text[]"));
   }
 
   static String interval(Duration length) {
@@ -69,7 +77,8 @@ public final class Sql {
       if (term >= 0 && (variable < 0 || term < variable)) {
         int end = line.indexOf('}', term);
         String name = line.substring(term + 2, end);
-        out.append(line, at, term).append(requireNonNull(terms.get(name), name).replace("\n", newline));
+        out.append(line, at, term)
+            .append(requireNonNull(terms.get(name), name).replace("\n", newline));
         at = end + 1;
       } else if (variable >= 0) {
         boolean raw = line.charAt(variable + 1) == '@';
@@ -78,7 +87,11 @@ public final class Sql {
         while (end < line.length() && Character.isJavaIdentifierPart(line.charAt(end))) {
           end++;
         }
-        out.append(line, at, variable).append(MARK).append(raw ? "" : "'").append(line, start, end).append(MARK);
+        out.append(line, at, variable)
+            .append(MARK)
+            .append(raw ? "" : "'")
+            .append(line, start, end)
+            .append(MARK);
         at = end;
       } else {
         return out.append(line, at, line.length()).toString();
@@ -98,7 +111,8 @@ public final class Sql {
     for (int start = text.indexOf(MARK); start >= 0; start = text.indexOf(MARK, at)) {
       int end = text.indexOf(MARK, start + 1);
       boolean quoted = text.charAt(start + 1) == '\'';
-      out.append(text, at, start).append(binder.bind(text.substring(start + (quoted ? 2 : 1), end), quoted));
+      out.append(text, at, start)
+          .append(binder.bind(text.substring(start + (quoted ? 2 : 1), end), quoted));
       at = end + 1;
     }
     return out.append(text, at, text.length()).toString();

@@ -3,7 +3,10 @@ package org.pgscd.engine.plan;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.SqlState;
-/** One step of a plan. Its SQL may refer to variables: the arguments, and what earlier steps set. */
+
+/**
+ * One step of a plan. Its SQL may refer to variables: the arguments, and what earlier steps set.
+ */
 public sealed interface Step {
   /** Runs a statement, and adds its row count to the counter if one is named. */
   record Run(String comment, String sql, @Nullable String counter) implements Step {

@@ -1,24 +1,26 @@
 package org.pgscd.engine.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.pgscd.engine.definition.Capacity;
 import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Declaration;
-import java.util.EnumMap;
-import java.util.HashSet;
 import org.pgscd.engine.definition.Layout;
-import java.util.List;
-import java.util.Map;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
-import java.util.Set;
 import org.pgscd.engine.definition.Site;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TimeType;
-import static java.util.Objects.requireNonNull;
+
 /** Creates a dimension's table, or changes its columns to fit a declaration and its source. */
 public record TablePlan(Declaration declaration, Table source, Site site) {
   private static final int MAX_KEY_COLUMNS = 31;
@@ -49,8 +51,12 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
           steps.add(alter("DROP COLUMN " + Sql.name(name)));
         }
       }
-      prior.key().stream().filter(present::contains).forEach(name -> steps.add(alter("ALTER " + Sql.name(name) + " DROP NOT NULL")));
-      declaration.key().stream().filter(present::contains).forEach(name -> steps.add(alter("ALTER " + Sql.name(name) + " SET NOT NULL")));
+      prior.key().stream()
+          .filter(present::contains)
+          .forEach(name -> steps.add(alter("ALTER " + Sql.name(name) + " DROP NOT NULL")));
+      declaration.key().stream()
+          .filter(present::contains)
+          .forEach(name -> steps.add(alter("ALTER " + Sql.name(name) + " SET NOT NULL")));
     }
     for (Carried carried : declaration.carried()) {
       if (!present.contains(carried.name())) {
@@ -59,24 +65,48 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
         steps.addAll(retype(carried));
       }
     }
-    declaration.service().forEach((role, name) -> {
-      if (!present.contains(name)) {
-        steps.add(alter("ADD COLUMN " + definition(role, name) + Sql.when(site.filled(), " DEFAULT true")));
-      }
-    });
+    declaration
+        .service()
+        .forEach(
+            (role, name) -> {
+              if (!present.contains(name)) {
+                steps.add(
+                    alter(
+                        "ADD COLUMN "
+                            + definition(role, name)
+                            + Sql.when(site.filled(), " DEFAULT true")));
+              }
+            });
     return steps;
   }
 
   private void checkLimits() {
     List<Carried> carried = declaration.carried();
-    check(declaration.key().size(), MAX_KEY_COLUMNS, "key columns", "PostgreSQL allows 32 columns in an index, and one is ours.");
-    check(carried.size(), MAX_COLUMNS, "columns", "PostgreSQL allows 1600 columns in a table, and a merge needs 40 of its own.");
-    check(carried.stream().mapToInt(column -> source.require(column.source()).width()).sum(), MAX_FIXED_BYTES, "bytes in columns of fixed width", "PostgreSQL allows 8160 bytes in a row, and a merge needs 460 of its own.");
+    check(
+        declaration.key().size(),
+        MAX_KEY_COLUMNS,
+        "key columns",
+        "PostgreSQL allows 32 columns in an index, and one is ours.");
+    check(
+        carried.size(),
+        MAX_COLUMNS,
+        "columns",
+        "PostgreSQL allows 1600 columns in a table, and a merge needs 40 of its own.");
+    check(
+        carried.stream().mapToInt(column -> source.require(column.source()).width()).sum(),
+        MAX_FIXED_BYTES,
+        "bytes in columns of fixed width",
+        "PostgreSQL allows 8160 bytes in a row, and a merge needs 460 of its own.");
   }
 
   private void check(int count, int limit, String of, String reason) {
     if (count > limit) {
-      throw new Refusal(SqlState.PAST_LIMIT, "dimension %s has %s %s, and the limit is %s".formatted(declaration.options().label(), count, of, limit), reason, "Leave columns out with track, or combine them in a staging view.");
+      throw new Refusal(
+          SqlState.PAST_LIMIT,
+          "dimension %s has %s %s, and the limit is %s"
+              .formatted(declaration.options().label(), count, of, limit),
+          reason,
+          "Leave columns out with track, or combine them in a staging view.");
     }
   }
 
@@ -90,29 +120,43 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
     }
     declaration.carried().forEach(carried -> columns.add(definition(carried)));
     service.forEach((role, name) -> columns.add(definition(role, name)));
-    return new Step.Run("Create the dimension.", "CREATE TABLE " + table() + " (\n  " + String.join(",\n  ", columns) + ")");
+    // With room on its page, a row that is closed or renumbered stays there.
+    return new Step.Run(
+        "Create the dimension.",
+        "CREATE TABLE "
+            + table()
+            + " (\n  "
+            + String.join(",\n  ", columns)
+            + ") WITH (fillfactor = 90)");
   }
 
   private String definition(Carried carried) {
     Column column = source.require(carried.source());
     // A domain that forbids NULL could not be added to the rows that are there.
     String type = site.filled() ? column.baseType() : column.declaredType();
-    return Sql.name(carried.name()) + " " + type + collation(column) + Sql.when(carried.role() == Role.KEY, " NOT NULL");
+    return Sql.name(carried.name())
+        + " "
+        + type
+        + collation(column)
+        + Sql.when(carried.role() == Role.KEY, " NOT NULL");
   }
 
   private String definition(Service role, String name) {
     TimeType time = declaration.periods().type();
     boolean md5 = declaration.options().layout().has(Layout.Habit.MD5_SURROGATE);
-    return Sql.name(name) + " " + switch (role) {
-      case SURROGATE -> (md5 ? "text" : "bigint GENERATED ALWAYS AS IDENTITY") + " PRIMARY KEY";
-      case VALID_FROM -> time.sql() + " NOT NULL";
-      case VALID_TO -> time.sql() + Sql.when(declaration.periods().openEnd() != null, " NOT NULL");
-      case CURRENT -> "boolean NOT NULL";
-      case STATUS -> "text NOT NULL";
-      case VERSION -> "integer";
-      case INSERTED_AT, UPDATED_AT -> time == TimeType.TIMESTAMP ? "timestamp" : "timestamptz";
-      case HASH, TOMBSTONE -> "text";
-    };
+    return Sql.name(name)
+        + " "
+        + switch (role) {
+          case SURROGATE -> (md5 ? "text" : "bigint GENERATED ALWAYS AS IDENTITY") + " PRIMARY KEY";
+          case VALID_FROM -> time.sql() + " NOT NULL";
+          case VALID_TO ->
+              time.sql() + Sql.when(declaration.periods().openEnd() != null, " NOT NULL");
+          case CURRENT -> "boolean NOT NULL";
+          case STATUS -> "text NOT NULL";
+          case VERSION -> "integer";
+          case INSERTED_AT, UPDATED_AT -> time == TimeType.TIMESTAMP ? "timestamp" : "timestamptz";
+          case HASH, TOMBSTONE -> "text";
+        };
   }
 
   static String collation(Column column) {
@@ -127,7 +171,10 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
     }
     Declaration prior = site.prior();
     return prior != null
-        && prior.carried(carried.name()).filter(before -> !before.sourceType().equals(carried.sourceType())).isPresent()
+        && prior
+            .carried(carried.name())
+            .filter(before -> !before.sourceType().equals(carried.sourceType()))
+            .isPresent()
         && !Capacity.fits(carried.sourceType(), existing.baseType())
         && Capacity.fits(existing.baseType(), carried.sourceType());
   }
@@ -135,11 +182,23 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
   private List<Step> retype(Carried carried) {
     Column column = source.require(carried.source());
     Column existing = requireNonNull(site.table()).require(carried.name());
-    Step.Run change = alter("ALTER " + Sql.name(carried.name()) + " TYPE " + column.baseType() + (site.malleable() ? collation(column) + " USING NULL" : Sql.when(column.collation() != null, collation(existing))));
+    Step.Run change =
+        alter(
+            "ALTER "
+                + Sql.name(carried.name())
+                + " TYPE "
+                + column.baseType()
+                + (site.malleable()
+                    ? collation(column) + " USING NULL"
+                    : Sql.when(column.collation() != null, collation(existing))));
     return List.of(
         new Step.Raise(
             SqlState.WRONG_STATE,
-            "a view keeps column \"" + carried.name() + "\" of dimension " + declaration.options().label() + " from changing its type",
+            "a view keeps column \""
+                + carried.name()
+                + "\" of dimension "
+                + declaration.options().label()
+                + " from changing its type",
             Sql.fill(
                 """
                 SELECT format('It is used by %s.', string_agg(DISTINCT r.ev_class::regclass::text, ', ')) AS detail

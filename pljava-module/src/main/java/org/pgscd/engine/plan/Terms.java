@@ -1,19 +1,23 @@
 package org.pgscd.engine.plan;
 
-import java.util.ArrayList;
-import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.definition.Dimension;
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.TimeType;
-import static java.util.Objects.requireNonNull;
-/** The SQL for a dimension's own notions, such as "current" or "retired", and templates that use it. */
+
+/**
+ * The SQL for a dimension's own notions, such as "current" or "retired", and templates that use it.
+ */
 final class Terms {
   private final Dimension dimension;
   private final Map<String, String> terms = new HashMap<>();
@@ -39,12 +43,40 @@ final class Terms {
     terms.put("is deletion", "IN ('deleted', 'absent')");
     terms.put("d.from", dimension.history() ? timeOf(Service.VALID_FROM) : time("-infinity"));
     terms.put("d.open", open("d."));
-    terms.put("d.tombstone", dimension.has(Service.TOMBSTONE) ? "coalesce(lower(" + column("d.", Service.TOMBSTONE) + "::text) IN ('true', 't', '1', 'y'), false)" : "false");
-    terms.put("d.retired", dimension.history() ? "coalesce(" + timeOf(Service.VALID_TO) + " = " + lessGap(timeOf(Service.VALID_FROM)) + ", false)" : "false");
-    terms.put("d.current", Sql.all(indexedCurrent("d."), Sql.when(dimension.has(Service.TOMBSTONE), "NOT " + term("d.tombstone"))));
-    terms.put("d.version", "NOT " + term("d.retired") + Sql.when(dimension.has(Service.TOMBSTONE), " AND NOT " + term("d.tombstone")));
-    terms.put("d.number", dimension.has(Service.VERSION) ? column("d.", Service.VERSION) + "::bigint" : "NULL::bigint");
-    terms.put("d.status", dimension.has(Service.STATUS) ? column("d.", Service.STATUS) + "::text" : "NULL::text");
+    terms.put(
+        "d.tombstone",
+        dimension.has(Service.TOMBSTONE)
+            ? "coalesce(lower("
+                + column("d.", Service.TOMBSTONE)
+                + "::text) IN ('true', 't', '1', 'y'), false)"
+            : "false");
+    terms.put(
+        "d.retired",
+        dimension.history()
+            ? "coalesce("
+                + timeOf(Service.VALID_TO)
+                + " = "
+                + lessGap(timeOf(Service.VALID_FROM))
+                + ", false)"
+            : "false");
+    terms.put(
+        "d.current",
+        Sql.all(
+            indexedCurrent("d."),
+            Sql.when(dimension.has(Service.TOMBSTONE), "NOT " + term("d.tombstone"))));
+    terms.put(
+        "d.version",
+        "NOT "
+            + term("d.retired")
+            + Sql.when(dimension.has(Service.TOMBSTONE), " AND NOT " + term("d.tombstone")));
+    terms.put(
+        "d.number",
+        dimension.has(Service.VERSION)
+            ? column("d.", Service.VERSION) + "::bigint"
+            : "NULL::bigint");
+    terms.put(
+        "d.status",
+        dimension.has(Service.STATUS) ? column("d.", Service.STATUS) + "::text" : "NULL::text");
   }
 
   Dimension dimension() {
@@ -55,7 +87,9 @@ final class Terms {
     return dimension.options();
   }
 
-  /** Fills a template with the dimension's terms and further ones, given as name, text, name, text. */
+  /**
+   * Fills a template with the dimension's terms and further ones, given as name, text, name, text.
+   */
   String sql(String template, String... more) {
     Map<String, String> all = more.length == 0 ? terms : new HashMap<>(terms);
     for (int i = 0; i < more.length; i += 2) {
@@ -88,7 +122,15 @@ final class Terms {
 
   /** A time, cut to what a period can store. */
   String slot(String time) {
-    return coarse() ? "date_bin(" + Sql.interval(dimension.resolution()) + ", " + time + ", " + time("2000-01-01") + ")" : time;
+    return coarse()
+        ? "date_bin("
+            + Sql.interval(dimension.resolution())
+            + ", "
+            + time
+            + ", "
+            + time("2000-01-01")
+            + ")"
+        : time;
   }
 
   /** The valid_from of a key's first version, given the time of its first observation. */
@@ -107,7 +149,9 @@ final class Terms {
 
   /** The valid_to of a period, or NULL if it has no end. */
   String validTo(String from, String end) {
-    return dimension.periods().endGap().isZero() ? end : "CASE WHEN " + end + " IS NOT NULL THEN greatest(" + from + ", " + lessGap(end) + ") END";
+    return dimension.periods().endGap().isZero()
+        ? end
+        : "CASE WHEN " + end + " IS NOT NULL THEN greatest(" + from + ", " + lessGap(end) + ") END";
   }
 
   /** The end of row d's period without the gap, or NULL if it is open. */
@@ -116,7 +160,8 @@ final class Terms {
     if (gap.isZero()) {
       return sql("CASE WHEN NOT ${d.open} THEN ${to} END", "to", timeOf(Service.VALID_TO));
     }
-    // A period shorter than the gap was stored with valid_to = valid_from: its end is what follows it.
+    // A period shorter than the gap was stored with valid_to = valid_from: its end is what follows
+    // it.
     return sql(
         """
         CASE WHEN ${d.open} THEN NULL
@@ -127,13 +172,20 @@ final class Terms {
                         (SELECT ${deletion} FROM ${ledger} l
                          WHERE ${l is d} AND l._kind ${is deletion} AND ${each} > ${d.from})) END
         """,
-        "to", timeOf(Service.VALID_TO),
-        "gap", Sql.interval(gap),
-        "next", column("n.", Service.VALID_FROM),
-        "next to", column("n.", Service.VALID_TO),
-        "n is d", new Alias("n", true).matches(Alias.D, dimension.key()),
-        "deletion", slot("min(l._at)"),
-        "each", slot("l._at"));
+        "to",
+        timeOf(Service.VALID_TO),
+        "gap",
+        Sql.interval(gap),
+        "next",
+        column("n.", Service.VALID_FROM),
+        "next to",
+        column("n.", Service.VALID_TO),
+        "n is d",
+        new Alias("n", true).matches(Alias.D, dimension.key()),
+        "deletion",
+        slot("min(l._at)"),
+        "each",
+        slot("l._at"));
   }
 
   /** Whether a row's period is open. Adopted tables may have NULL beside a far-future end. */
@@ -143,14 +195,20 @@ final class Terms {
     }
     String to = column(prefix, Service.VALID_TO);
     String end = dimension.periods().openEnd();
-    return "(" + to + " IS NULL" + Sql.when(end != null, " OR " + to + " >= " + Sql.literal(end)) + ")";
+    return "("
+        + to
+        + " IS NULL"
+        + Sql.when(end != null, " OR " + to + " >= " + Sql.literal(end))
+        + ")";
   }
 
   /** Whether a row says that it is current: by its flag, else by its status, else by its period. */
   String flagged(String prefix) {
     if (dimension.has(Service.CURRENT)) {
       String flag = column(prefix, Service.CURRENT);
-      return dimension.column(Service.CURRENT).baseType().equals("boolean") ? flag : "(" + flag + " = " + Sql.literal(dimension.declaration().flag().yes()) + ")";
+      return dimension.column(Service.CURRENT).baseType().equals("boolean")
+          ? flag
+          : "(" + flag + " = " + Sql.literal(dimension.declaration().flag().yes()) + ")";
     }
     if (dimension.has(Service.STATUS)) {
       return "(" + column(prefix, Service.STATUS) + " = 'C')";
@@ -166,7 +224,9 @@ final class Terms {
     return dimension.history() ? "nullif(" + flagged(prefix) + ", false)" : flagged(prefix);
   }
 
-  /** A query for the detail of a message: the number of rows, if any, and up to five of their keys. */
+  /**
+   * A query for the detail of a message: the number of rows, if any, and up to five of their keys.
+   */
   String offenders(String counted, String rows) {
     List<String> names = new ArrayList<>();
     List<String> texts = new ArrayList<>();
@@ -183,13 +243,18 @@ final class Terms {
                        FROM (SELECT DISTINCT ${key} FROM offender ORDER BY ${key} LIMIT 5) first)) AS detail
         FROM offender HAVING count(*) > 0
         """,
-        "rows", rows,
-        "texts", Sql.list(texts),
-        "wording", Sql.literal(counted + ": %s. First keys (%s): %s."),
-        "names", Sql.literal(String.join(", ", names)));
+        "rows",
+        rows,
+        "texts",
+        Sql.list(texts),
+        "wording",
+        Sql.literal(counted + ": %s. First keys (%s): %s."),
+        "names",
+        Sql.literal(String.join(", ", names)));
   }
 
   Step.Raise raiseIf(String condition, SqlState state, String message, String detail, String hint) {
-    return new Step.Raise(state, message, sql("SELECT " + detail + " AS detail WHERE " + condition), hint);
+    return new Step.Raise(
+        state, message, sql("SELECT " + detail + " AS detail WHERE " + condition), hint);
   }
 }

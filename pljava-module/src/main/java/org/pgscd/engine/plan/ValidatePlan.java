@@ -1,25 +1,30 @@
 package org.pgscd.engine.plan;
 
 import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Collectors;
 import org.pgscd.engine.definition.Dimension;
-import java.util.List;
 import org.pgscd.engine.definition.Service;
+
 /** Finds what is wrong with a dimension's history. */
 public final class ValidatePlan {
   private ValidatePlan() {}
 
   public static List<Step> of(Dimension dimension) {
     Terms terms = new Terms(dimension);
-    return List.of(new Step.Return(terms.sql(
-        """
+    return List.of(
+        new Step.Return(
+            terms.sql(
+                """
         SELECT problem, ${json} AS key, detail
         FROM (
           ${problems}) s
         ORDER BY ${key}, problem, detail
         """,
-        "json", json(dimension),
-        "problems", problems(terms))));
+                "json",
+                json(dimension),
+                "problems",
+                problems(terms))));
   }
 
   private static String json(Dimension dimension) {
@@ -32,27 +37,32 @@ public final class ValidatePlan {
   static String problems(Terms terms) {
     Dimension dimension = terms.dimension();
     List<String> parts = new ArrayList<>();
-    parts.add(terms.sql(
-        """
+    parts.add(
+        terms.sql(
+            """
         SELECT ${d.key}, 'several current rows' AS problem, format('%s rows are current.', count(*)) AS detail
         FROM ${dimension} d WHERE ${current} GROUP BY ${grouped} HAVING count(*) > 1
         UNION ALL
         SELECT ${d.key}, 'null key', 'A row has NULL in its key.' FROM ${dimension} d WHERE num_nulls(${grouped}) > 0
         """,
-        "current", dimension.history() ? terms.term("d.open") + " OR " + terms.flagged("d.") : "true",
-        "grouped", Alias.D.values(dimension.key())));
+            "current",
+            dimension.history() ? terms.term("d.open") + " OR " + terms.flagged("d.") : "true",
+            "grouped",
+            Alias.D.values(dimension.key())));
     if (dimension.has(Service.SURROGATE)) {
-      parts.add(terms.sql(
-          """
+      parts.add(
+          terms.sql(
+              """
           SELECT ${key}, 'bad surrogate key', format('%s is missing or not unique.', quote_nullable(_surrogate))
           FROM (SELECT ${d.key}, ${surrogate} AS _surrogate, count(${surrogate}) OVER (PARTITION BY ${surrogate}) AS _uses
                 FROM ${dimension} d) s
           WHERE _uses <> 1
           """,
-          "surrogate", terms.column("d.", Service.SURROGATE)));
+              "surrogate", terms.column("d.", Service.SURROGATE)));
     }
-    parts.add(terms.sql(
-        """
+    parts.add(
+        terms.sql(
+            """
         SELECT DISTINCT ${l.key}, 'missing row', format('The ledger has observations of a version from %s.', l._version_from)
         FROM ${ledger} l
         WHERE l._version_from IS NOT NULL
@@ -77,9 +87,12 @@ public final class ValidatePlan {
               FROM ${dimension} d) s
         WINDOW w AS (PARTITION BY ${key}, _retired ORDER BY _from, _end)
         """,
-        "to", terms.timeOf(Service.VALID_TO),
-        "flagged", terms.flagged("d."),
-        "end", terms.end());
+        "to",
+        terms.timeOf(Service.VALID_TO),
+        "flagged",
+        terms.flagged("d."),
+        "end",
+        terms.end());
   }
 
   private static String periodProblems(Terms terms) {
@@ -109,9 +122,13 @@ public final class ValidatePlan {
           WHERE ${has number} AND NOT _tombstone AND _number IS DISTINCT FROM CASE WHEN NOT _retired THEN _position END
         ) p (problem, detail)
         """,
-        "periods", periods(terms),
-        "slot", terms.slot("l._at"),
-        "has status", String.valueOf(dimension.has(Service.STATUS)),
-        "has number", String.valueOf(dimension.has(Service.VERSION)));
+        "periods",
+        periods(terms),
+        "slot",
+        terms.slot("l._at"),
+        "has status",
+        String.valueOf(dimension.has(Service.STATUS)),
+        "has number",
+        String.valueOf(dimension.has(Service.VERSION)));
   }
 }

@@ -1,12 +1,13 @@
 package org.pgscd.engine.plan;
 
 import java.util.ArrayList;
-import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.definition.Dimension;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Service;
+
 /** Writes the versions of the general route to the dimension. */
 record VersionWrites(Terms terms, Intake intake, Writer writer) {
 
@@ -28,7 +29,8 @@ record VersionWrites(Terms terms, Intake intake, Writer writer) {
 
   /** Joins version v to the pool row of each group, under the group's name. */
   private String poolJoins(String join) {
-    return Group.each(Group.of(terms.dimension()), "\n" + join + " pg_temp._scd_pool # ON #._id = v.#_id");
+    return Group.each(
+        Group.of(terms.dimension()), "\n" + join + " pg_temp._scd_pool # ON #._id = v.#_id");
   }
 
   private Map<String, String> updatedValues() {
@@ -36,15 +38,30 @@ record VersionWrites(Terms terms, Intake intake, Writer writer) {
     Map<Attribute, String> attributes = new LinkedHashMap<>();
     for (Group group : Group.of(dimension)) {
       for (Attribute attribute : group.attributes()) {
-        attributes.put(attribute, "CASE WHEN v." + group.name() + "_id IS NULL THEN " + Alias.D.value(attribute) + " ELSE " + Alias.work(group.name()).value(attribute) + " END");
+        attributes.put(
+            attribute,
+            "CASE WHEN v."
+                + group.name()
+                + "_id IS NULL THEN "
+                + Alias.D.value(attribute)
+                + " ELSE "
+                + Alias.work(group.name()).value(attribute)
+                + " END");
       }
     }
     Map<String, String> values = writer.period("v._from", "v._to", "v._status", "v._number");
     attributes.forEach((attribute, value) -> values.put(Sql.name(attribute.name()), value));
     if (dimension.has(Service.HASH)) {
-      values.put(terms.column("", Service.HASH),
-          "CASE WHEN num_nonnulls(v._track_id" + Group.each(Group.lateTracked(dimension), ", v.#_id") + ") = 0 THEN " + terms.column("d.", Service.HASH)
-              + "\n  ELSE " + writer.hash(attribute -> attributes.getOrDefault(attribute, Alias.D.value(attribute))) + " END");
+      values.put(
+          terms.column("", Service.HASH),
+          "CASE WHEN num_nonnulls(v._track_id"
+              + Group.each(Group.lateTracked(dimension), ", v.#_id")
+              + ") = 0 THEN "
+              + terms.column("d.", Service.HASH)
+              + "\n  ELSE "
+              + writer.hash(
+                  attribute -> attributes.getOrDefault(attribute, Alias.D.value(attribute)))
+              + " END");
     }
     return values;
   }
@@ -59,16 +76,20 @@ record VersionWrites(Terms terms, Intake intake, Writer writer) {
             FROM pg_temp._scd_version v${joins}
             WHERE ${addressed}
             """,
-            "values", Writer.assignments(updatedValues()),
-            "joins", poolJoins("LEFT JOIN"),
-            "addressed", writer.addressed("pg_temp._scd_version", "v", "v._write = 'update'" + which)),
+            "values",
+            Writer.assignments(updatedValues()),
+            "joins",
+            poolJoins("LEFT JOIN"),
+            "addressed",
+            writer.addressed("pg_temp._scd_version", "v", "v._write = 'update'" + which)),
         "written");
   }
 
   private Step insert() {
     Dimension dimension = terms.dimension();
     List<String> values = new ArrayList<>(List.of(Alias.work("_track").values(dimension.key())));
-    Group.of(dimension).forEach(group -> values.add(Alias.work(group.name()).values(group.attributes())));
+    Group.of(dimension)
+        .forEach(group -> values.add(Alias.work(group.name()).values(group.attributes())));
     return new Step.Run(
         "Add the versions that have no row.",
         writer.insertVersions(
@@ -80,9 +101,13 @@ record VersionWrites(Terms terms, Intake intake, Writer writer) {
                 WHERE v._write = 'insert'
                 ORDER BY v._key, v._from
                 """,
-                "values", Sql.list(values),
-                "joins", poolJoins("JOIN")),
-            dimension.carried(), intake.timeType(), false));
+                "values",
+                Sql.list(values),
+                "joins",
+                poolJoins("JOIN")),
+            dimension.carried(),
+            intake.timeType(),
+            false));
   }
 
   /** The tombstones that a version now covers part of, each with the end that it is left with. */
@@ -99,11 +124,21 @@ record VersionWrites(Terms terms, Intake intake, Writer writer) {
   }
 
   Step countTombstones() {
-    return new Step.Let("Count the tombstones that end.", terms.sql("SELECT @updated::bigint + count(*) AS updated FROM (\n  ${covered}) t", "covered", coveredTombstones()));
+    return new Step.Let(
+        "Count the tombstones that end.",
+        terms.sql(
+            "SELECT @updated::bigint + count(*) AS updated FROM (\n  ${covered}) t",
+            "covered",
+            coveredTombstones()));
   }
 
   private Step shortenTombstones() {
-    String to = "CASE WHEN t._end > t._from THEN " + terms.validTo("t._from", "t._end") + " ELSE " + terms.lessGap("t._from") + " END";
+    String to =
+        "CASE WHEN t._end > t._from THEN "
+            + terms.validTo("t._from", "t._end")
+            + " ELSE "
+            + terms.lessGap("t._from")
+            + " END";
     return new Step.Run(
         "End each tombstone where its key lives again.",
         terms.sql(
@@ -114,9 +149,12 @@ record VersionWrites(Terms terms, Intake intake, Writer writer) {
             FROM covered t
             WHERE ${addressed}
             """,
-            "covered", coveredTombstones(),
-            "values", Writer.assignments(writer.period("t._from", to, "'H'", terms.term("d.number"))),
-            "addressed", writer.addressed("covered", "t", "true")),
+            "covered",
+            coveredTombstones(),
+            "values",
+            Writer.assignments(writer.period("t._from", to, "'H'", terms.term("d.number"))),
+            "addressed",
+            writer.addressed("covered", "t", "true")),
         "written");
   }
 }

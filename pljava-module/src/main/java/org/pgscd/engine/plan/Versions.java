@@ -1,10 +1,11 @@
 package org.pgscd.engine.plan;
 
+import java.util.List;
 import java.util.stream.Collectors;
 import org.pgscd.engine.definition.Dimension;
-import java.util.List;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
+
 /**
  * Rules 3, 5 and 6: gives each stretch its period and values, pairs it with the row that has stood
  * for it, and says what to _write. A group's _id column names the pool row with its new values, and
@@ -50,35 +51,66 @@ record Versions(Terms terms) {
               WHERE r._kind = 'version' AND NOT EXISTS (SELECT FROM paired w WHERE w._paired = r._id)
                 AND NOT EXISTS (SELECT FROM floor f WHERE f._waiting AND f._key = r._key)${still open}) v
             """,
-            "old groups", groups.stream().map(this::oldValue).collect(Collectors.joining()),
-            "wanted", dimension.history() ? versions() : onlyVersion(),
-            "ids", Group.each(groups, ", #_id").substring(2),
-            "old period", period("r._at", "r"),
-            "new period", period("w._from", "w"),
-            "values", groups.stream().map(this::newValue).collect(Collectors.joining()),
-            "retired to", dimension.history() ? terms.lessGap("r._at") : terms.time("infinity"),
-            "no values", Group.each(groups, ", NULL, NULL"),
-            "still open", Sql.when(!dimension.history(), " AND r._to IS NULL")));
+            "old groups",
+            groups.stream().map(this::oldValue).collect(Collectors.joining()),
+            "wanted",
+            dimension.history() ? versions() : onlyVersion(),
+            "ids",
+            Group.each(groups, ", #_id").substring(2),
+            "old period",
+            period("r._at", "r"),
+            "new period",
+            period("w._from", "w"),
+            "values",
+            groups.stream().map(this::newValue).collect(Collectors.joining()),
+            "retired to",
+            dimension.history() ? terms.lessGap("r._at") : terms.time("infinity"),
+            "no values",
+            Group.each(groups, ", NULL, NULL"),
+            "still open",
+            Sql.when(!dimension.history(), " AND r._to IS NULL")));
   }
 
   private String period(String from, String alias) {
     Dimension dimension = terms.dimension();
-    return Sql.list(from, alias + "._to", Sql.when(dimension.has(Service.STATUS), alias + "._status"), Sql.when(dimension.has(Service.VERSION), alias + "._number"));
+    return Sql.list(
+        from,
+        alias + "._to",
+        Sql.when(dimension.has(Service.STATUS), alias + "._status"),
+        Sql.when(dimension.has(Service.VERSION), alias + "._number"));
   }
 
-  /** Inherited rows may disagree on a value that spans versions. They do until that value changes. */
+  /**
+   * Inherited rows may disagree on a value that spans versions. They do until that value changes.
+   */
   private boolean spares(Group group) {
-    return terms.dimension().declaration().inherited() && terms.dimension().history() && group.role().spansVersions();
+    return terms.dimension().declaration().inherited()
+        && terms.dimension().history()
+        && group.role().spansVersions();
   }
 
   private String oldValue(Group group) {
-    String keyValue = ",\n       first_value(#) OVER (PARTITION BY _key ORDER BY _kind DESC, _at" + Sql.when(!group.role().takesFirst(), " DESC") + ") AS #_before";
+    String keyValue =
+        ",\n       first_value(#) OVER (PARTITION BY _key ORDER BY _kind DESC, _at"
+            + Sql.when(!group.role().takesFirst(), " DESC")
+            + ") AS #_before";
     return Group.each(List.of(group), ", #" + Sql.when(spares(group), keyValue));
   }
 
   private String newValue(Group group) {
-    String kept = "r._id IS NOT NULL AND (r.# IS NOT DISTINCT FROM w.#_pick" + Sql.when(spares(group), " OR r._kind = 'version' AND r.#_before IS NOT DISTINCT FROM w.#_pick") + ")";
-    return Group.each(List.of(group), ",\nCASE WHEN " + kept + " THEN r.# ELSE w.#_pick END AS #,\nCASE WHEN NOT (" + kept + ") THEN w.#_source END AS #_id");
+    String kept =
+        "r._id IS NOT NULL AND (r.# IS NOT DISTINCT FROM w.#_pick"
+            + Sql.when(
+                spares(group),
+                " OR r._kind = 'version' AND r.#_before IS NOT DISTINCT FROM w.#_pick")
+            + ")";
+    return Group.each(
+        List.of(group),
+        ",\nCASE WHEN "
+            + kept
+            + " THEN r.# ELSE w.#_pick END AS #,\nCASE WHEN NOT ("
+            + kept
+            + ") THEN w.#_source END AS #_id");
   }
 
   /** Rule 3: the observation that each group's values come from. */
@@ -87,12 +119,27 @@ record Versions(Terms terms) {
     for (Group group : Group.of(terms.dimension())) {
       String template;
       if (group.role() == Role.TRACK) {
-        template = group.late() ? ", #_value AS #_pick, #_holder AS #_source" : ", # AS #_pick, #_id AS #_source";
+        template =
+            group.late()
+                ? ", #_value AS #_pick, #_holder AS #_source"
+                : ", # AS #_pick, #_id AS #_source";
       } else {
         boolean wholeKey = group.role().spansVersions();
         String older = wholeKey ? "#_blank IS NOT NULL" : terms.slot("_stretch_at") + " <= #_blank";
-        String window = "(PARTITION BY _key, " + (wholeKey ? "_track IS NULL" : "_stretch") + " ORDER BY " + Sql.when(group.late(), "(# IS NULL AND " + older + ") IS TRUE, ") + "_at" + Sql.when(!group.role().takesFirst(), " DESC") + ")";
-        template = ",\nfirst_value(#) OVER " + window + " AS #_pick,\nfirst_value(_id) OVER " + window + " AS #_source";
+        String window =
+            "(PARTITION BY _key, "
+                + (wholeKey ? "_track IS NULL" : "_stretch")
+                + " ORDER BY "
+                + Sql.when(group.late(), "(# IS NULL AND " + older + ") IS TRUE, ")
+                + "_at"
+                + Sql.when(!group.role().takesFirst(), " DESC")
+                + ")";
+        template =
+            ",\nfirst_value(#) OVER "
+                + window
+                + " AS #_pick,\nfirst_value(_id) OVER "
+                + window
+                + " AS #_source";
       }
       picks.append(Group.each(List.of(group), template));
     }
@@ -117,12 +164,18 @@ record Versions(Terms terms) {
               LEFT JOIN floor f USING (_key)
               WHERE _track IS NOT NULL) v
         """,
-        "to", terms.validTo("_from", "_end"),
-        "picked", Group.each(Group.of(terms.dimension()), ", #_pick, #_source"),
-        "first start", terms.firstStart("_at"),
-        "start", terms.slot("_at"),
-        "end", terms.slot("lead(_at) OVER w"),
-        "picks", picks());
+        "to",
+        terms.validTo("_from", "_end"),
+        "picked",
+        Group.each(Group.of(terms.dimension()), ", #_pick, #_source"),
+        "first start",
+        terms.firstStart("_at"),
+        "start",
+        terms.slot("_at"),
+        "end",
+        terms.slot("lead(_at) OVER w"),
+        "picks",
+        picks());
   }
 
   private String onlyVersion() {
@@ -134,10 +187,14 @@ record Versions(Terms terms) {
               FROM pg_temp._scd_timeline WHERE _visible) t
         WHERE _breaks
         """,
-        "from", terms.time("-infinity"),
-        "ended", terms.time("infinity"),
-        "picked", Group.each(Group.of(terms.dimension()), ", #_pick, #_source"),
-        "picks", picks());
+        "from",
+        terms.time("-infinity"),
+        "ended",
+        terms.time("infinity"),
+        "picked",
+        Group.each(Group.of(terms.dimension()), ", #_pick, #_source"),
+        "picks",
+        picks());
   }
 
   Step count() {

@@ -1,13 +1,14 @@
 package org.pgscd.engine.run;
 
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Map;
-import org.pgscd.engine.plan.Operation;
+import java.util.stream.Collectors;
 import org.pgscd.engine.definition.Spelling;
+import org.pgscd.engine.plan.Operation;
 import org.pgscd.engine.plan.Sql;
 import org.pgscd.engine.plan.Step;
+
 /** Renders plans as the body of a PL/pgSQL function that does just what {@link Runner} does. */
 final class PlPgSql {
   private final StringBuilder body = new StringBuilder();
@@ -19,10 +20,12 @@ final class PlPgSql {
     PlPgSql function = new PlPgSql();
     function.line("", "DECLARE\n  detail text;\nBEGIN");
     function.line("  ", "IF v ->> 'build' <> " + Sql.literal(build) + " THEN\n    RETURN NULL;");
-    plans.forEach((operation, plan) -> {
-      function.line("  ", "ELSIF operation = " + Sql.literal(Spelling.word(operation)) + " THEN");
-      function.write(plan, "    ");
-    });
+    plans.forEach(
+        (operation, plan) -> {
+          function.line(
+              "  ", "ELSIF operation = " + Sql.literal(Spelling.word(operation)) + " THEN");
+          function.write(plan, "    ");
+        });
     function.line("  ", "END IF;\n  RETURN NULL;\nEND");
     return function.body.toString();
   }
@@ -32,17 +35,30 @@ final class PlPgSql {
       if (step instanceof Step.Run run) {
         String rows = "scd._execute(" + text(run.sql()) + ")";
         line(indent, "-- " + run.comment());
-        line(indent, run.counter() == null ? "PERFORM " + rows + ";" : "v := v || jsonb_build_object('%1$s', coalesce((v ->> '%1$s')::bigint, 0) + %2$s);".formatted(run.counter(), rows));
+        line(
+            indent,
+            run.counter() == null
+                ? "PERFORM " + rows + ";"
+                : "v := v || jsonb_build_object('%1$s', coalesce((v ->> '%1$s')::bigint, 0) + %2$s);"
+                    .formatted(run.counter(), rows));
       } else if (step instanceof Step.Let let) {
         line(indent, "-- " + let.comment());
         line(indent, "v := v || scd._evaluate(" + text(let.sql()) + ");");
       } else if (step instanceof Step.When when) {
-        line(indent, "IF scd._evaluate(" + text("SELECT (" + when.condition() + ") IS TRUE AS holds") + ") -> 'holds' = 'true' THEN");
+        line(
+            indent,
+            "IF scd._evaluate("
+                + text("SELECT (" + when.condition() + ") IS TRUE AS holds")
+                + ") -> 'holds' = 'true' THEN");
         write(when.steps(), indent + "  ");
         line(indent, "END IF;");
       } else if (step instanceof Step.Raise raise) {
         line(indent, "detail := scd._evaluate(" + text(raise.query()) + ") ->> 'detail';");
-        line(indent, "PERFORM scd._raise('%s', %s, detail, %s) WHERE detail IS NOT NULL;".formatted(raise.state().code(), Sql.literal(raise.message()), Sql.literal(raise.hint())));
+        line(
+            indent,
+            "PERFORM scd._raise('%s', %s, detail, %s) WHERE detail IS NOT NULL;"
+                .formatted(
+                    raise.state().code(), Sql.literal(raise.message()), Sql.literal(raise.hint())));
       } else if (step instanceof Step.Return result) {
         line(indent, "RETURN " + text(result.query()) + ";");
       }
@@ -52,13 +68,19 @@ final class PlPgSql {
   /** An expression for a step's SQL, with the variables of the moment in it. */
   private static String text(String sql) {
     List<String> variables = new ArrayList<>();
-    String pattern = Sql.bind(sql.replace("%", "%%"), (name, quoted) -> {
-      if (!variables.contains(name)) {
-        variables.add(name);
-      }
-      return "%" + (variables.indexOf(name) + 1) + (quoted ? "$L" : "$s");
-    });
-    return "format(" + dollarQuoted(pattern) + variables.stream().map(name -> ", v ->> '" + name + "'").collect(Collectors.joining()) + ")";
+    String pattern =
+        Sql.bind(
+            sql.replace("%", "%%"),
+            (name, quoted) -> {
+              if (!variables.contains(name)) {
+                variables.add(name);
+              }
+              return "%" + (variables.indexOf(name) + 1) + (quoted ? "$L" : "$s");
+            });
+    return "format("
+        + dollarQuoted(pattern)
+        + variables.stream().map(name -> ", v ->> '" + name + "'").collect(Collectors.joining())
+        + ")";
   }
 
   static String dollarQuoted(String text) {

@@ -1,16 +1,18 @@
 package org.pgscd.engine.run;
 
-import org.pgscd.engine.definition.Document;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
 import org.pgscd.engine.catalog.Session;
+import org.pgscd.engine.definition.Document;
 import org.pgscd.engine.plan.Sql;
 import org.pgscd.engine.plan.Step;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+
 /** Runs a plan over a connection. Java decides what runs next, and PostgreSQL moves the rows. */
 public final class Runner implements Sql.Binder {
   private final Session session;
@@ -23,7 +25,8 @@ public final class Runner implements Sql.Binder {
   }
 
   /** Runs the plan, and returns the query that gives its result. */
-  public static String run(Session session, List<Step> plan, Document arguments) throws SQLException {
+  public static String run(Session session, List<Step> plan, Document arguments)
+      throws SQLException {
     Runner runner = new Runner(session, arguments);
     runner.run(plan);
     return runner.result;
@@ -56,7 +59,9 @@ public final class Runner implements Sql.Binder {
 
   private void count(@Nullable String counter, long rows) {
     if (counter != null) {
-      variables.put(counter, String.valueOf(rows + Long.parseLong(requireNonNullElse(variables.get(counter), "0"))));
+      variables.put(
+          counter,
+          String.valueOf(rows + Long.parseLong(requireNonNullElse(variables.get(counter), "0"))));
     }
   }
 

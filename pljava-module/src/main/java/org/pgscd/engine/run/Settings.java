@@ -1,13 +1,16 @@
 package org.pgscd.engine.run;
 
-import org.pgscd.engine.definition.Document;
 import java.sql.SQLException;
 import org.pgscd.engine.catalog.Session;
+import org.pgscd.engine.definition.Document;
+
 /** The settings that a declaration is read and carried out under, whatever the caller's are. */
 record Settings(Session session, Document callers) {
 
   static Settings enter(Session session) throws SQLException {
-    Document callers = session.pairs("SELECT name, pg_catalog.current_setting(name) FROM pg_catalog.unnest('{search_path,TimeZone,DateStyle}'::pg_catalog.text[]) name");
+    Document callers =
+        session.pairs(
+            "SELECT name, pg_catalog.current_setting(name) FROM pg_catalog.unnest('{search_path,TimeZone,DateStyle}'::pg_catalog.text[]) name");
     Settings settings = new Settings(session, callers);
     settings.set("search_path", "pg_catalog, pg_temp");
     settings.set("DateStyle", "ISO");
@@ -15,7 +18,8 @@ record Settings(Session session, Document callers) {
   }
 
   void set(String name, String value) throws SQLException {
-    session.pairs("SELECT 'value'::pg_catalog.text, pg_catalog.set_config(?, ?, true)", name, value);
+    session.pairs(
+        "SELECT 'value'::pg_catalog.text, pg_catalog.set_config(?, ?, true)", name, value);
   }
 
   /** After an error there is nothing to do: the rollback restores them. */

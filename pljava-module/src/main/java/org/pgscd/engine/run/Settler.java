@@ -1,32 +1,34 @@
 package org.pgscd.engine.run;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.pgscd.engine.catalog.Session;
+import org.pgscd.engine.catalog.Survey;
 import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.CarriedColumns;
 import org.pgscd.engine.definition.Changes;
 import org.pgscd.engine.definition.Declaration;
-import java.time.Duration;
 import org.pgscd.engine.definition.Feed;
 import org.pgscd.engine.definition.Flag;
 import org.pgscd.engine.definition.Layout;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Periods;
 import org.pgscd.engine.definition.Refusal;
-import java.sql.SQLException;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.ServiceColumns;
-import org.pgscd.engine.catalog.Session;
-import java.util.Set;
 import org.pgscd.engine.definition.Site;
-import org.pgscd.engine.plan.Sql;
 import org.pgscd.engine.definition.SqlState;
-import org.pgscd.engine.catalog.Survey;
 import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TimeType;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+import org.pgscd.engine.plan.Sql;
+
 /** Works out what options come to, from the shapes and contents of the tables. Changes nothing. */
 record Settler(Session session, Options options, Feed feed, Site site) {
 
@@ -58,16 +60,28 @@ record Settler(Session session, Options options, Feed feed, Site site) {
     }
     Table table = site.given();
     String from = requireNonNull(service.get(Service.VALID_FROM));
-    Duration resolution = table != null ? Periods.resolution(table.require(from)) : type == TimeType.DATE ? Duration.ofDays(1) : Periods.resolution(null);
+    Duration resolution =
+        table != null
+            ? Periods.resolution(table.require(from))
+            : type == TimeType.DATE ? Duration.ofDays(1) : Periods.resolution(null);
     String stored = table == null ? type.sql() : table.require(from).baseType();
     String end = openEnd(from, requireNonNull(service.get(Service.VALID_TO)));
-    Periods periods = new Periods(
-        type,
-        time("min_valid_from", options.minValidFrom(), type, stored),
-        time("max_valid_to", end.equalsIgnoreCase("none") ? null : end, type, stored),
-        Periods.endGap(options, resolution));
-    if (session.holds("%1$s::%3$s >= %2$s::%3$s".formatted(Sql.literal(periods.minValidFrom()), Sql.literal(requireNonNullElse(periods.openEnd(), "infinity")), type.sql()))) {
-      throw new Refusal(SqlState.BAD_OPTION, "min_valid_from is not before max_valid_to", "Give an earlier time.");
+    Periods periods =
+        new Periods(
+            type,
+            time("min_valid_from", options.minValidFrom(), type, stored),
+            time("max_valid_to", end.equalsIgnoreCase("none") ? null : end, type, stored),
+            Periods.endGap(options, resolution));
+    if (session.holds(
+        "%1$s::%3$s >= %2$s::%3$s"
+            .formatted(
+                Sql.literal(periods.minValidFrom()),
+                Sql.literal(requireNonNullElse(periods.openEnd(), "infinity")),
+                type.sql()))) {
+      throw new Refusal(
+          SqlState.BAD_OPTION,
+          "min_valid_from is not before max_valid_to",
+          "Give an earlier time.");
     }
     return periods;
   }
@@ -79,15 +93,29 @@ record Settler(Session session, Options options, Feed feed, Site site) {
     }
     Declaration prior = site.prior();
     Table table = site.given();
-    if (table != null && prior != null && prior.options().history() && (prior.options().maxValidTo() == null || !prior.created())) {
+    if (table != null
+        && prior != null
+        && prior.options().history()
+        && (prior.options().maxValidTo() == null || !prior.created())) {
       return requireNonNullElse(prior.periods().openEnd(), "none");
     }
-    String found = table != null && (prior == null || !prior.created()) ? new Survey(session, table.name()).openEnd(from, to) : null;
-    return requireNonNullElse(found, options.layout().has(Layout.Habit.NULL_END) ? "none" : "9999-12-31");
+    String found =
+        table != null && (prior == null || !prior.created())
+            ? new Survey(session, table.name()).openEnd(from, to)
+            : null;
+    return requireNonNullElse(
+        found, options.layout().has(Layout.Habit.NULL_END) ? "none" : "9999-12-31");
   }
 
-  private @Nullable String time(String option, @Nullable String given, TimeType type, String storedAs) throws SQLException {
-    return given == null ? null : session.evaluate("SELECT scd._checked_time('%s', %s, '%s')::%s::text AS time".formatted(option, Sql.literal(given), type.sql(), storedAs)).text("time");
+  private @Nullable String time(
+      String option, @Nullable String given, TimeType type, String storedAs) throws SQLException {
+    return given == null
+        ? null
+        : session
+            .evaluate(
+                "SELECT scd._checked_time('%s', %s, '%s')::%s::text AS time"
+                    .formatted(option, Sql.literal(given), type.sql(), storedAs))
+            .text("time");
   }
 
   private Flag flag(Map<Service, String> service) throws SQLException {

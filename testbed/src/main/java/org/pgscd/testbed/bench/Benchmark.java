@@ -1,25 +1,27 @@
 package org.pgscd.testbed.bench;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import org.pgscd.testbed.Cli;
-import org.pgscd.testbed.Client;
-import org.pgscd.installer.Host;
 import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.sql.SQLException;
-import org.pgscd.testbed.server.Server;
 import java.util.StringJoiner;
 import java.util.TreeSet;
+import java.util.concurrent.Callable;
+import org.pgscd.installer.Host;
+import org.pgscd.testbed.Cli;
+import org.pgscd.testbed.Client;
+import org.pgscd.testbed.server.Server;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The bench command. */
-@Command(name = "bench", description = "Time merges against hand-written SQL, on a throwaway server with fsync on.")
+@Command(
+    name = "bench",
+    description = "Time merges against hand-written SQL, on a throwaway server with fsync on.")
 public final class Benchmark implements Callable<Integer> {
   /** In the order that they run: the last one replaces the workload. */
   enum Part {
@@ -30,26 +32,49 @@ public final class Benchmark implements Callable<Integer> {
     SCALE
   }
 
-  @Parameters(paramLabel = "PART", description = "Any of scenarios (the default), startup, shapes, facts and scale.")
+  @Parameters(
+      paramLabel = "PART",
+      description = "Any of scenarios (the default), startup, shapes, facts and scale.")
   private List<Part> parts = List.of(Part.SCENARIOS);
 
   @Option(names = "--keys", description = "Default: ${DEFAULT-VALUE}.")
   private long keys = 1_000_000;
 
-  @Option(names = "--runs", description = "How many times to take each measurement. Default: ${DEFAULT-VALUE}.")
+  @Option(
+      names = "--runs",
+      description = "How many times to take each measurement. Default: ${DEFAULT-VALUE}.")
   private int runs = 3;
 
-  @Option(names = "--host", paramLabel = "pljava|portable", description = "Default: each that the server has.")
+  @Option(
+      names = "--host",
+      paramLabel = "pljava|portable",
+      description = "Default: each that the server has.")
   private List<Host> hosts = List.of(Host.values());
 
   @Override
   public Integer call() throws SQLException, IOException {
-    try (Server server = Server.start(Map.of("fsync", "on", "synchronous_commit", "on", "shared_buffers", "2GB", "max_wal_size", "8GB"))) {
+    try (Server server =
+        Server.start(
+            Map.of(
+                "fsync",
+                "on",
+                "synchronous_commit",
+                "on",
+                "shared_buffers",
+                "2GB",
+                "max_wal_size",
+                "8GB"))) {
       List<Lab> labs = new ArrayList<>();
       for (Host host : hosts) {
         open(server, host).ifPresent(labs::add);
       }
-      System.out.printf(Locale.ROOT, "%,d keys, medians of %d, on PostgreSQL %s with %d cores%n", keys, runs, labs.get(0).one("SHOW server_version"), Runtime.getRuntime().availableProcessors());
+      System.out.printf(
+          Locale.ROOT,
+          "%,d keys, medians of %d, on PostgreSQL %s with %d cores%n",
+          keys,
+          runs,
+          labs.get(0).one("SHOW server_version"),
+          Runtime.getRuntime().availableProcessors());
       for (Part part : new TreeSet<>(parts)) {
         System.out.println("\n" + run(part, server, labs));
       }

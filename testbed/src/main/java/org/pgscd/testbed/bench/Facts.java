@@ -1,6 +1,7 @@
 package org.pgscd.testbed.bench;
 
 import java.sql.SQLException;
+
 /** Ten facts a key, keyed by scd.assign_keys and by a hand-written range join. */
 final class Facts {
   private Facts() {}
@@ -16,14 +17,20 @@ final class Facts {
     String digest = "SELECT count(scd_id), sum(scd_id::numeric * amount) FROM fact";
     for (int run = 0; run < runs; run++) {
       createFacts(lab);
-      timings.add("facts", "baseline", lab.time(
-          """
+      timings.add(
+          "facts",
+          "baseline",
+          lab.time(
+              """
           UPDATE fact f SET scd_id = d.scd_id FROM dim d
           WHERE d.customer_id = f.customer_id AND f.sold_at >= d.valid_from AND f.sold_at < d.valid_to
           """));
       String expected = lab.one(digest);
       createFacts(lab);
-      timings.add("facts", lab.host().toString(), lab.time("SELECT scd.assign_keys('dim', 'fact', '{customer_id}', 'sold_at', 'scd_id')"));
+      timings.add(
+          "facts",
+          lab.host().toString(),
+          lab.time("SELECT scd.assign_keys('dim', 'fact', '{customer_id}', 'sold_at', 'scd_id')"));
       Lab.check("the digest of the facts", lab.one(digest), expected);
     }
     lab.run("DROP TABLE fact");

@@ -1,12 +1,14 @@
 package org.pgscd.testbed.bench;
 
-import org.pgscd.testbed.Client;
-import org.pgscd.installer.Host;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.sql.SQLException;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.pgscd.installer.Host;
+import org.pgscd.testbed.Client;
+
 /** One database of the benchmark, with the workload in it. */
 final class Lab extends Client {
   private final Host host;
@@ -37,14 +39,20 @@ final class Lab extends Client {
   }
 
   void dropDimension() throws SQLException {
-    run("SELECT scd.undefine('dim', purge => true) FROM scd.dimension WHERE dimension = 'dim'; DROP TABLE IF EXISTS dim");
+    run(
+        "SELECT scd.undefine('dim', purge => true) FROM scd.dimension WHERE dimension = 'dim'; DROP TABLE IF EXISTS dim");
   }
 
   /** Declares "dim" over a source of the workload's shape, with periods of the baseline's type. */
   void define(String source, boolean dated, boolean fullExtract) throws SQLException {
-    run("SELECT scd.define('dim', '%s', '{customer_id}', time_type => 'timestamp', on_missing => '%s', %s)".formatted(
-        source, fullExtract ? "close" : "keep",
-        dated ? "effective_at => 'updated_at'" : "track => '{first_name,last_name,email,phone,company,city,country,segment,credit_limit,birth_date}'"));
+    run(
+        "SELECT scd.define('dim', '%s', '{customer_id}', time_type => 'timestamp', on_missing => '%s', %s)"
+            .formatted(
+                source,
+                fullExtract ? "close" : "keep",
+                dated
+                    ? "effective_at => 'updated_at'"
+                    : "track => '{first_name,last_name,email,phone,company,city,country,segment,credit_limit,birth_date}'"));
   }
 
   /** Seconds for a merge of "dim", commit included, from a settled state. */
@@ -73,7 +81,8 @@ final class Lab extends Client {
         """
         SELECT count(*), sum(hashtextextended(ROW(customer_id, first_name, last_name, email, phone, company, city, country, segment,
                                                   credit_limit, birth_date, valid_from, valid_to, is_current, record_version)::text, 0))
-        FROM\s""" + table);
+        FROM\s"""
+            + table);
   }
 
   long number(String query) throws SQLException {

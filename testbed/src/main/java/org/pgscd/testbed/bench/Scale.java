@@ -1,10 +1,11 @@
 package org.pgscd.testbed.bench;
 
-import org.pgscd.installer.Host;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
-import java.sql.SQLException;
+import org.pgscd.installer.Host;
+
 /** Daily and trickle with ten times the keys. */
 final class Scale {
   private Scale() {}
@@ -25,6 +26,7 @@ final class Scale {
         timings.add("trickle", column, lab.merge("2024-02-01 00:00:" + run));
       }
     }
-    return timings.table() + (lab.host() == Host.PLJAVA ? "\nAfter that: " + lab.one("SELECT scd._engine_jvm()") : "");
+    return timings.table()
+        + (lab.host() == Host.PLJAVA ? "\nAfter that: " + lab.one("SELECT scd._engine_jvm()") : "");
   }
 }

@@ -1,10 +1,11 @@
 package org.pgscd.testbed.bench;
 
+import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.List;
-import java.sql.SQLException;
+
 /** Loads of other shapes, each beside the plain case that it should cost about as much as. */
 final class Shapes {
   private static final String PLAIN = "plain";
@@ -30,18 +31,27 @@ final class Shapes {
 
   private void staleStatistics() throws SQLException {
     double plain = daily("load.day2");
-    lab.run("DROP TABLE IF EXISTS fresh CASCADE; CREATE TABLE fresh (LIKE load.day2) WITH (autovacuum_enabled = off); CREATE VIEW fresh_view AS TABLE fresh");
+    lab.run(
+        "DROP TABLE IF EXISTS fresh CASCADE; CREATE TABLE fresh (LIKE load.day2) WITH (autovacuum_enabled = off); CREATE VIEW fresh_view AS TABLE fresh");
     for (String source : List.of("fresh", "fresh_view")) {
       lab.run("TRUNCATE fresh; INSERT INTO fresh TABLE load.day2");
-      compare("daily, never analysed" + (source.equals("fresh") ? "" : ", through a view"), plain, daily(source));
+      compare(
+          "daily, never analysed" + (source.equals("fresh") ? "" : ", through a view"),
+          plain,
+          daily(source));
     }
     lab.run("DROP TABLE fresh CASCADE");
 
     List<String> texts = new ArrayList<>();
     for (String day : List.of("day1", "day2")) {
-      texts.add("SELECT 'region ' || customer_id % 100 AS region, 'customer ' || customer_id / 100 AS code, first_name, last_name, email, phone, company, city, country, segment, credit_limit, birth_date FROM load." + day);
+      texts.add(
+          "SELECT 'region ' || customer_id % 100 AS region, 'customer ' || customer_id / 100 AS code, first_name, last_name, email, phone, company, city, country, segment, credit_limit, birth_date FROM load."
+              + day);
     }
-    compare("daily, compound text key", plain, secondLoad("{region,code}", "on_missing => 'close'", texts));
+    compare(
+        "daily, compound text key",
+        plain,
+        secondLoad("{region,code}", "on_missing => 'close'", texts));
   }
 
   private double daily(String source) throws SQLException {
@@ -53,14 +63,23 @@ final class Shapes {
   }
 
   private void deepHistories() throws SQLException {
-    String versions = "SELECT c.* FROM generate_series(1, (SELECT count(*) / %1$s FROM load.day1)) id, generate_series(1, %1$s) rev, load.customer_at(id, rev, timestamp '2023-01-01' + rev * interval '1 day') c";
-    String trickle = "SELECT c.* FROM generate_series(1, (SELECT count(*) / %s FROM load.day1)) id, load.customer_at(id, 99, '2024-01-01') c ORDER BY hashint8(id) LIMIT 1000";
-    compare("trickle, 20 versions a key", events(versions.formatted(1), trickle.formatted(1)), events(versions.formatted(20), trickle.formatted(20)));
+    String versions =
+        "SELECT c.* FROM generate_series(1, (SELECT count(*) / %1$s FROM load.day1)) id, generate_series(1, %1$s) rev, load.customer_at(id, rev, timestamp '2023-01-01' + rev * interval '1 day') c";
+    String trickle =
+        "SELECT c.* FROM generate_series(1, (SELECT count(*) / %s FROM load.day1)) id, load.customer_at(id, 99, '2024-01-01') c ORDER BY hashint8(id) LIMIT 1000";
+    compare(
+        "trickle, 20 versions a key",
+        events(versions.formatted(1), trickle.formatted(1)),
+        events(versions.formatted(20), trickle.formatted(20)));
   }
 
   private void oneBusyKey() throws SQLException {
-    String half = "SELECT c.* FROM generate_series(%s, 100000, 2) n, load.customer_at(1 + n / %s, n / 3, timestamp '2023-01-01' + n * interval '1 minute') c";
-    compare("100,000 interleaved events, one key and not 10,000", events(half.formatted(1, 10), half.formatted(2, 10)), events(half.formatted(1, 1_000_000), half.formatted(2, 1_000_000)));
+    String half =
+        "SELECT c.* FROM generate_series(%s, 100000, 2) n, load.customer_at(1 + n / %s, n / 3, timestamp '2023-01-01' + n * interval '1 minute') c";
+    compare(
+        "100,000 interleaved events, one key and not 10,000",
+        events(half.formatted(1, 10), half.formatted(2, 10)),
+        events(half.formatted(1, 1_000_000), half.formatted(2, 1_000_000)));
   }
 
   /** The same number of values, in a twentieth of the rows. */
@@ -69,9 +88,16 @@ final class Shapes {
     for (int columns : List.of(10, 200)) {
       List<String> days = new ArrayList<>();
       for (int day = 0; day < 2; day++) {
-        days.add("SELECT id, " + day + " * (load.bucket(id) < 5)::int AS c0"
-            + IntStream.range(1, columns).mapToObj(n -> ", 'value ' || id % " + (n + 100) + " AS c" + n).collect(Collectors.joining())
-            + " FROM generate_series(1, (SELECT count(*) * 10 / " + columns + " FROM load.day1)) id");
+        days.add(
+            "SELECT id, "
+                + day
+                + " * (load.bucket(id) < 5)::int AS c0"
+                + IntStream.range(1, columns)
+                    .mapToObj(n -> ", 'value ' || id % " + (n + 100) + " AS c" + n)
+                    .collect(Collectors.joining())
+                + " FROM generate_series(1, (SELECT count(*) * 10 / "
+                + columns
+                + " FROM load.day1)) id");
       }
       seconds.add(secondLoad("{id}", "on_missing => 'close'", days));
     }

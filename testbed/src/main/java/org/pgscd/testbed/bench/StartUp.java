@@ -1,16 +1,20 @@
 package org.pgscd.testbed.bench;
 
-import org.pgscd.installer.Host;
-import java.util.List;
 import java.sql.SQLException;
-/** A new connection's first merge of a tiny dimension, beside a first call that only starts the JVM. */
+import java.util.List;
+import org.pgscd.installer.Host;
+
+/**
+ * A new connection's first merge of a tiny dimension, beside a first call that only starts the JVM.
+ */
 final class StartUp {
   private static final int CONNECTIONS = 9;
 
   private StartUp() {}
 
   static String run(Lab lab, String url) throws SQLException {
-    lab.run("CREATE TABLE tiny AS SELECT id, 0 AS value FROM generate_series(1, 10) id; SELECT scd.define('dim_tiny', 'tiny', '{id}')");
+    lab.run(
+        "CREATE TABLE tiny AS SELECT id, 0 AS value FROM generate_series(1, 10) id; SELECT scd.define('dim_tiny', 'tiny', '{id}')");
     String merge = "SELECT scd2_merge('dim_tiny')";
     String change = "UPDATE tiny SET value = value + 1 WHERE id = 1";
     lab.run(merge);

@@ -1,41 +1,59 @@
 package org.pgscd.testbed.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.pgscd.installer.cli.TextTable;
-import static java.util.Objects.requireNonNull;
+
 /** Measurements by row and column, shown as medians. */
 final class Timings {
   private final Map<String, Map<String, List<Double>>> samples = new LinkedHashMap<>();
 
   void add(String row, String column, double value) {
-    samples.computeIfAbsent(row, unused -> new LinkedHashMap<>()).computeIfAbsent(column, unused -> new ArrayList<>()).add(value);
+    samples
+        .computeIfAbsent(row, unused -> new LinkedHashMap<>())
+        .computeIfAbsent(column, unused -> new ArrayList<>())
+        .add(value);
     System.err.printf(Locale.ROOT, "  %s, %s: %.3f%n", row, column, value);
   }
 
   double median(String row, String column) {
-    List<Double> sorted = requireNonNull(requireNonNull(samples.get(row)).get(column)).stream().sorted().toList();
+    List<Double> sorted =
+        requireNonNull(requireNonNull(samples.get(row)).get(column)).stream().sorted().toList();
     return (sorted.get(sorted.size() / 2) + sorted.get((sorted.size() - 1) / 2)) / 2;
   }
 
   /** A table of seconds, each but a row's first with its ratio to that one. */
   String table() {
-    Set<String> columns = samples.values().stream().flatMap(row -> row.keySet().stream()).collect(Collectors.toCollection(LinkedHashSet::new));
+    Set<String> columns =
+        samples.values().stream()
+            .flatMap(row -> row.keySet().stream())
+            .collect(Collectors.toCollection(LinkedHashSet::new));
     List<Map<String, String>> lines = new ArrayList<>();
-    samples.forEach((row, measured) -> {
-      Map<String, String> line = new LinkedHashMap<>(Map.of("", row));
-      String first = measured.keySet().iterator().next();
-      for (String column : columns) {
-        line.put(column, !measured.containsKey(column) ? "" : String.format(Locale.ROOT, column.equals(first) ? "%.3f s" : "%.3f s (%.2f)", median(row, column), median(row, column) / median(row, first)));
-      }
-      lines.add(line);
-    });
+    samples.forEach(
+        (row, measured) -> {
+          Map<String, String> line = new LinkedHashMap<>(Map.of("", row));
+          String first = measured.keySet().iterator().next();
+          for (String column : columns) {
+            line.put(
+                column,
+                !measured.containsKey(column)
+                    ? ""
+                    : String.format(
+                        Locale.ROOT,
+                        column.equals(first) ? "%.3f s" : "%.3f s (%.2f)",
+                        median(row, column),
+                        median(row, column) / median(row, first)));
+          }
+          lines.add(line);
+        });
     return TextTable.of(lines);
   }
 }

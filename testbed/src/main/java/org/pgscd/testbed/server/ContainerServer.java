@@ -13,15 +13,24 @@ final class ContainerServer implements Server {
   private final PostgreSQLContainer container;
 
   ContainerServer(Map<String, String> settings) {
-    String image = new ImageFromDockerfile("pgscd-testbed", false).withDockerfile(Testbed.file("docker/Dockerfile")).get();
-    List<String> command = new ArrayList<>(List.of("postgres", "--shared_preload_libraries=pg_cron", "--cron.use_background_workers=on"));
+    String image =
+        new ImageFromDockerfile("pgscd-testbed", false)
+            .withDockerfile(Testbed.file("docker/Dockerfile"))
+            .get();
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                "postgres",
+                "--shared_preload_libraries=pg_cron",
+                "--cron.use_background_workers=on"));
     settings.forEach((name, value) -> command.add("--" + name + "=" + value));
-    container = new PostgreSQLContainer(DockerImageName.parse(image).asCompatibleSubstituteFor("postgres"))
-        .withUsername("postgres")
-        .withDatabaseName("postgres")
-        .withEnv("POSTGRES_HOST_AUTH_METHOD", "trust")
-        .withSharedMemorySize(1L << 30)
-        .withCommand(command.toArray(String[]::new));
+    container =
+        new PostgreSQLContainer(DockerImageName.parse(image).asCompatibleSubstituteFor("postgres"))
+            .withUsername("postgres")
+            .withDatabaseName("postgres")
+            .withEnv("POSTGRES_HOST_AUTH_METHOD", "trust")
+            .withSharedMemorySize(1L << 30)
+            .withCommand(command.toArray(String[]::new));
     container.setPortBindings(List.of("127.0.0.1::" + PostgreSQLContainer.POSTGRESQL_PORT));
     container.start();
   }

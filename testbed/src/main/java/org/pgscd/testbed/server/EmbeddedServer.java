@@ -1,8 +1,8 @@
 package org.pgscd.testbed.server;
 
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.util.Map;
-import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 
 /** A server from binaries that Maven fetched. It has neither PL/Java nor pg_cron. */
 final class EmbeddedServer implements Server {

@@ -1,18 +1,19 @@
 package org.pgscd.testbed.server;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.net.ServerSocket;
-import java.nio.file.StandardOpenOption;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-import java.io.UncheckedIOException;
+import java.util.stream.Stream;
+
 /** A server run from installed binaries, in a temporary folder. */
 public final class LocalServer implements Server {
   private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
@@ -30,14 +31,39 @@ public final class LocalServer implements Server {
       port = free.getLocalPort();
     }
     Runtime.getRuntime().addShutdownHook(new Thread(this::close));
-    run("initdb", "-D", data().toString(), "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync");
+    run(
+        "initdb",
+        "-D",
+        data().toString(),
+        "-U",
+        "postgres",
+        "-A",
+        "trust",
+        "-E",
+        "UTF8",
+        "--locale=C",
+        "--no-sync");
 
-    Map<String, String> all = new TreeMap<>(Map.of("port", String.valueOf(port), "listen_addresses", host(), "unix_socket_directories", home.toString()));
+    Map<String, String> all =
+        new TreeMap<>(
+            Map.of(
+                "port",
+                String.valueOf(port),
+                "listen_addresses",
+                host(),
+                "unix_socket_directories",
+                home.toString()));
     if (binaries.has("pg_cron")) {
-      all.putAll(Map.of("shared_preload_libraries", "pg_cron", "cron.use_background_workers", "on"));
+      all.putAll(
+          Map.of("shared_preload_libraries", "pg_cron", "cron.use_background_workers", "on"));
     }
     all.putAll(settings);
-    Files.write(data().resolve("postgresql.conf"), all.entrySet().stream().map(setting -> setting.getKey() + " = '" + setting.getValue() + "'").toList(), StandardOpenOption.APPEND);
+    Files.write(
+        data().resolve("postgresql.conf"),
+        all.entrySet().stream()
+            .map(setting -> setting.getKey() + " = '" + setting.getValue() + "'")
+            .toList(),
+        StandardOpenOption.APPEND);
     start();
   }
 
@@ -61,7 +87,9 @@ public final class LocalServer implements Server {
   /** Gives a file to the user that the server runs as. */
   public static void handOver(Path file) throws IOException {
     if (ROOT) {
-      Files.setOwner(file, file.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody"));
+      Files.setOwner(
+          file,
+          file.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody"));
     }
   }
 
@@ -94,7 +122,11 @@ public final class LocalServer implements Server {
 
   /** PostgreSQL refuses to run as root. */
   private void run(String program, String... arguments) throws IOException {
-    List<String> command = new ArrayList<>(ROOT ? List.of("setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups") : List.of());
+    List<String> command =
+        new ArrayList<>(
+            ROOT
+                ? List.of("setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups")
+                : List.of());
     command.add(binaries.program(program));
     command.addAll(List.of(arguments));
     Binaries.run(command);

@@ -1,10 +1,10 @@
 package org.pgscd.testbed.server;
 
-import java.sql.Connection;
-import org.pgscd.installer.connection.Database;
 import java.io.IOException;
+import java.sql.Connection;
 import java.util.Map;
 import java.util.Optional;
+import org.pgscd.installer.connection.Database;
 import org.testcontainers.DockerClientFactory;
 
 /** A throwaway server on the loopback address, which trusts every role. Closing it removes it. */
@@ -34,14 +34,28 @@ public interface Server extends AutoCloseable {
     Optional<Binaries> binaries = Binaries.find();
     String kind = System.getProperty("scd.server");
     if (kind == null) {
-      boolean chosen = System.getProperty("scd.bin") != null || (binaries.isPresent() && binaries.get().has("pljava"));
-      kind = chosen ? "binaries" : DockerClientFactory.instance().isDockerAvailable() ? "container" : binaries.isPresent() ? "binaries" : "embedded";
+      boolean chosen =
+          System.getProperty("scd.bin") != null
+              || (binaries.isPresent() && binaries.get().has("pljava"));
+      kind =
+          chosen
+              ? "binaries"
+              : DockerClientFactory.instance().isDockerAvailable()
+                  ? "container"
+                  : binaries.isPresent() ? "binaries" : "embedded";
     }
     return switch (kind) {
-      case "binaries" -> new LocalServer(binaries.orElseThrow(() -> new IOException("no PostgreSQL binaries were found; name their folder with -Dscd.bin")), settings);
+      case "binaries" ->
+          new LocalServer(
+              binaries.orElseThrow(
+                  () ->
+                      new IOException(
+                          "no PostgreSQL binaries were found; name their folder with -Dscd.bin")),
+              settings);
       case "container" -> new ContainerServer(settings);
       case "embedded" -> new EmbeddedServer(settings);
-      default -> throw new IllegalArgumentException("scd.server must be binaries, container or embedded");
+      default ->
+          throw new IllegalArgumentException("scd.server must be binaries, container or embedded");
     };
   }
 }

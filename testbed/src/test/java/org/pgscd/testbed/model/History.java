@@ -2,13 +2,14 @@ package org.pgscd.testbed.model;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.stream.Collectors;
 import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+
 /** The rules that turn a key's winners into versions. It shares nothing with the engine. */
 final class History {
   private final Setup setup;
@@ -35,12 +36,18 @@ final class History {
   }
 
   private boolean isStale(Row row, Version open) {
-    if (!(setup.history() && setup.dated() && setup.closes() && setup.loaded() == Setup.Loaded.NONE && row.live())) {
+    if (!(setup.history()
+        && setup.dated()
+        && setup.closes()
+        && setup.loaded() == Setup.Loaded.NONE
+        && row.live())) {
       return false;
     }
     Row current = new Row(0, 0, null, open.values());
-    boolean fills = current.get("x") == null && olderThanColumn != null && open.start() <= olderThanColumn;
-    return row.time() <= observed.winners().lastKey() && !(row.tracksAs(current) && (fills || Objects.equals(row.get("x"), current.get("x"))));
+    boolean fills =
+        current.get("x") == null && olderThanColumn != null && open.start() <= olderThanColumn;
+    return row.time() <= observed.winners().lastKey()
+        && !(row.tracksAs(current) && (fills || Objects.equals(row.get("x"), current.get("x"))));
   }
 
   void adopt() {
@@ -50,7 +57,8 @@ final class History {
   }
 
   void addColumn() {
-    List<List<Observed.Seen>> live = stretches().stream().filter(stretch -> stretch.get(0).row().live()).toList();
+    List<List<Observed.Seen>> live =
+        stretches().stream().filter(stretch -> stretch.get(0).row().live()).toList();
     olderThanColumn = live.isEmpty() ? null : setup.cut(last(live).get(0).at());
   }
 
@@ -61,7 +69,9 @@ final class History {
 
   List<Version> versions() {
     List<Version> versions = realVersions();
-    return versions.isEmpty() && earliestFact != null ? List.of(new Version(earliestFact, null, false, Arrays.asList(new Integer[7]))) : versions;
+    return versions.isEmpty() && earliestFact != null
+        ? List.of(new Version(earliestFact, null, false, Arrays.asList(new Integer[7])))
+        : versions;
   }
 
   boolean isInferred() {
@@ -70,14 +80,23 @@ final class History {
 
   private List<Version> realVersions() {
     List<List<Observed.Seen>> stretches = stretches();
-    List<Row> live = stretches.stream().flatMap(List::stream).map(Observed.Seen::row).filter(Row::live).toList();
+    List<Row> live =
+        stretches.stream().flatMap(List::stream).map(Observed.Seen::row).filter(Row::live).toList();
     if (live.isEmpty()) {
       return List.of();
     }
     Row first = live.get(0);
     Row newest = last(live);
     if (!setup.history()) {
-      List<Integer> values = Arrays.asList(newest.get("a"), newest.get("b"), newest.get("o"), newest.get("u"), first.get("i"), first.get("f"), null);
+      List<Integer> values =
+          Arrays.asList(
+              newest.get("a"),
+              newest.get("b"),
+              newest.get("o"),
+              newest.get("u"),
+              first.get("i"),
+              first.get("f"),
+              null);
       return List.of(new Version(0, last(last(stretches)).row().live() ? null : 1L, false, values));
     }
     List<Version> versions = new ArrayList<>();
@@ -87,11 +106,19 @@ final class History {
       if (opening.live()) {
         Observed.Seen next = i + 1 < stretches.size() ? stretches.get(i + 1).get(0) : null;
         long start = setup.cut(stretches.get(i).get(0).at());
-        versions.add(new Version(
-            versions.isEmpty() && !adoptedStarts.contains(start) ? firstStart(start) : start,
-            next == null ? null : setup.cut(next.at()),
-            next != null && !next.row().live(),
-            Arrays.asList(opening.get("a"), opening.get("b"), newest.get("o"), closing.get("u"), opening.get("i"), first.get("f"), closing.get("x"))));
+        versions.add(
+            new Version(
+                versions.isEmpty() && !adoptedStarts.contains(start) ? firstStart(start) : start,
+                next == null ? null : setup.cut(next.at()),
+                next != null && !next.row().live(),
+                Arrays.asList(
+                    opening.get("a"),
+                    opening.get("b"),
+                    newest.get("o"),
+                    closing.get("u"),
+                    opening.get("i"),
+                    first.get("f"),
+                    closing.get("x"))));
       }
     }
     return versions;
@@ -105,24 +132,32 @@ final class History {
     NavigableMap<Long, Observed.Seen> standing = new TreeMap<>();
     observed.winners().values().forEach(seen -> standing.put(setup.cut(seen.at()), seen));
     List<List<Observed.Seen>> stretches = new ArrayList<>();
-    standing.forEach((start, seen) -> {
-      List<Observed.Seen> current = stretches.isEmpty() ? null : last(stretches);
-      boolean continues = current != null && continues(current, seen.row());
-      if (continues && !adoptedStarts.contains(start)) {
-        current.add(seen);
-        return;
-      }
-      // An equal observation does not move an adopted row's start, unless it has a row of its own.
-      if (continues && current.stream().noneMatch(earlier -> adoptedStarts.contains(setup.cut(earlier.at())) || hadRow(earlier))) {
-        stretches.remove(stretches.size() - 1);
-      }
-      stretches.add(new ArrayList<>(List.of(seen)));
-    });
+    standing.forEach(
+        (start, seen) -> {
+          List<Observed.Seen> current = stretches.isEmpty() ? null : last(stretches);
+          boolean continues = current != null && continues(current, seen.row());
+          if (continues && !adoptedStarts.contains(start)) {
+            current.add(seen);
+            return;
+          }
+          // An equal observation does not move an adopted row's start, unless it has a row of its
+          // own.
+          if (continues
+              && current.stream()
+                  .noneMatch(
+                      earlier ->
+                          adoptedStarts.contains(setup.cut(earlier.at())) || hadRow(earlier))) {
+            stretches.remove(stretches.size() - 1);
+          }
+          stretches.add(new ArrayList<>(List.of(seen)));
+        });
     // Filling in the new column can make a stretch equal to the one before.
     for (int i = stretches.size() - 1; i > 0; i--) {
       Row earlier = last(stretches.get(i - 1)).row();
       Row later = last(stretches.get(i)).row();
-      if (earlier.tracksAs(later) && later.get("x") != null && later.get("x").equals(earlier.get("x"))) {
+      if (earlier.tracksAs(later)
+          && later.get("x") != null
+          && later.get("x").equals(earlier.get("x"))) {
         stretches.get(i - 1).addAll(stretches.remove(i));
       }
     }
@@ -139,7 +174,12 @@ final class History {
 
   /** Notes which observations have a row, now that a merge has written them. */
   void merged() {
-    shownTimes = stretches().stream().flatMap(List::stream).filter(seen -> seen.row().live()).map(this::mark).collect(Collectors.toSet());
+    shownTimes =
+        stretches().stream()
+            .flatMap(List::stream)
+            .filter(seen -> seen.row().live())
+            .map(this::mark)
+            .collect(Collectors.toSet());
   }
 
   private boolean continues(List<Observed.Seen> stretch, Row row) {
@@ -147,7 +187,10 @@ final class History {
     if (!row.tracksAs(previous)) {
       return false;
     }
-    boolean fills = previous.get("x") == null && olderThanColumn != null && setup.cut(stretch.get(0).at()) <= olderThanColumn;
+    boolean fills =
+        previous.get("x") == null
+            && olderThanColumn != null
+            && setup.cut(stretch.get(0).at()) <= olderThanColumn;
     return fills || Objects.equals(previous.get("x"), row.get("x"));
   }
 

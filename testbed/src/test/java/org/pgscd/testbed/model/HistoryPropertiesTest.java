@@ -1,9 +1,7 @@
 package org.pgscd.testbed.model;
 
-import org.pgscd.installer.Host;
-import java.util.Random;
 import java.sql.SQLException;
-import org.pgscd.testbed.Warehouse;
+import java.util.Random;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.EdgeCasesMode;
@@ -12,6 +10,8 @@ import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.lifecycle.AfterProperty;
+import org.pgscd.installer.Host;
+import org.pgscd.testbed.Warehouse;
 
 /**
  * The engine against the model. Each try is one random declaration with -Dscd.keys key histories,

@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+
 /** Makes the runs of a trial: few times and few values, so that they collide often. */
 final class Loads {
   private static final int TIMES = 9;
@@ -51,7 +52,11 @@ final class Loads {
       for (int n = random.nextInt(4) == 0 ? 0 : 1 + random.nextInt(most); n > 0; n--) {
         Row row = row(key, plain);
         boolean soft = setup.softDeletes(Setup.Loaded.NONE) || setup.softDeletes(Setup.Loaded.TIME);
-        rows.put(plain ? List.of(key, setup.cut(row.time())) : List.of(key, row.time(), row.rank(), soft && row.live()), row);
+        rows.put(
+            plain
+                ? List.of(key, setup.cut(row.time()))
+                : List.of(key, row.time(), row.rank(), soft && row.live()),
+            row);
         latest.put(key, row);
       }
     }
@@ -70,17 +75,31 @@ final class Loads {
       List<Row> own = sent.stream().filter(row -> row.key() == key).toList();
       return own.isEmpty() || random.nextBoolean() ? before : own.get(random.nextInt(own.size()));
     }
-    long time = before != null && random.nextInt(3) == 0 ? before.time() + random.nextInt(2) * 8 * Setup.HOUR : randomTime();
-    Long loaded = setup.loaded() == Setup.Loaded.NONE || random.nextInt(8) == 0 ? null : randomTime() + 2 * Setup.HOUR;
+    long time =
+        before != null && random.nextInt(3) == 0
+            ? before.time() + random.nextInt(2) * 8 * Setup.HOUR
+            : randomTime();
+    Long loaded =
+        setup.loaded() == Setup.Loaded.NONE || random.nextInt(8) == 0
+            ? null
+            : randomTime() + 2 * Setup.HOUR;
     if (setup.deletes() && !plain && random.nextInt(5) == 0) {
       return new Row(key, time, loaded, null);
     }
     List<Integer> values = new ArrayList<>();
     for (String column : Row.COLUMNS) {
-      boolean exists = "ab".contains(column) || setup.roles().contains(column) || (column.equals("x") && hasNewColumn);
+      boolean exists =
+          "ab".contains(column)
+              || setup.roles().contains(column)
+              || (column.equals("x") && hasNewColumn);
       int drawn = random.nextInt(column.equals("b") ? 2 : 3);
       Integer fresh = drawn == 0 ? null : drawn;
-      values.add(!exists ? null : before != null && before.live() && random.nextInt(column.equals("a") ? 2 : 4) > 0 ? before.get(column) : fresh);
+      values.add(
+          !exists
+              ? null
+              : before != null && before.live() && random.nextInt(column.equals("a") ? 2 : 4) > 0
+                  ? before.get(column)
+                  : fresh);
     }
     return new Row(key, time, loaded, values);
   }

@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-/** The rules that say when each of a key's rows takes effect, and which wins. It keeps everything. */
+
+/**
+ * The rules that say when each of a key's rows takes effect, and which wins. It keeps everything.
+ */
 final class Observed {
   /** How an observation came about. */
   enum Source {
@@ -33,7 +36,10 @@ final class Observed {
   /** Each time's winner. */
   NavigableMap<Long, Seen> winners() {
     NavigableMap<Long, Seen> winners = new TreeMap<>(placed);
-    loads.sort(Comparator.comparingLong(Row::time).thenComparingLong(Row::rank).thenComparing(row -> !row.live()));
+    loads.sort(
+        Comparator.comparingLong(Row::time)
+            .thenComparingLong(Row::rank)
+            .thenComparing(row -> !row.live()));
     Row previous = null;
     long at = 0;
     int turns = 0;
@@ -53,8 +59,11 @@ final class Observed {
 
   private void offer(Map<Long, Seen> winners, Seen seen) {
     Seen old = winners.get(seen.at);
-    boolean stands = old != null && ((old.source != Source.ROW && setup.closes() && setup.dated())
-        || old.row.time() > seen.row.time() || (old.row.time() == seen.row.time() && old.row.rank() > seen.row.rank()));
+    boolean stands =
+        old != null
+            && ((old.source != Source.ROW && setup.closes() && setup.dated())
+                || old.row.time() > seen.row.time()
+                || (old.row.time() == seen.row.time() && old.row.rank() > seen.row.rank()));
     if (!stands) {
       winners.put(seen.at, seen);
     }
@@ -64,20 +73,34 @@ final class Observed {
   void observe(List<Row> rows, long runTime, boolean open) {
     if (!setup.dated()) {
       if (!rows.isEmpty() || setup.closes()) {
-        placed.put(runTime, new Seen(runTime, new Row(0, runTime, null, rows.isEmpty() ? null : rows.get(0).values()), Source.ROW));
+        placed.put(
+            runTime,
+            new Seen(
+                runTime,
+                new Row(0, runTime, null, rows.isEmpty() ? null : rows.get(0).values()),
+                Source.ROW));
       }
       return;
     }
     NavigableMap<Long, Seen> before = winners();
     List<Row> arrivals = new ArrayList<>(new LinkedHashSet<>(rows));
-    arrivals.replaceAll(row -> setup.softDeletes(Setup.Loaded.TIME) && !row.live() && row.loaded() == null ? new Row(0, row.time(), runTime, null) : row);
-    Seen presence = setup.closes() && !before.isEmpty() ? presence(arrivals, before, runTime, open) : null;
+    arrivals.replaceAll(
+        row ->
+            setup.softDeletes(Setup.Loaded.TIME) && !row.live() && row.loaded() == null
+                ? new Row(0, row.time(), runTime, null)
+                : row);
+    Seen presence =
+        setup.closes() && !before.isEmpty() ? presence(arrivals, before, runTime, open) : null;
     for (Row row : arrivals) {
       if (setup.softDeletes(Setup.Loaded.TIME)) {
-        loads.removeIf(old -> old.time() == row.time() && old.rank() == row.rank() && old.live() == row.live());
+        loads.removeIf(
+            old ->
+                old.time() == row.time() && old.rank() == row.rank() && old.live() == row.live());
         loads.add(row);
       } else if (setup.softDeletes(Setup.Loaded.NONE)) {
-        boolean paired = arrivals.stream().anyMatch(other -> other.time() == row.time() && other.live() != row.live());
+        boolean paired =
+            arrivals.stream()
+                .anyMatch(other -> other.time() == row.time() && other.live() != row.live());
         chain(row, paired, before, runTime);
       } else {
         offer(placed, new Seen(row.time(), row, Source.ROW));
@@ -89,7 +112,8 @@ final class Observed {
   }
 
   /** Rule 8. A full extract has at most one row for the key. */
-  private Seen presence(List<Row> rows, NavigableMap<Long, Seen> before, long runTime, boolean open) {
+  private Seen presence(
+      List<Row> rows, NavigableMap<Long, Seen> before, long runTime, boolean open) {
     Seen last = before.lastEntry().getValue();
     long next = after(last, runTime);
     Seen absence = new Seen(next, new Row(0, next, null, null), Source.ABSENCE);
@@ -98,13 +122,18 @@ final class Observed {
     }
     Row row = rows.get(0);
     boolean older = row.time() == last.row.time() && row.rank() < last.row.rank();
-    if (row.time() > last.at || last.source == Source.ROW || (last.source == Source.RETURN && older)) {
+    if (row.time() > last.at
+        || last.source == Source.ROW
+        || (last.source == Source.RETURN && older)) {
       return null;
     }
     if (!row.live()) {
       return last.source == Source.RETURN ? absence : null;
     }
-    if (setup.loaded() == Setup.Loaded.NONE && before.values().stream().anyMatch(seen -> seen.source == Source.ROW && seen.row.live() && seen.at >= row.time())) {
+    if (setup.loaded() == Setup.Loaded.NONE
+        && before.values().stream()
+            .anyMatch(
+                seen -> seen.source == Source.ROW && seen.row.live() && seen.at >= row.time())) {
       rows.clear();
     }
     return new Seen(last.source == Source.RETURN ? last.at : next, row, Source.RETURN);
@@ -112,7 +141,10 @@ final class Observed {
 
   /** A soft delete, or its undoing, with no loaded_at. */
   private void chain(Row row, boolean paired, NavigableMap<Long, Seen> before, long runTime) {
-    List<Seen> chain = before.values().stream().filter(seen -> seen.source == Source.ROW && seen.row.time() == row.time()).toList();
+    List<Seen> chain =
+        before.values().stream()
+            .filter(seen -> seen.source == Source.ROW && seen.row.time() == row.time())
+            .toList();
     Seen own = new Seen(row.time(), row, Source.ROW);
     Long at;
     if (chain.isEmpty()) {
@@ -124,7 +156,12 @@ final class Observed {
       } else if (!row.live() || (!paired && end.at == before.lastKey())) {
         at = after(end, runTime);
       } else {
-        at = chain.stream().filter(seen -> seen.row.live()).map(Seen::at).max(Long::compare).orElse(paired ? null : row.time());
+        at =
+            chain.stream()
+                .filter(seen -> seen.row.live())
+                .map(Seen::at)
+                .max(Long::compare)
+                .orElse(paired ? null : row.time());
       }
     }
     if (at != null) {
@@ -151,7 +188,9 @@ final class Observed {
         placed.put(row.time(), new Seen(row.time(), row, Source.ROW));
       }
       if (version.endsInDeletion()) {
-        placed.put(version.end(), new Seen(version.end(), new Row(0, version.end(), null, null), Source.ABSENCE));
+        placed.put(
+            version.end(),
+            new Seen(version.end(), new Row(0, version.end(), null, null), Source.ABSENCE));
       }
     }
   }

@@ -1,8 +1,10 @@
 package org.pgscd.testbed.model;
 
 import java.util.List;
+
 /**
- * A source row. Its values are, in order: a and b (tracked), o, u, i, f, and x (tracked, once added).
+ * A source row. Its values are, in order: a and b (tracked), o, u, i, f, and x (tracked, once
+ * added).
  *
  * @param values null for a deletion
  */

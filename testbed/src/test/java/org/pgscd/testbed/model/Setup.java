@@ -1,17 +1,29 @@
 package org.pgscd.testbed.model;
 
-import java.util.stream.Collectors;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /**
  * A declaration for the property tests, and what happens to its dimension along the way.
  *
- * @param roles which of the optional columns there are: o(verwrite), u(pdate_latest), i(gnore), f(ixed)
+ * @param roles which of the optional columns there are: o(verwrite), u(pdate_latest), i(gnore),
+ *     f(ixed)
  * @param restates whether the runs of an undated source come in any order
  */
 record Setup(
-    boolean history, boolean dated, boolean closes, boolean deletes, Loaded loaded, String roles, String layout,
-    String sourceTime, String timeType, boolean hasMin, boolean restates, Event event) {
+    boolean history,
+    boolean dated,
+    boolean closes,
+    boolean deletes,
+    Loaded loaded,
+    String roles,
+    String layout,
+    String sourceTime,
+    String timeType,
+    boolean hasMin,
+    boolean restates,
+    Event event) {
 
   static final long HOUR = 3_600_000_000L;
   static final long DAY = 24 * HOUR;
@@ -40,13 +52,33 @@ record Setup(
     boolean dated = random.nextInt(3) > 0;
     boolean closes = random.nextInt(dated ? 4 : 3) < (dated ? 1 : 2);
     Event event = history && random.nextBoolean() ? pick(random, Event.values()) : Event.NOTHING;
-    String roles = random.nextInt(3) == 0 ? "" : Stream.of("o", "u", "i", "f").filter(role -> random.nextBoolean()).collect(Collectors.joining());
+    String roles =
+        random.nextBoolean()
+            ? ""
+            : Stream.of("o", "u", "i", "f")
+                .filter(role -> random.nextBoolean())
+                .collect(Collectors.joining());
     // Once its ledger is purged, a period shorter than the gap has no end on record.
-    String layout = event == Event.ADOPTION ? pick(random, "default", "adf", "dbt_scd2_plus", "dbt_snapshot") : pick(random, "default", "adf", "dbt_scd2_plus", "dbt_snapshot", "databricks");
+    String layout =
+        event == Event.ADOPTION
+            ? pick(random, "default", "adf", "dbt_scd2_plus", "dbt_snapshot")
+            : pick(random, "default", "adf", "dbt_scd2_plus", "dbt_snapshot", "databricks");
     return new Setup(
-        history, dated, closes, random.nextBoolean(), dated ? pick(random, Loaded.values()) : Loaded.NONE, roles, layout,
-        pick(random, "timestamp", "timestamptz"), pick(random, "date", "timestamp", "timestamptz"), history && random.nextInt(4) == 0,
-        !dated && closes && (event == Event.NOTHING || event == Event.INFERRED_MEMBERS) && random.nextInt(4) > 0, event);
+        history,
+        dated,
+        closes,
+        random.nextBoolean(),
+        dated ? pick(random, Loaded.values()) : Loaded.NONE,
+        roles,
+        layout,
+        pick(random, "timestamp", "timestamptz"),
+        pick(random, "date", "timestamp", "timestamptz"),
+        history && random.nextInt(4) == 0,
+        !dated
+            && closes
+            && (event == Event.NOTHING || event == Event.INFERRED_MEMBERS)
+            && random.nextInt(4) > 0,
+        event);
   }
 
   @SafeVarargs

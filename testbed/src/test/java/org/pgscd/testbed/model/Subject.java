@@ -1,13 +1,14 @@
 package org.pgscd.testbed.model;
 
+import java.sql.SQLException;
 import java.util.ArrayList;
-import org.pgscd.testbed.Client;
 import java.util.Collections;
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Map;
-import java.sql.SQLException;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.pgscd.testbed.Client;
+
 /** The dimension of a trial, reached only through the public SQL. */
 record Subject(Client client, Setup setup) {
   private static final String EPOCH = "timestamp '2020-01-01'";
@@ -23,40 +24,70 @@ record Subject(Client client, Setup setup) {
         CREATE TABLE stg (k int, k2 text, a int, b text, o int, u int, i int, f int, at %s, loaded %s, gone boolean);
         CREATE TABLE fact (k int, k2 text, at timestamp, sk %s)
         """
-            .formatted(setup.sourceTime(), setup.loaded() == Setup.Loaded.POSITION ? "bigint" : "timestamp", setup.layout().startsWith("dbt") ? "text" : "bigint"));
+            .formatted(
+                setup.sourceTime(),
+                setup.loaded() == Setup.Loaded.POSITION ? "bigint" : "timestamp",
+                setup.layout().startsWith("dbt") ? "text" : "bigint"));
     define(false);
   }
 
   void define(boolean withNewColumn) throws SQLException {
-    List<String> options = new ArrayList<>(List.of("type => " + (setup.history() ? 2 : 1), "track => '{a,b" + (withNewColumn ? ",x}'" : "}'"), "layout => '" + setup.layout() + "'", "time_type => '" + setup.timeType() + "'", "on_bad_row => 'reject'", "max_delete_percent => 100"));
-    Map.of("o", "overwrite", "u", "update_latest", "i", "ignore", "f", "fixed").forEach((column, role) -> {
-      if (setup.roles().contains(column)) {
-        options.add(role + " => '{" + column + "}'");
-      }
-    });
+    List<String> options =
+        new ArrayList<>(
+            List.of(
+                "type => " + (setup.history() ? 2 : 1),
+                "track => '{a,b" + (withNewColumn ? ",x}'" : "}'"),
+                "layout => '" + setup.layout() + "'",
+                "time_type => '" + setup.timeType() + "'",
+                "on_bad_row => 'reject'",
+                "max_delete_percent => 100"));
+    Map.of("o", "overwrite", "u", "update_latest", "i", "ignore", "f", "fixed")
+        .forEach(
+            (column, role) -> {
+              if (setup.roles().contains(column)) {
+                options.add(role + " => '{" + column + "}'");
+              }
+            });
     options.add("effective_at => " + (setup.dated() ? "'at'" : "NULL"));
     options.add("loaded_at => " + (setup.loaded() == Setup.Loaded.NONE ? "NULL" : "'loaded'"));
     options.add("deleted => " + (setup.deletes() ? "'gone'" : "NULL"));
     options.add("on_missing => " + (setup.closes() ? "'close'" : "'keep'"));
     options.add("min_valid_from => " + (setup.hasMin() ? "'2019-12-01'" : "NULL"));
-    options.add("columns => '{\"surrogate\": \"sk\"" + (setup.history() ? ", \"valid_from\": \"vf\", \"valid_to\": \"vt\"" : setup.closes() || setup.deletes() ? ", \"current\": \"cur\"" : "") + "}'");
+    options.add(
+        "columns => '{\"surrogate\": \"sk\""
+            + (setup.history()
+                ? ", \"valid_from\": \"vf\", \"valid_to\": \"vt\""
+                : setup.closes() || setup.deletes() ? ", \"current\": \"cur\"" : "")
+            + "}'");
     client.run("SELECT scd.define('dim', 'stg', '{k,k2}', " + String.join(", ", options) + ")");
   }
 
   void stage(List<Row> rows, boolean withNewColumn) throws SQLException {
     client.run("DELETE FROM stg");
     if (!rows.isEmpty()) {
-      client.run(rows.stream().map(row -> values(row, withNewColumn)).collect(Collectors.joining(", ", "INSERT INTO stg VALUES ", "")));
+      client.run(
+          rows.stream()
+              .map(row -> values(row, withNewColumn))
+              .collect(Collectors.joining(", ", "INSERT INTO stg VALUES ", "")));
     }
   }
 
   private String values(Row row, boolean withNewColumn) {
     // A deletion's values are junk that must go nowhere.
     List<Integer> values = row.live() ? row.values() : Collections.nCopies(7, 9);
-    String loaded = row.loaded() == null || setup.loaded() == Setup.Loaded.POSITION ? String.valueOf(row.loaded()) : time(row.loaded());
-    return "(%s, 'k', %s, %s, %s, %s%s)".formatted(
-        row.key(), values.subList(0, 6).stream().map(String::valueOf).collect(Collectors.joining(", ")),
-        time(row.time()) + (setup.sourceTime().equals("timestamptz") ? " AT TIME ZONE 'UTC'" : ""), loaded, row.live() ? "NULL" : "true", withNewColumn ? ", " + values.get(6) : "");
+    String loaded =
+        row.loaded() == null || setup.loaded() == Setup.Loaded.POSITION
+            ? String.valueOf(row.loaded())
+            : time(row.loaded());
+    return "(%s, 'k', %s, %s, %s, %s%s)"
+        .formatted(
+            row.key(),
+            values.subList(0, 6).stream().map(String::valueOf).collect(Collectors.joining(", ")),
+            time(row.time())
+                + (setup.sourceTime().equals("timestamptz") ? " AT TIME ZONE 'UTC'" : ""),
+            loaded,
+            row.live() ? "NULL" : "true",
+            withNewColumn ? ", " + values.get(6) : "");
   }
 
   static String time(long micros) {
@@ -65,36 +96,58 @@ record Subject(Client client, Setup setup) {
 
   /** Inserted, updated, deleted and rejected. */
   List<Integer> merge(long runTime, boolean dryRun) throws SQLException {
-    String counts = client.one("SELECT inserted, updated, deleted, rejected FROM scd%s_merge('dim', %s AT TIME ZONE 'UTC', %s, true)".formatted(setup.history() ? 2 : 1, time(runTime), dryRun));
+    String counts =
+        client.one(
+            "SELECT inserted, updated, deleted, rejected FROM scd%s_merge('dim', %s AT TIME ZONE 'UTC', %s, true)"
+                .formatted(setup.history() ? 2 : 1, time(runTime), dryRun));
     client.takeNotices();
     return Stream.of(counts.split(" \\| ", -1)).map(Integer::valueOf).toList();
   }
 
   List<Stored> rows() throws SQLException {
-    String values = Row.COLUMNS.stream().map(column -> "coalesce(j ->> '" + column + "', 'null')").collect(Collectors.joining(", "));
-    String period = setup.history()
-        ? "%s AS starts, CASE WHEN vt < '9000-01-01' THEN %s END AS ends".formatted(micros("vf"), micros("vt"))
-        : "0 AS starts, CASE WHEN to_jsonb(d) ->> 'cur' = 'false' THEN 1 END AS ends";
+    String values =
+        Row.COLUMNS.stream()
+            .map(column -> "coalesce(j ->> '" + column + "', 'null')")
+            .collect(Collectors.joining(", "));
+    String period =
+        setup.history()
+            ? "%s AS starts, CASE WHEN vt < '9000-01-01' THEN %s END AS ends"
+                .formatted(micros("vf"), micros("vt"))
+            : "0 AS starts, CASE WHEN to_jsonb(d) ->> 'cur' = 'false' THEN 1 END AS ends";
     List<Stored> rows = new ArrayList<>();
-    for (String row : client.run(
-        """
+    for (String row :
+        client.run(
+            """
         SELECT sk, k, %s AND ends IS NOT DISTINCT FROM starts - %s, concat_ws(' ', starts, coalesce(ends::text, 'null'), %s),
                j - '{scd_updated_at,LastUpdated,updatedate,dbt_updated_at}'::text[]
         FROM (SELECT sk, k, to_jsonb(d) AS j, %s FROM dim d) d ORDER BY k, starts
-        """.formatted(setup.history(), setup.gap(), values, period))) {
+        """
+                .formatted(setup.history(), setup.gap(), values, period))) {
       String[] cells = row.split(" \\| ", -1);
-      rows.add(new Stored(cells[0], Integer.parseInt(cells[1]), cells[2].equals("t"), cells[3], cells[4]));
+      rows.add(
+          new Stored(
+              cells[0], Integer.parseInt(cells[1]), cells[2].equals("t"), cells[3], cells[4]));
     }
     return rows;
   }
 
   String micros(String column) {
-    return "(extract(epoch FROM " + column + (setup.timeType().equals("timestamptz") ? " AT TIME ZONE 'UTC'" : "::timestamp") + " - " + EPOCH + ") * 1000000)::bigint";
+    return "(extract(epoch FROM "
+        + column
+        + (setup.timeType().equals("timestamptz") ? " AT TIME ZONE 'UTC'" : "::timestamp")
+        + " - "
+        + EPOCH
+        + ") * 1000000)::bigint";
   }
 
   /** A version as {@link #rows} shows it. */
   String text(Version version) {
-    Long end = version.end() == null || !setup.history() ? version.end() : Long.valueOf(Math.max(version.start(), version.end() - setup.gap()));
-    return Stream.concat(Stream.of(version.start(), end), version.values().stream()).map(String::valueOf).collect(Collectors.joining(" "));
+    Long end =
+        version.end() == null || !setup.history()
+            ? version.end()
+            : Long.valueOf(Math.max(version.start(), version.end() - setup.gap()));
+    return Stream.concat(Stream.of(version.start(), end), version.values().stream())
+        .map(String::valueOf)
+        .collect(Collectors.joining(" "));
   }
 }

@@ -1,18 +1,20 @@
 package org.pgscd.testbed.model;
 
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.pgscd.testbed.Client;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.sql.SQLException;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.Objects.requireNonNullElse;
+import org.pgscd.testbed.Client;
+
 /** Feeds one dimension random runs, and checks it against the model after each. */
 final class Trial {
   private final Client client;
@@ -95,7 +97,8 @@ final class Trial {
       stale += histories.get(key).observe(byKey.getOrDefault(key, List.of()), runTime);
       histories.get(key).merged();
       if (byKey.containsKey(key) || log.containsKey(key)) {
-        log.computeIfAbsent(key, unused -> new ArrayList<>()).add("run " + runTime + ": " + byKey.get(key));
+        log.computeIfAbsent(key, unused -> new ArrayList<>())
+            .add("run " + runTime + ": " + byKey.get(key));
       }
     }
     subject.stage(rows, hasNewColumn);
@@ -107,24 +110,47 @@ final class Trial {
     checkVersions(after);
     checkRows(before, after, counts);
     assertThat(counts.get(3)).as("stale rows under %s", setup).isEqualTo(stale);
-    assertThat(requireNonNullElse(predicted, counts)).as("dry run under %s", setup).isEqualTo(counts);
-    assertThat(client.run("SELECT * FROM scd.validate('dim')")).as("problems under %s", setup).isEmpty();
-    if (random.nextInt(4) == 0 && !(setup.dated() && (setup.closes() || setup.softDeletes(Setup.Loaded.NONE)))) {
+    assertThat(requireNonNullElse(predicted, counts))
+        .as("dry run under %s", setup)
+        .isEqualTo(counts);
+    assertThat(client.run("SELECT * FROM scd.validate('dim')"))
+        .as("problems under %s", setup)
+        .isEmpty();
+    if (random.nextInt(4) == 0
+        && !(setup.dated() && (setup.closes() || setup.softDeletes(Setup.Loaded.NONE)))) {
       assertThat(subject.merge(runTime, false)).as("a repeat under %s", setup).containsOnly(0);
     }
   }
 
   /** Rules 1 to 4, 8 and 9. */
   private void checkVersions(List<Subject.Stored> rows) {
-    Map<Integer, List<Subject.Stored>> byKey = rows.stream().filter(row -> !row.retired()).collect(Collectors.groupingBy(Subject.Stored::key));
+    Map<Integer, List<Subject.Stored>> byKey =
+        rows.stream()
+            .filter(row -> !row.retired())
+            .collect(Collectors.groupingBy(Subject.Stored::key));
     for (int key = 0; key < histories.size(); key++) {
-      List<String> expected = histories.get(key).versions().stream().map(subject::text).map(this::comparable).toList();
-      List<String> actual = byKey.getOrDefault(key, List.of()).stream().map(Subject.Stored::text).map(this::comparable).toList();
+      List<String> expected =
+          histories.get(key).versions().stream().map(subject::text).map(this::comparable).toList();
+      List<String> actual =
+          byKey.getOrDefault(key, List.of()).stream()
+              .map(Subject.Stored::text)
+              .map(this::comparable)
+              .toList();
       // A row is never deleted, and here nothing says that it is retired but that it has ended.
-      boolean leftOver = expected.isEmpty() && actual.size() == 1 && (setup.history() ? false : actual.get(0).startsWith("0 1 "));
-      boolean abolishedMember = histories.get(key).isInferred() && actual.isEmpty() && rows.stream().map(Subject.Stored::key).toList().contains(key);
+      boolean leftOver =
+          expected.isEmpty()
+              && actual.size() == 1
+              && (setup.history() ? false : actual.get(0).startsWith("0 1 "));
+      boolean abolishedMember =
+          histories.get(key).isInferred()
+              && actual.isEmpty()
+              && rows.stream().map(Subject.Stored::key).toList().contains(key);
       if (!leftOver && !abolishedMember) {
-        assertThat(actual).as("key %s under %s after\n%s", key, setup, String.join("\n", log.getOrDefault(key, List.of()))).isEqualTo(expected);
+        assertThat(actual)
+            .as(
+                "key %s under %s after\n%s",
+                key, setup, String.join("\n", log.getOrDefault(key, List.of())))
+            .isEqualTo(expected);
       }
     }
   }
@@ -138,19 +164,35 @@ final class Trial {
   }
 
   /** Rules 5 and 6. */
-  private void checkRows(List<Subject.Stored> before, List<Subject.Stored> after, List<Integer> counts) {
-    Map<String, Subject.Stored> bySurrogate = after.stream().collect(Collectors.toMap(Subject.Stored::surrogate, row -> row));
-    Map<String, String> holders = after.stream().filter(row -> !row.retired()).collect(Collectors.toMap(Trial::identity, Subject.Stored::surrogate));
+  private void checkRows(
+      List<Subject.Stored> before, List<Subject.Stored> after, List<Integer> counts) {
+    Map<String, Subject.Stored> bySurrogate =
+        after.stream().collect(Collectors.toMap(Subject.Stored::surrogate, row -> row));
+    Map<String, String> holders =
+        after.stream()
+            .filter(row -> !row.retired())
+            .collect(Collectors.toMap(Trial::identity, Subject.Stored::surrogate));
     int changed = 0;
     for (Subject.Stored old : before) {
       Subject.Stored now = bySurrogate.get(old.surrogate());
-      assertThat(now).as("%s under %s", old, setup).isNotNull().extracting(Subject.Stored::key).isEqualTo(old.key());
+      assertThat(now)
+          .as("%s under %s", old, setup)
+          .isNotNull()
+          .extracting(Subject.Stored::key)
+          .isEqualTo(old.key());
       changed += now.whole().equals(old.whole()) ? 0 : 1;
-      if (!old.retired() && !setup.hasMin() && !histories.get(old.key()).isInferred() && !hasNewColumn) {
-        assertThat(holders.getOrDefault(identity(old), old.surrogate())).as("row of %s under %s after\n%s", old, setup, log.get(old.key())).isEqualTo(old.surrogate());
+      if (!old.retired()
+          && !setup.hasMin()
+          && !histories.get(old.key()).isInferred()
+          && !hasNewColumn) {
+        assertThat(holders.getOrDefault(identity(old), old.surrogate()))
+            .as("row of %s under %s after\n%s", old, setup, log.get(old.key()))
+            .isEqualTo(old.surrogate());
       }
     }
-    assertThat(counts.subList(0, 2)).as("rows written under %s", setup).containsExactly(after.size() - before.size(), changed);
+    assertThat(counts.subList(0, 2))
+        .as("rows written under %s", setup)
+        .containsExactly(after.size() - before.size(), changed);
   }
 
   /** A version's key, start and tracked values. */
@@ -160,13 +202,20 @@ final class Trial {
   }
 
   private void checkFacts() throws SQLException {
-    client.run("DELETE FROM fact; INSERT INTO fact SELECT k, 'k', %s + hour * interval '1 hour' FROM generate_series(0, %s) k, generate_series(0, 100, 7) hour".formatted(Subject.time(0), histories.size() - 1));
+    client.run(
+        "DELETE FROM fact; INSERT INTO fact SELECT k, 'k', %s + hour * interval '1 hour' FROM generate_series(0, %s) k, generate_series(0, 100, 7) hour"
+            .formatted(Subject.time(0), histories.size() - 1));
     String assign = "SELECT scd.assign_keys('dim', 'fact', '{k,k2}', 'at', 'sk')";
     client.run(assign);
-    Set<Integer> present = subject.rows().stream().filter(row -> !row.retired()).map(Subject.Stored::key).collect(Collectors.toSet());
+    Set<Integer> present =
+        subject.rows().stream()
+            .filter(row -> !row.retired())
+            .map(Subject.Stored::key)
+            .collect(Collectors.toSet());
     List<String> expected = new ArrayList<>();
     for (int key = 0; key < histories.size(); key++) {
-      for (Version version : present.contains(key) ? histories.get(key).versions() : List.<Version>of()) {
+      for (Version version :
+          present.contains(key) ? histories.get(key).versions() : List.<Version>of()) {
         for (long time = 0; time <= 100 * Setup.HOUR; time += 7 * Setup.HOUR) {
           if (version.start() <= time && (version.end() == null || time < version.end())) {
             expected.add(key + " | " + version.start());
@@ -174,7 +223,13 @@ final class Trial {
         }
       }
     }
-    assertThat(client.run("SELECT dim.k, " + subject.micros("vf") + " FROM fact JOIN dim USING (sk) ORDER BY fact.k, at")).as("facts under %s", setup).isEqualTo(expected);
+    assertThat(
+            client.run(
+                "SELECT dim.k, "
+                    + subject.micros("vf")
+                    + " FROM fact JOIN dim USING (sk) ORDER BY fact.k, at"))
+        .as("facts under %s", setup)
+        .isEqualTo(expected);
     assertThat(client.one(assign)).isEqualTo("0");
   }
 

@@ -1,6 +1,7 @@
 package org.pgscd.testbed.model;
 
 import java.util.List;
+
 /**
  * What the rules say that one row of the dimension is.
  *

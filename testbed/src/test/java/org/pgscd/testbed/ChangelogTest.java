@@ -1,0 +1,170 @@
+package org.pgscd.testbed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.pgscd.installer.Host;
+import org.pgscd.testbed.server.Binaries;
+
+class ChangelogTest {
+  private static final String YAML =
+      """
+      databaseChangeLog:
+        - changeSet:
+            id: yaml
+            author: größe
+            runOnChange: true
+            changes:
+              - scdDimension:
+                  dimension: from_yaml
+                  source: s
+                  key: [id]
+                  minValidFrom: 1900-01-01
+                  timeType: date
+                  timeZone: America/Lima
+                  pickTies: true
+                  columns: {valid_from: größe, version: null}
+      """;
+  private static final String XML =
+      """
+      <?xml version="1.0" encoding="UTF-8"?>
+      <databaseChangeLog xmlns="http://www.liquibase.org/xml/ns/dbchangelog"
+          xmlns:ext="http://www.liquibase.org/xml/ns/dbchangelog-ext" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+          xsi:schemaLocation="http://www.liquibase.org/xml/ns/dbchangelog http://www.liquibase.org/xml/ns/dbchangelog/dbchangelog-latest.xsd
+            http://www.liquibase.org/xml/ns/dbchangelog-ext http://www.liquibase.org/xml/ns/dbchangelog/dbchangelog-ext.xsd">
+        <changeSet id="xml" author="test">
+          <ext:scdDimension dimension="from_xml" source="s" key="id" minValidFrom="1900-01-01" timeType="date"
+              columns='{"valid_from": "größe", "version": null}'/>
+        </changeSet>
+      </databaseChangeLog>
+      """;
+  private static final String SQL =
+      """
+      --liquibase formatted sql
+      --changeset test:sql
+      SELECT scd.define('from_sql', 's', '{id}', min_valid_from => '1900-01-01', time_type => 'date',
+                        columns => '{"valid_from": "größe", "version": null}');
+      """;
+
+  @TempDir Path folder;
+
+  private Cli apply(Warehouse w, String name, String text) throws IOException {
+    return w.scd(
+        "apply",
+        Files.writeString(
+                Files.createDirectories(folder.resolve("my change logs")).resolve(name), text)
+            .toString());
+  }
+
+  private static Warehouse withSource(Host host) throws SQLException {
+    Warehouse w = Warehouse.on(host);
+    w.run("CREATE TABLE s AS SELECT 1 AS id, 'a' AS v");
+    return w;
+  }
+
+  @OnBothHosts
+  void eachFormatAppliesAlsoAsWindowsSavesIt(Host host) throws Exception {
+    try (Warehouse w = withSource(host)) {
+      for (Map.Entry<String, String> format :
+          Map.of("yaml", YAML, "xml", XML, "sql", SQL).entrySet()) {
+        String name = "log." + format.getKey();
+        String table = "from_" + format.getKey();
+        assertThat(apply(w, name, "\uFEFF" + format.getValue().replace("\n", "\r\n")).orThrow())
+            .isEqualTo(
+                "Changesets run: " + format.getKey() + "\nDimensions up to date: " + table + "\n");
+        assertThat(
+                w.run(
+                    "SELECT inserted FROM scd2_merge('%1$s'); SELECT größe, to_jsonb(d) ->> 'record_version' FROM %1$s d"
+                        .formatted(table)))
+            .containsExactly("1", "1900-01-01 | NULL");
+
+        w.run("ALTER TABLE s ADD " + table + "_column int");
+        assertThat(apply(w, name, format.getValue()).orThrow()).startsWith("Changesets run: none");
+        assertThat(w.one("SELECT " + table + "_column FROM " + table)).isEqualTo("NULL");
+      }
+    }
+  }
+
+  @OnBothHosts
+  void mistakesAreNamed(Host host) throws Exception {
+    try (Warehouse w = withSource(host)) {
+      Cli unknown = apply(w, "log.yaml", YAML.replace("pickTies", "pickTie"));
+      assertThat(unknown.exitCode()).isEqualTo(1);
+      assertThat(unknown.err())
+          .contains("no attribute \"pickTie\"", "\"pickTies\"")
+          .doesNotContain("Exception");
+      assertThat(apply(w, "log.xml", XML.replace("timeType", "timetype")).err())
+          .contains("no attribute \"timetype\"");
+      assertThat(apply(w, "log.yaml", YAML.replace("source: s", "")).err())
+          .contains("source is required");
+      assertThat(apply(w, "log.yaml", YAML.replace("[id]", "idd")).err())
+          .contains(
+              "changeset yaml of log.yaml failed: column \"idd\"",
+              "HINT: The nearest valid names are \"id\"");
+      assertThat(apply(w, "log.sql", SQL.replace("{id}", "{idd}")).err())
+          .contains("column \"idd\"");
+      assertThat(w.scd("apply", "missing.yaml").exitCode()).isEqualTo(2);
+      assertThat(w.run("TABLE scd.dimension; TABLE databasechangelog")).isEmpty();
+    }
+  }
+
+  @OnBothHosts
+  void aChangedDeclarationRunsAgainPastAStaleLock(Host host) throws Exception {
+    try (Warehouse w = withSource(host)) {
+      apply(w, "log.yaml", YAML).orThrow();
+      w.run(
+          "SELECT scd2_merge('from_yaml'); UPDATE databasechangeloglock SET locked = true, lockedby = 'killed#pgscd (127.0.0.1)'");
+      Cli changed = apply(w, "log.yaml", YAML.replace("pickTies: true", "ignore: v"));
+      assertThat(changed.orThrow()).startsWith("Changesets run: yaml");
+      assertThat(changed.err())
+          .startsWith("NOTICE: column \"v\" of dimension from_yaml is in ignore from now on");
+    }
+  }
+
+  /** As a team's own pipeline runs it: plain Liquibase, with only the extension jar added. */
+  @OnBothHosts
+  void anotherLiquibaseAppliesAndRollsBack(Host host) throws Exception {
+    Files.writeString(folder.resolve("log.yaml"), YAML);
+    String classPath =
+        Stream.concat(
+                Stream.of(Testbed.file("installer/target/scd-liquibase.jar").toString()),
+                Stream.of(
+                        Files.readString(Testbed.file("testbed/target/classpath"))
+                            .split(File.pathSeparator, -1))
+                    .filter(
+                        entry ->
+                            entry.matches(
+                                ".*/(liquibase-core|postgresql|picocli|snakeyaml|opencsv|commons-[a-z0-9]+|jaxb-api)-[^/]*jar")))
+            .collect(Collectors.joining(File.pathSeparator));
+    try (Warehouse w = withSource(host)) {
+      List<String> liquibase =
+          List.of(
+              Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+              "-XX:TieredStopAtLevel=1",
+              "-Dfile.encoding=UTF-8",
+              "-cp",
+              classPath,
+              "liquibase.integration.commandline.LiquibaseCommandLine",
+              "--analytics-enabled=false",
+              "--search-path=" + folder,
+              "--changelog-file=log.yaml",
+              "--url=jdbc:" + w.url().replace("postgres@", ""),
+              "--username=postgres");
+      Binaries.run(Stream.concat(liquibase.stream(), Stream.of("update")).toList());
+      assertThat(w.one("SELECT inserted FROM scd2_merge('from_yaml')")).isEqualTo("1");
+      Binaries.run(
+          Stream.concat(liquibase.stream(), Stream.of("rollback-count", "--count=1")).toList());
+      assertThat(w.one("SELECT count(*), (SELECT count(*) FROM scd.dimension) FROM from_yaml"))
+          .isEqualTo("1 | 0");
+    }
+  }
+}
