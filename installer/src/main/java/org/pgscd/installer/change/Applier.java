@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import liquibase.Contexts;
 import liquibase.LabelExpression;
 import liquibase.Liquibase;
+import liquibase.change.AbstractSQLChange;
 import liquibase.changelog.ChangeSet;
 import liquibase.changelog.visitor.DefaultChangeExecListener;
 import liquibase.database.Database;
@@ -119,8 +120,7 @@ public final class Applier {
                 change ->
                     change instanceof ScdDimensionChange declared
                         ? Stream.of(declared.dimension())
-                        : change instanceof liquibase.change.AbstractSQLChange sql
-                                && sql.getSql() != null
+                        : change instanceof AbstractSQLChange sql && sql.getSql() != null
                             ? call.matcher(sql.getSql())
                                 .results()
                                 .map(found -> found.group(1).replace("''", "'"))

@@ -30,6 +30,8 @@ import org.pgscd.installer.ServerMessage;
 /**
  * The change type scdDimension: {@code scd.define}, with its options as attributes in camelCase.
  */
+// RawSqlStatement's successor would take a ? in a user's name for a parameter.
+@SuppressWarnings("deprecation")
 @DatabaseChange(
     name = "scdDimension",
     description = "Declares a slowly changing dimension",

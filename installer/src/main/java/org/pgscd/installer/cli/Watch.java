@@ -6,6 +6,7 @@ import java.sql.Statement;
 import java.util.Locale;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.pgscd.installer.Terminal;
 
 /**
  * Watches a running statement: shows its time on a terminal, and cancels it in the server on
@@ -20,7 +21,7 @@ final class Watch implements AutoCloseable {
     onInterrupt = new Thread(() -> cancel(statement));
     Runtime.getRuntime().addShutdownHook(onInterrupt);
     ticker = new Thread(() -> tick(activity, terminal));
-    if (System.console() != null) {
+    if (Terminal.find().isPresent()) {
       ticker.start();
     }
   }

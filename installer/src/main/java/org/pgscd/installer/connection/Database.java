@@ -2,6 +2,7 @@ package org.pgscd.installer.connection;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.Console;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.newsclub.net.unix.AFUNIXSocketFactory;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.ServerMessage;
+import org.pgscd.installer.Terminal;
 import org.postgresql.Driver;
 import org.postgresql.jdbcurlresolver.PgServiceConfParser;
 
@@ -155,7 +157,7 @@ public final class Database {
   }
 
   private boolean askForPassword() {
-    java.io.Console console = System.console();
+    Console console = Terminal.find().orElse(null);
     char[] typed =
         console == null || properties.containsKey("password")
             ? null

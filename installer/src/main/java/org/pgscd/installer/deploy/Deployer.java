@@ -146,6 +146,8 @@ public final class Deployer {
     }
   }
 
+  @SuppressWarnings(
+      "deprecation") // The command that replaces update(..., Writer) does the same in more lines.
   private void runChangelog(Installation now, @Nullable Writer script) throws SQLException {
     Liquibases.run(
         Map.of(),

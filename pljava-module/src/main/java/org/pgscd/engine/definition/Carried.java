@@ -5,7 +5,7 @@ package org.pgscd.engine.definition;
  *
  * @param name in the dimension; an adopted table may spell it in another case
  * @param sourceType the source's base type when it was last accepted
- * @param late whether the dimension had rows before it had this column
+ * @param late whether versions older than the column are to be filled with its first value
  */
 public record Carried(String name, String source, Role role, String sourceType, boolean late) {
   static Carried read(Document row, String path) {
@@ -15,11 +15,6 @@ public record Carried(String name, String source, Role role, String sourceType, 
         Role.valueOf(row.text(path + ".role")),
         row.text(path + ".source_type"),
         row.isTrue(path + ".late"));
-  }
-
-  /** Whether older versions wait for a first value. The other roles take every new value anyway. */
-  public boolean fillsInPlace() {
-    return late && (role == Role.TRACK || role.takesFirst());
   }
 
   /** Whether the ledger may leave the value to the dimension row, which cannot differ from it. */

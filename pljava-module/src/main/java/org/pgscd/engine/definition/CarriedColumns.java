@@ -101,17 +101,14 @@ public record CarriedColumns(Options options, Feed feed, Site site, Map<Service,
     if (existing != null && given != null) {
       checkType(source, existing, before);
     }
-    boolean late =
-        before != null && existing != null
-            ? before.late()
-            : site.filled() && (existing == null || prior != null || stillFilling.contains(name));
-    Carried carried = new Carried(name, source.name(), role, source.baseType(), late);
-    return new Carried(
-        name,
-        source.name(),
-        role,
-        source.baseType(),
-        carried.fillsInPlace() && (options.history() || role != Role.TRACK));
+    boolean cameLate =
+        site.filled() && (existing == null || prior != null || stillFilling.contains(name));
+    if (before != null && existing != null) {
+      cameLate = before.late();
+    }
+    // The other roles take every new value anyway.
+    boolean waitsForValue = role.takesFirst() || (role == Role.TRACK && options.history());
+    return new Carried(name, source.name(), role, source.baseType(), cameLate && waitsForValue);
   }
 
   /** A source may have two columns that differ only in case; neither may take the other's place. */
@@ -144,12 +141,10 @@ public record CarriedColumns(Options options, Feed feed, Site site, Map<Service,
 
   private void checkType(Column source, Column existing, @Nullable Carried before) {
     String type = source.baseType();
+    boolean narrowed = before != null && !Capacity.fits(before.sourceType(), type);
     boolean accepted =
         type.equals(existing.baseType())
-            || (before == null || before.sourceType().equals(type)
-                ? Capacity.related(type, existing.baseType())
-                : Capacity.fits(before.sourceType(), type)
-                    && Capacity.related(type, existing.baseType()));
+            || (!narrowed && Capacity.related(type, existing.baseType()));
     if (!accepted) {
       String was = before == null ? existing.declaredType() : before.sourceType();
       throw new Refusal(

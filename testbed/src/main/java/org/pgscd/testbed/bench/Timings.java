@@ -24,10 +24,18 @@ final class Timings {
     System.err.printf(Locale.ROOT, "  %s, %s: %.3f%n", row, column, value);
   }
 
-  double median(String row, String column) {
+  private double median(String row, String column) {
     List<Double> sorted =
         requireNonNull(requireNonNull(samples.get(row)).get(column)).stream().sorted().toList();
     return (sorted.get(sorted.size() / 2) + sorted.get((sorted.size() - 1) / 2)) / 2;
+  }
+
+  private String cell(String row, String column, String reference) {
+    String seconds = String.format(Locale.ROOT, "%.3f s", median(row, column));
+    return column.equals(reference)
+        ? seconds
+        : String.format(
+            Locale.ROOT, "%s (%.2f)", seconds, median(row, column) / median(row, reference));
   }
 
   /** A table of seconds, each but a row's first with its ratio to that one. */
@@ -42,15 +50,7 @@ final class Timings {
           Map<String, String> line = new LinkedHashMap<>(Map.of("", row));
           String first = measured.keySet().iterator().next();
           for (String column : columns) {
-            line.put(
-                column,
-                !measured.containsKey(column)
-                    ? ""
-                    : String.format(
-                        Locale.ROOT,
-                        column.equals(first) ? "%.3f s" : "%.3f s (%.2f)",
-                        median(row, column),
-                        median(row, column) / median(row, first)));
+            line.put(column, !measured.containsKey(column) ? "" : cell(row, column, first));
           }
           lines.add(line);
         });

@@ -31,7 +31,7 @@ final class Loads {
   }
 
   long randomTime() {
-    return random.nextInt(TIMES) * 8 * Setup.HOUR;
+    return random.nextInt(TIMES) * 8L * Setup.HOUR;
   }
 
   /** Sometimes that of the run before, which this one then corrects. */
@@ -39,7 +39,7 @@ final class Loads {
     if (setup.restates()) {
       return randomTime();
     }
-    runTime += mayRepeat && random.nextInt(5) == 0 ? 0 : (1 + random.nextInt(2)) * 8 * Setup.HOUR;
+    runTime += mayRepeat && random.nextInt(5) == 0 ? 0 : (1 + random.nextInt(2)) * 8L * Setup.HOUR;
     return runTime;
   }
 
@@ -77,7 +77,7 @@ final class Loads {
     }
     long time =
         before != null && random.nextInt(3) == 0
-            ? before.time() + random.nextInt(2) * 8 * Setup.HOUR
+            ? before.time() + random.nextInt(2) * 8L * Setup.HOUR
             : randomTime();
     Long loaded =
         setup.loaded() == Setup.Loaded.NONE || random.nextInt(8) == 0

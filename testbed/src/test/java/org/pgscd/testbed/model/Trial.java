@@ -140,7 +140,8 @@ final class Trial {
       boolean leftOver =
           expected.isEmpty()
               && actual.size() == 1
-              && (setup.history() ? false : actual.get(0).startsWith("0 1 "));
+              && !setup.history()
+              && actual.get(0).startsWith("0 1 ");
       boolean abolishedMember =
           histories.get(key).isInferred()
               && actual.isEmpty()
