@@ -9,6 +9,7 @@ databaseChangeLog:
         - sqlFile: {path: org/pgscd/sql/internal/check_objects.sql, splitStatements: false, stripComments: false}
         - sqlFile: {path: org/pgscd/sql/internal/checked_time.sql, splitStatements: false, stripComments: false}
         - sqlFile: {path: org/pgscd/sql/internal/columns.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/internal/cron_database.sql, splitStatements: false, stripComments: false}
         - sqlFile: {path: org/pgscd/sql/internal/declare.sql, splitStatements: false, stripComments: false}
         - sqlFile: {path: org/pgscd/sql/internal/equality.sql, splitStatements: false, stripComments: false}
         - sqlFile: {path: org/pgscd/sql/internal/evaluate.sql, splitStatements: false, stripComments: false}

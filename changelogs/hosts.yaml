@@ -8,6 +8,13 @@ databaseChangeLog:
       contextFilter: pljava
       changes:
         - sqlFile: {path: org/pgscd/sql/hosts/pljava/deploy_jar.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/hosts/pljava/java_define.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/hosts/pljava/java_run.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/hosts/pljava/java_resume.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/hosts/pljava/java_load.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/hosts/pljava/load.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/hosts/pljava/depth.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/hosts/pljava/converse.sql, splitStatements: false, stripComments: false}
         - sqlFile: {path: org/pgscd/sql/hosts/pljava/engine_define.sql, splitStatements: false, stripComments: false}
         - sqlFile: {path: org/pgscd/sql/hosts/pljava/engine_run.sql, splitStatements: false, stripComments: false}
         - sqlFile: {path: org/pgscd/sql/hosts/pljava/engine_jvm.sql, splitStatements: false, stripComments: false}

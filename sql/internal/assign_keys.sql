@@ -27,7 +27,12 @@ BEGIN
     || jsonb_build_object('surrogate', (scd._fact_column(fact, surrogate)).quoted)
     || (SELECT jsonb_object_agg('key_' || position, 'f.' || c.quoted)
         FROM unnest(key) WITH ORDINALITY k (name, position), scd._fact_column(fact, name) c);
-  RETURN (SELECT result -> 'written' FROM scd._perform(r, 'assign_keys', arguments, path) result);
+  BEGIN
+    RETURN (SELECT result -> 'written' FROM scd._perform(r, 'assign_keys', arguments, path) result);
+  EXCEPTION WHEN undefined_function OR datatype_mismatch THEN
+    PERFORM scd._raise('42804', format('the columns of fact table %s do not match dimension %s', fact, r.dimension),
+                       SQLERRM, 'Its key and surrogate columns need types like those of the dimension.');
+  END;
 END $$;
 
 COMMENT ON FUNCTION scd._assign_keys IS 'Internal: checks and quotes the names given to scd.assign_keys, then runs it.';

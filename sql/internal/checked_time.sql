@@ -3,6 +3,10 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET DateStyle = 'I
 DECLARE
   result text;
 BEGIN
+  -- A word such as "today" would mean another time at each declaration.
+  IF given !~* '\d|infinity' THEN
+    RAISE invalid_datetime_format;
+  END IF;
   EXECUTE format('SELECT %L::%s::text', given, type) INTO result;
   RETURN result;
 EXCEPTION WHEN data_exception THEN

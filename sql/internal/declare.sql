@@ -14,12 +14,11 @@ BEGIN
     PERFORM scd._raise('22023', format('time_zone %L is not known', options ->> 'time_zone'), NULL,
                        'Use a name from pg_timezone_names, such as UTC or Europe/Paris.');
   END;
-  PERFORM scd._engine_define(
-    (options || jsonb_build_object('dimension', scd._display(target.schema_name, target.table_name),
-                                   'schema_name', target.schema_name, 'table_name', target.table_name,
-                                   'source_schema', source.schema_name, 'source_name', source.table_name,
-                                   'end_gap', end_gap))::text,
-    scd._hold_release());
+  options := options || jsonb_build_object('dimension', scd._display(target.schema_name, target.table_name),
+                                           'schema_name', target.schema_name, 'table_name', target.table_name,
+                                           'source_schema', source.schema_name, 'source_name', source.table_name,
+                                           'end_gap', end_gap);
+  PERFORM scd._engine_define(options::text, scd._hold_release());
 END $$;
 
 COMMENT ON FUNCTION scd._declare IS 'Internal: fixes the schemas of a declaration, and hands it to the engine.';

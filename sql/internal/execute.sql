@@ -1,5 +1,4 @@
--- PL/Java's driver rewrites the text of a statement, and runs it only as its rows are fetched.
--- Passed as a value, a statement arrives intact. It runs with the caller's own rights.
+-- Passed as a value, a statement is not read by any driver. It runs with the caller's own rights.
 CREATE OR REPLACE FUNCTION scd._execute(statement text) RETURNS bigint
 LANGUAGE plpgsql AS $$
 DECLARE

@@ -4,18 +4,13 @@ DECLARE
   -- Job names are shared by the whole cluster, and older pg_cron cuts them to 63 bytes.
   job text := scd._beside('scd:', current_database() || ':' || r.dimension);
   command text := format('CALL scd.merge_all(ARRAY[%L])', format('%I.%I', r.schema_name, r.table_name));
-  elsewhere text := CASE WHEN cron_schedule IS NULL THEN format('SELECT cron.unschedule(%L);', job)
+  elsewhere text := CASE WHEN cron_schedule IS NULL
+                         THEN format('SELECT cron.unschedule(jobid) FROM cron.job WHERE jobname = %L;', job)
                          ELSE format('SELECT cron.schedule_in_database(%L, %L, %L, %L, %L);',
                                      job, cron_schedule, command, current_database(), current_user) END;
-  home text;
+  home text := scd._cron_database();
 BEGIN
   IF NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'pg_cron') THEN
-    BEGIN
-      home := current_setting('cron.database_name', true);
-    EXCEPTION WHEN insufficient_privilege THEN
-      PERFORM scd._raise('55000', 'pg_cron is not installed in this database', NULL,
-                         'As a superuser, in the database that cron.database_name names, run: ' || elsewhere);
-    END;
     IF home IS NULL THEN
       PERFORM scd._raise('55000', 'pg_cron is not loaded in this server', NULL,
         format('Install the pg_cron package, add pg_cron to shared_preload_libraries, set cron.database_name = %L, '

@@ -39,6 +39,10 @@ class CommandLineTest {
           .isEqualTo(1);
       assertThat(w.one("SELECT valid_from = '2023-12-31 15:00+00' FROM d")).isEqualTo("t");
 
+      assertThat(w.scd("merge", "--as-of", "yesterdy").exitCode()).isEqualTo(2);
+      assertThat(w.scd("merge", "typo").exitCode()).isEqualTo(1);
+      assertThat(w.run("SELECT status FROM scd.run")).containsExactly("succeeded");
+
       w.run("INSERT INTO s VALUES (NULL)");
       Cli refused = w.scd("merge");
       assertThat(refused.exitCode()).isEqualTo(1);

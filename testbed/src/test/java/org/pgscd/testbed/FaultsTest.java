@@ -190,6 +190,23 @@ class FaultsTest {
     }
   }
 
+  /** On PL/Java these fall in the start of the JVM and the loading of classes. */
+  @OnBothHosts
+  void timeoutsInAConnectionsFirstMergeLeaveItUsable(Host host) throws Exception {
+    try (Warehouse w = Warehouse.on(host);
+        Client merger = w.connect()) {
+      prepare(w);
+      w.run("SELECT pg_advisory_lock(1)");
+      for (int milliseconds = 5; milliseconds < 150; milliseconds += 5) {
+        assertThat(
+                Warehouse.refusal(merger, "SET statement_timeout = " + milliseconds + "; " + MERGE)
+                    .message())
+            .doesNotContain("NoClassDefFoundError");
+      }
+      assertUntouchedThenMerges(w, merger);
+    }
+  }
+
   @OnBothHosts
   void aTerminatedBackendLeavesNothing(Host host) throws Exception {
     try (Warehouse w = Warehouse.on(host);

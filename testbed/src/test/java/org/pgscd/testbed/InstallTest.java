@@ -31,8 +31,8 @@ class InstallTest {
           .containsPattern(host == Host.PLJAVA ? "ok +JVM options" : "ok +rights");
       assertThat(
               w.run(
-                  "SELECT DISTINCT lanname, lanpltrusted FROM pg_proc JOIN pg_language l ON l.oid = prolang WHERE proname ~ '^_engine_'"))
-          .containsExactly(host == Host.PLJAVA ? "java | t" : "plpgsql | t");
+                  "SELECT DISTINCT lanname, lanpltrusted FROM pg_proc JOIN pg_language l ON l.oid = prolang WHERE proname ~ '^_java_'"))
+          .isEqualTo(host == Host.PLJAVA ? List.of("java | t") : List.of());
       assertThat(
               w.run(
                   "SELECT proname FROM pg_proc WHERE (pronamespace = 'scd'::regnamespace OR proname ~ '^scd') AND (prosecdef OR obj_description(oid, 'pg_proc') IS NULL)"))

@@ -79,12 +79,12 @@ public final class Warehouse extends Client {
       TEMPLATES.put(host, template);
     }
     String copy = create(TEMPLATES.get(host));
-    for (String options :
+    for (String setting :
         admin(
-            "SELECT quote_literal(substr(s, strpos(s, '=') + 1)) FROM pg_db_role_setting JOIN pg_database d ON d.oid = setdatabase, unnest(setconfig) s WHERE datname = '"
+            "SELECT format('%s = %L', split_part(s, '=', 1), substr(s, strpos(s, '=') + 1)) FROM pg_db_role_setting JOIN pg_database d ON d.oid = setdatabase, unnest(setconfig) s WHERE datname = '"
                 + TEMPLATES.get(host)
                 + "'")) {
-      admin("ALTER DATABASE " + copy + " SET pljava.vmoptions = " + options);
+      admin("ALTER DATABASE " + copy + " SET " + setting);
     }
     return new Warehouse(copy);
   }

@@ -84,7 +84,8 @@ public final class Applier {
   }
 
   private List<String> update(Liquibase liquibase, Contexts contexts, Path changelog) {
-    DefaultChangeExecListener listener = liquibase.getDefaultChangeExecListener();
+    DefaultChangeExecListener listener = new DefaultChangeExecListener();
+    liquibase.setChangeExecListener(listener);
     try {
       liquibase.update(contexts, new LabelExpression());
     } catch (LiquibaseException e) {

@@ -4,7 +4,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.function.Consumer;
-import org.pgscd.engine.catalog.Session;
 import org.pgscd.engine.run.Engine;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.Host;
@@ -63,8 +62,7 @@ public record Declarations(Jdbc jdbc, Consumer<ServerMessage> notices) {
   }
 
   private Engine engine() {
-    return new Engine(
-        new Session(jdbc.connection(), warning -> ServerMessage.relay(warning, notices)));
+    return new Engine(new JdbcSession(jdbc, notices));
   }
 
   private Installation matchingInstallation() throws SQLException {

@@ -36,7 +36,8 @@ abstract class DatabaseCommand implements Callable<Integer> {
         !named.isEmpty() ? named : jdbc.texts("SELECT unnest(scd._own_dimensions())");
     if (dimensions.isEmpty()) {
       throw Failure.refused(
-          "this role owns no dimension", "Name one. \"scd status\" lists them all.");
+          "this role owns no dimension",
+          "Declare one with \"scd apply\", or name one that \"scd status\" lists.");
     }
     return dimensions;
   }

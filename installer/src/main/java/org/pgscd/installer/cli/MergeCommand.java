@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.pgscd.installer.Failure;
 import org.pgscd.installer.Jdbc;
 import org.pgscd.installer.ServerMessage;
 import org.pgscd.installer.connection.Database;
@@ -19,6 +20,7 @@ import picocli.CommandLine.Parameters;
     description = "Merge dimensions, each in its own transaction. Failures are logged in scd.run.",
     footer = {"  scd merge", "  scd merge dim_customer --as-of 2024-01-31 --dry-run"})
 final class MergeCommand extends DatabaseCommand {
+  private static final String NOT_DECLARED = "42704";
   private static final String CANCELLED = "57014";
 
   @Parameters(paramLabel = "DIMENSION", description = "Default: those that this role owns.")
@@ -38,6 +40,7 @@ final class MergeCommand extends DatabaseCommand {
 
   @Override
   Outcome run(Database database, Jdbc jdbc) throws SQLException {
+    checkTime(jdbc);
     List<Map<String, @Nullable Object>> merged = new ArrayList<>();
     List<Map<String, Object>> failed = new ArrayList<>();
     for (String dimension : orOwn(jdbc, dimensions)) {
@@ -55,6 +58,17 @@ final class MergeCommand extends DatabaseCommand {
         Map.of("merged", merged, "failed", failed));
   }
 
+  /** A typing mistake is not a failed run. */
+  private void checkTime(Jdbc jdbc) {
+    try {
+      jdbc.rows("SELECT ?::text::timestamptz", asOf);
+    } catch (SQLException e) {
+      throw Failure.usage(
+          "--as-of " + asOf + " is not a time",
+          "Write it as 2024-01-31, or as \"2024-01-31 18:00+01\".");
+    }
+  }
+
   private Optional<ServerMessage> merge(
       Jdbc jdbc, String dimension, List<Map<String, @Nullable Object>> merged) throws SQLException {
     String started = jdbc.text("SELECT clock_timestamp()").orElseThrow();
@@ -68,18 +82,21 @@ final class MergeCommand extends DatabaseCommand {
                 asOf,
                 dryRun,
                 force);
-        Watch unused = new Watch(call, "Merging " + dimension, output().err())) {
+        Watch watch = new Watch(call, "Merging " + dimension, output().err())) {
       try {
         jdbc.rows(
             "SELECT set_config('TimeZone', (scd._lookup(?, current_schemas(true))).time_zone, false)",
             dimension);
         merged.addAll(Jdbc.rows(call));
+        watch.clear();
         ServerMessage.relay(call.getWarnings(), output()::notice);
         return Optional.empty();
       } catch (SQLException e) {
         ServerMessage error = ServerMessage.of(e);
+
+        watch.clear();
         output().tell(error.format("ERROR"));
-        if (!dryRun && !jdbc.connection().isClosed()) {
+        if (!dryRun && !NOT_DECLARED.equals(error.code()) && !jdbc.connection().isClosed()) {
           jdbc.rows(
               "SELECT scd._log_failure(?, current_schemas(true), ?::text::timestamptz, ?, ?, ?, ?)",
               dimension,

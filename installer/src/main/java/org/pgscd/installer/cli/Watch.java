@@ -15,6 +15,7 @@ import org.pgscd.installer.Terminal;
 final class Watch implements AutoCloseable {
   private final Thread onInterrupt;
   private final Thread ticker;
+  private final CountDownLatch answered = new CountDownLatch(1);
   private final CountDownLatch finished = new CountDownLatch(1);
 
   Watch(Statement statement, String activity, PrintWriter terminal) {
@@ -38,7 +39,7 @@ final class Watch implements AutoCloseable {
 
   private void tick(String activity, PrintWriter terminal) {
     try {
-      for (int tenths = 2; !finished.await(200, TimeUnit.MILLISECONDS); tenths += 2) {
+      for (int tenths = 2; !answered.await(200, TimeUnit.MILLISECONDS); tenths += 2) {
         terminal
             .printf(Locale.ROOT, "\r%s: %.1f s (Ctrl-C cancels)", activity, tenths / 10.0)
             .flush();
@@ -49,13 +50,23 @@ final class Watch implements AutoCloseable {
     }
   }
 
-  @Override
-  public void close() {
-    finished.countDown();
+  /** Takes the progress line off the terminal. */
+  void clear() {
+    answered.countDown();
     try {
       ticker.join();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  @Override
+  public void close() {
+    clear();
+    finished.countDown();
+    try {
       Runtime.getRuntime().removeShutdownHook(onInterrupt);
-    } catch (InterruptedException | IllegalStateException alreadyEnding) {
+    } catch (IllegalStateException alreadyEnding) {
       // The hook has run or is running.
     }
   }

@@ -151,7 +151,9 @@ public final class Database {
       throw new Failure(
           Failure.Kind.NO_CONNECTION,
           "could not connect: " + reason,
-          "Pass --url, or set PGHOST, PGPORT, PGDATABASE and PGUSER. A password can come from PGPASSWORD or ~/.pgpass.",
+          "3D000".equals(e.getSQLState())
+              ? "Create it with createdb, or name another in --url or PGDATABASE."
+              : "Pass --url, or set PGHOST, PGPORT, PGDATABASE and PGUSER. A password can come from PGPASSWORD or ~/.pgpass.",
           e);
     }
   }

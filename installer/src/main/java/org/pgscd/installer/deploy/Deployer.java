@@ -2,7 +2,6 @@ package org.pgscd.installer.deploy;
 
 import java.io.IOException;
 import java.io.StringWriter;
-import java.io.Writer;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
@@ -13,7 +12,11 @@ import java.util.Optional;
 import liquibase.Contexts;
 import liquibase.LabelExpression;
 import liquibase.Liquibase;
+import liquibase.change.Change;
+import liquibase.changelog.ChangeSet;
 import liquibase.resource.ClassLoaderResourceAccessor;
+import liquibase.sql.Sql;
+import liquibase.sqlgenerator.SqlGeneratorFactory;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.Host;
@@ -146,9 +149,7 @@ public final class Deployer {
     }
   }
 
-  @SuppressWarnings(
-      "deprecation") // The command that replaces update(..., Writer) does the same in more lines.
-  private void runChangelog(Installation now, @Nullable Writer script) throws SQLException {
+  private void runChangelog(Installation now, @Nullable StringWriter script) throws SQLException {
     Liquibases.run(
         Map.of(),
         () -> {
@@ -167,7 +168,17 @@ public final class Deployer {
           if (script == null) {
             runner.update(new Contexts(now.host().toString()), new LabelExpression());
           } else {
-            runner.update(new Contexts(now.host().toString()), new LabelExpression(), script);
+            for (ChangeSet pending :
+                runner.listUnrunChangeSets(
+                    new Contexts(now.host().toString()), new LabelExpression())) {
+              script.append("\n-- Changeset ").append(pending.getId()).append('\n');
+              for (Change change : pending.getChanges()) {
+                for (Sql statement :
+                    SqlGeneratorFactory.getInstance().generateSql(change, target)) {
+                  script.append(statement.toSql().strip().replaceFirst(";$", "")).append(";\n");
+                }
+              }
+            }
           }
           return runner;
         });

@@ -70,6 +70,9 @@ public record Doctor(Database database, Jdbc jdbc) {
     }
     findings.add(cron());
     findings.add(rights(installed.isPresent()));
+    if (installed.isPresent() && !onJava) {
+      findings.add(storedPlans());
+    }
     return findings;
   }
 
@@ -86,6 +89,20 @@ public record Doctor(Database database, Jdbc jdbc) {
                         + Installation.ownVersion()
                         + ". Run \"scd upgrade\" with the newer of the two."))
         .orElse(new Finding("pgscd", Verdict.FAILED, "not installed", "Run \"scd install\"."));
+  }
+
+  private Finding storedPlans() throws SQLException {
+    List<String> outdated =
+        jdbc.texts(
+            "SELECT dimension FROM scd._registry r WHERE declared AND scd._shape(r) IS DISTINCT FROM shape ORDER BY 1");
+    return Finding.of(
+        "plans",
+        outdated.isEmpty(),
+        Verdict.FAILED,
+        outdated.isEmpty()
+            ? "match their sources"
+            : "columns have changed for " + String.join(", ", outdated),
+        "Run \"scd apply\" as the owner.");
   }
 
   private Finding runningJvm() {
@@ -125,7 +142,9 @@ public record Doctor(Database database, Jdbc jdbc) {
           "As a superuser, run: GRANT USAGE ON SCHEMA cron TO " + role() + ";");
     }
     String here = jdbc.connection().getCatalog();
-    Optional<String> home = readable("cron.database_name");
+    Optional<String> home =
+        jdbc.text(
+            "SELECT datname FROM pg_stat_activity WHERE application_name = 'pg_cron scheduler'");
     if (home.isEmpty()) {
       return new Finding(
           "pg_cron",

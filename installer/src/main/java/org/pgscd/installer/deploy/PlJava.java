@@ -60,6 +60,9 @@ record PlJava(Database database, Jdbc jdbc) {
     if (needsOptions()) {
       statements.add(tune() + ";");
     }
+    if (needsWakeUps()) {
+      statements.add(wakeUps() + ";");
+    }
     statements.add("CREATE EXTENSION IF NOT EXISTS pljava;");
     return statements;
   }
@@ -96,7 +99,32 @@ record PlJava(Database database, Jdbc jdbc) {
       jdbc.execute(tune());
       made.add("Set pljava.vmoptions for this database.");
     }
+    if (needsWakeUps()) {
+      jdbc.execute(wakeUps());
+      made.add("Set client_connection_check_interval for this database.");
+    }
     return made;
+  }
+
+  /**
+   * PL/Java's signal handlers do not wake a waiting backend, so a cancel would go unseen. This
+   * timer does.
+   */
+  private String wakeUps() throws SQLException {
+    return "ALTER DATABASE "
+        + Sql.name(jdbc.connection().getCatalog())
+        + " SET client_connection_check_interval = '500ms'";
+  }
+
+  /**
+   * Asks a new connection, since the installer's own has the setting. Windows has no such timer.
+   */
+  private boolean needsWakeUps() throws SQLException {
+    try (Connection fresh = database.connect()) {
+      return new Jdbc(fresh)
+          .holds(
+              "current_setting('client_connection_check_interval') = '0' AND version() !~* 'windows|visual c'");
+    }
   }
 
   /** On a connection of its own, since a backend gets only one chance to start a JVM. */

@@ -16,10 +16,12 @@ import java.util.HexFormat;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.pgscd.engine.Functions;
+import org.pgscd.engine.Loading;
 import org.pgscd.installer.Installation;
 
 /**
@@ -47,10 +49,16 @@ final class Release {
     return build;
   }
 
-  /** The jar for PL/Java, which knows its own build. */
+  /** The jar for PL/Java, which lists its own build and classes. */
   byte[] jar() throws IOException {
     SortedMap<String, byte[]> entries = new TreeMap<>(classes);
-    entries.put(Functions.BUILD_RESOURCE, build.getBytes(UTF_8));
+    Stream<String> names =
+        classes.keySet().stream()
+            .filter(file -> !file.contains("package-info"))
+            .map(file -> file.replace(".class", "").replace('/', '.'));
+    entries.put(
+        Loading.CONTENTS,
+        Stream.concat(Stream.of(build), names).collect(Collectors.joining("\n")).getBytes(UTF_8));
     ByteArrayOutputStream jar = new ByteArrayOutputStream();
     try (ZipOutputStream zip = new ZipOutputStream(jar)) {
       for (Map.Entry<String, byte[]> entry : entries.entrySet()) {

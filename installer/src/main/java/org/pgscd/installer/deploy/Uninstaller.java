@@ -19,7 +19,7 @@ public record Uninstaller(Jdbc jdbc) {
       SELECT DISTINCT regexp_replace(pg_describe_object(d.classid, d.objid, d.objsubid), '^rule _RETURN on ', '')
       FROM pg_depend d, pg_identify_object(d.refclassid, d.refobjid, 0) ours, pg_identify_object(d.classid, d.objid, 0) theirs
       WHERE d.deptype = 'n' AND ours.schema = 'scd'
-        AND theirs.identity !~ '(^| on | for )(scd\\.|public\\.scd[12]_merge\\()' AND theirs.schema IS DISTINCT FROM 'scd'
+        AND theirs.identity !~ '(^|\\mon |\\mfor )(scd\\.|public\\.scd[12]_merge\\()' AND theirs.schema IS DISTINCT FROM 'scd'
       ORDER BY 1
       """;
 

@@ -1,4 +1,4 @@
-/** Reads and writes the metadata and the shapes of tables, over any JDBC connection. */
+/** Reads and writes the metadata and the shapes of tables. */
 @NullMarked
 package org.pgscd.engine.catalog;
 

@@ -2,6 +2,7 @@ package org.pgscd.engine.plan;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
@@ -29,6 +30,17 @@ public final class AdoptionPlan {
       steps.add(recordDeletions());
     }
     steps.add(refuseIfUnsound());
+    if (dimension.has(Service.VERSION)) {
+      // A retired row has no number.
+      steps.add(allowNull(dimension.column(Service.VERSION).name()));
+    }
+    if (!dimension.history() && pinsEveryRow) {
+      dimension.attributes().stream()
+          .filter(
+              attribute ->
+                  attribute.carried().source().equalsIgnoreCase(dimension.options().effectiveAt()))
+          .forEach(time -> steps.add(dateRows(time)));
+    }
     if (dimension.history() && pinsEveryRow) {
       steps.add(
           new Step.Run(
@@ -45,9 +57,9 @@ public final class AdoptionPlan {
             SET filled = true,
                 last_run_time = CASE WHEN ${outdated} THEN latest ELSE last_run_time END,
                 horizon = CASE WHEN ${outdated} THEN latest ELSE horizon END
-            FROM (SELECT max(at)::timestamptz AS latest
+            FROM (SELECT max(boundary.at)::timestamptz AS latest
                   FROM ${dimension} d, LATERAL (VALUES (${d.from}), (${end})) boundary (at)
-                  WHERE isfinite(at) AND at <= clock_timestamp()) t
+                  WHERE isfinite(boundary.at) AND boundary.at <= clock_timestamp()) t
             WHERE dimension = ${label}
             """,
                 "outdated",
@@ -56,6 +68,42 @@ public final class AdoptionPlan {
                 "end",
                 dimension.history() ? terms.end() : "NULL")));
     return steps;
+  }
+
+  /** A type 1 row that shows its effective_at must not be overwritten by an older one. */
+  private Step dateRows(Attribute time) {
+    return new Step.Run(
+        "Date each current row by its own effective_at.",
+        new Writer(terms)
+            .insertEntries(
+                terms.sql(
+                    """
+                SELECT ${values}, ${at}::${time} AS _at, 'live' AS _kind, ${d.from} AS _from, true AS _opens
+                FROM ${dimension} d WHERE ${d.current} AND isfinite(${at})
+                """,
+                    "values",
+                    Alias.D.selected(dimension.carried()),
+                    "at",
+                    Alias.D.value(time)),
+                false));
+  }
+
+  Step allowNull(String column) {
+    return new Step.When(
+        terms.sql(
+            """
+            EXISTS (SELECT FROM pg_attribute WHERE attrelid = ${table}::regclass AND attname = ${column} AND attnotnull)
+            """,
+            "table",
+            Sql.literal(terms.term("dimension")),
+            "column",
+            Sql.literal(column)),
+        new Step.Run(
+            "Let the column be NULL.",
+            terms.sql(
+                "ALTER TABLE ${dimension} ALTER ${column} DROP NOT NULL",
+                "column",
+                Sql.name(column))));
   }
 
   private Step recordDeletions() {

@@ -93,8 +93,8 @@ public final class AssignKeysPlan {
     String column = terms.sql("@@key_" + (dimension.key().indexOf(part) + 1));
     // An extension's operator takes only its own type.
     return column
-        + Sql.when(
-            !Alias.operator(part.column(), "=").equals("="), "::" + part.column().baseType());
+        + Sql.when(!Alias.operator(part.column(), "=").equals("="), "::" + part.column().baseType())
+        + TablePlan.collation(part.column());
   }
 
   private String factKey() {
@@ -131,7 +131,7 @@ public final class AssignKeysPlan {
             SELECT s.*, l._version_from AS _old_from
             FROM (SELECT ${key}, ${start} AS _from, min(_at) AS _stated_at
                   FROM (SELECT ${fact key}, ${at} AS _at FROM @@fact f) f
-                  WHERE num_nulls(${key}) = 0${in range}
+                  WHERE ${fits}${in range}
                   GROUP BY ${key}) s
             LEFT JOIN ${ledger} l ON ${l is s} AND l._kind = 'placeholder'
             WHERE s._from < l._version_from
@@ -144,6 +144,20 @@ public final class AssignKeysPlan {
                 factKey(),
                 "at",
                 occurred(),
+                // A key that would be cut or rounded to fit is no member.
+                "fits",
+                Sql.all(
+                    dimension.key().stream()
+                        .map(
+                            part ->
+                                Alias.BARE.value(part)
+                                    + "::"
+                                    + part.column().baseType()
+                                    + " "
+                                    + Alias.operator(part.column(), "=")
+                                    + " "
+                                    + Alias.BARE.value(part))
+                        .toList()),
                 "in range",
                 Sql.when(
                     dimension.history(),

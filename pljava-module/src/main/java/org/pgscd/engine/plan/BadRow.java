@@ -12,8 +12,8 @@ enum BadRow {
       "Correct their times"),
   TIE(
       SqlState.TIE,
-      "a tie: equal key and time, but different values",
-      "Name a loaded_at column that orders them, or declare pick_ties => true"),
+      "a tie: a duplicate key and time, with different values",
+      "Remove the duplicates, name a loaded_at column that orders them, or declare pick_ties => true"),
   STALE(
       SqlState.TIE,
       "a stale time: changed values, but no later effective_at",

@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Feed;
+import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Role;
 
 /**
@@ -57,6 +59,55 @@ record Batch(Terms terms, Intake intake) {
             new Appends(terms, intake).routed()));
   }
 
+  /** Whether a key whose rows are all stored, in whichever version, has nothing to say. */
+  boolean dropsRepeats() {
+    Options options = terms.options();
+    return options.history()
+        && options.dated()
+        && !options.closesMissing()
+        && intake.feed().softDelete() != Feed.SoftDelete.AT_RUN_TIME;
+  }
+
+  /** For a source that holds its whole history at each run. */
+  Step dropRepeats() {
+    return new Step.Run(
+        "Drop the keys whose rows were all merged before.",
+        terms.sql(
+            """
+            WITH keys AS MATERIALIZED (
+              SELECT DISTINCT ON (_key) _key, ${key} FROM pg_temp._scd_batch WHERE NOT _alone),
+            versions AS (
+              SELECT d.* FROM keys s, LATERAL (SELECT ctid, * FROM ${dimension} d WHERE ${d is s} AND ${d.version} OFFSET 0) d),
+            entries AS MATERIALIZED (
+              SELECT l.* FROM keys s, LATERAL (SELECT * FROM ${ledger} l WHERE ${l is s} OFFSET 0) l),
+            news AS MATERIALIZED (
+              SELECT s._key FROM pg_temp._scd_batch s
+              ${entry}
+              LEFT JOIN versions d ON ${d is s} AND ${d.from} = coalesce(l._version_from, s._at)
+              WHERE NOT s._alone AND (s._problem IS NULL AND ${known}) IS NOT TRUE
+              UNION ALL
+              SELECT s._key FROM keys s JOIN entries l ON ${l is s} AND l._kind = 'placeholder')
+            DELETE FROM pg_temp._scd_batch s WHERE NOT _alone AND NOT EXISTS (SELECT FROM news WHERE news._key = s._key)
+            """,
+            "entry",
+            entryJoin("entries"),
+            "known",
+            knownAtItsTime()));
+  }
+
+  /** Joins row s to the ledger entry of its time, if there is one. */
+  private String entryJoin(String ledger) {
+    return terms.sql(
+        """
+        LEFT JOIN ${entries} l ON ${l is s} AND l._at = s._at AND l._kind NOT IN ('pin', 'blank')
+          ${loaded}
+        """,
+        "entries",
+        ledger,
+        "loaded",
+        Sql.when(intake.keepsLoadedAt(), "AND " + intake.sameLoadedAt("l", "s")));
+  }
+
   private boolean backfills() {
     return terms.options().closesMissing() && !terms.options().dated();
   }
@@ -89,15 +140,10 @@ record Batch(Terms terms, Intake intake) {
         "standing",
         standing(),
         "entry",
-        Sql.when(
-            terms.options().dated(),
-            terms.sql(
-                "LEFT JOIN ${ledger} l ON ${l is s} AND l._at = s._at AND l._kind NOT IN ('pin', 'blank')\n  AND ${loaded}",
-                "loaded",
-                intake.sameLoadedAt("l", "s"))));
+        Sql.when(terms.options().dated(), entryJoin(terms.term("ledger"))));
   }
 
-  /** Whether row s repeats a stored observation of the current version. */
+  /** Whether row s repeats a stored observation of version d. */
   private String knownAtItsTime() {
     Dimension dimension = terms.dimension();
     String floor = dimension.periods().minValidFrom();

@@ -11,6 +11,7 @@ import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Changes;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.Site;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.SqlState;
@@ -40,6 +41,14 @@ public record HistoryChanges(Dimension dimension, Site site, Set<String> markedL
     Declaration now = dimension.declaration();
     Declaration prior = requireNonNullElse(site.prior(), now);
     Changes changes = Changes.between(prior, now.carried());
+    prior
+        .service()
+        .forEach(
+            (role, name) -> {
+              if (role != Service.SURROGATE && !now.service().containsValue(name)) {
+                steps.add(adoption.allowNull(name));
+              }
+            });
     if (foreignRows) {
       steps.addAll(adoption.adopt(newLedger));
     } else if (!prior.service().equals(now.service())) {
@@ -86,6 +95,8 @@ public record HistoryChanges(Dimension dimension, Site site, Set<String> markedL
         "column \"%s\" of dimension %s is %s from now on"
             .formatted(before.name(), dimension.options().label(), role),
         "SELECT 'Stored versions are not restated: none is split or joined, and each keeps the value that it has.' AS detail",
-        "It was in " + Spelling.word(before.role()) + ".");
+        "It was in "
+            + Spelling.word(before.role())
+            + ". Old rows that the source sends again are judged by the new role, and may count as corrections.");
   }
 }

@@ -33,7 +33,7 @@ public final class MergePlan {
     steps.add(
         new Step.When(
             terms.sql("@first_load AND NOT @dry_run"),
-            new FirstLoad(terms, intake, writer).steps()));
+            new Deferred(new FirstLoad(terms, intake, writer)::steps)));
     steps.add(new Step.When(terms.sql("NOT @loaded"), mergeBatch()));
     steps.add(
         new Step.When(
@@ -71,7 +71,8 @@ public final class MergePlan {
   private List<Step> mergeBatch() {
     Guards guards = new Guards(terms, intake);
     List<Step> steps = new ArrayList<>();
-    steps.add(new Batch(terms, intake).take());
+    Batch batch = new Batch(terms, intake);
+    steps.add(batch.take());
     steps.add(
         new Step.Let(
             "Count the routes. Work tables have no statistics, so from here on they are joined by hash.",
@@ -83,7 +84,10 @@ public final class MergePlan {
                bool_or(_route <> 'general') AS appends, bool_or(_route = 'general') AS general, bool_or(NOT _alone) AS keys_repeat,
                set_config('enable_nestloop', 'off', true), set_config('enable_mergejoin', 'off', true) AS enable_mergejoin
         FROM pg_temp._scd_batch"""));
-    steps.add(new Step.When(terms.sql("@general"), guards.badRows()));
+    if (batch.dropsRepeats()) {
+      steps.add(new Step.When(terms.sql("@keys_repeat"), batch.dropRepeats()));
+    }
+    steps.add(new Step.When(terms.sql("@general"), new Deferred(guards::badRows)));
     if (terms.options().closesMissing()) {
       steps.add(guards.massDeletion());
     }
@@ -91,9 +95,9 @@ public final class MergePlan {
         new Step.When(terms.sql("@appends AND NOT @dry_run"), new Appends(terms, intake).writes()));
     Splits splits = new Splits(terms, intake, writer);
     if (splits.apply()) {
-      steps.add(new Step.When(terms.sql("@general"), splits.steps()));
+      steps.add(new Step.When(terms.sql("@general"), new Deferred(splits::steps)));
     }
-    steps.add(new Step.When(terms.sql("@general"), generalRules()));
+    steps.add(new Step.When(terms.sql("@general"), new Deferred(this::generalRules)));
     steps.add(
         terms.raiseIf(
             "NOT @dry_run AND @written::bigint <> @updated::bigint",

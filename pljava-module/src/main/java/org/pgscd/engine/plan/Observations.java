@@ -52,7 +52,7 @@ record Observations(Terms terms, Intake intake) {
             "recorded",
             terms.dimension().history()
                 ? "l._opens AND l._version_from = r._at"
-                : terms.sql("(l._opens OR l._kind ${is observation})"));
+                : terms.sql("l._origin = 'ledger' AND (l._opens OR l._kind ${is observation})"));
     String longAgo = terms.time("4713-01-01 BC");
     return terms.sql(
         """

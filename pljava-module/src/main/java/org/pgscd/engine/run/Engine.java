@@ -18,9 +18,7 @@ import org.pgscd.engine.plan.Operation;
 import org.pgscd.engine.plan.Sql;
 import org.pgscd.engine.plan.Step;
 
-/**
- * What the engine can be asked to do over a connection, inside the server or from the installer.
- */
+/** What the engine can be asked to do in a session, inside the server or from the installer. */
 public final class Engine {
   private final Session session;
   private final Catalog catalog;

@@ -24,6 +24,7 @@ final class Shapes {
       shapes.staleStatistics();
       shapes.deepHistories();
       shapes.oneBusyKey();
+      shapes.historyAgain();
       shapes.wideRows();
     }
     return shapes.timings.table();
@@ -71,6 +72,12 @@ final class Shapes {
         "trickle, 20 versions a key",
         events(versions.formatted(1), trickle.formatted(1)),
         events(versions.formatted(20), trickle.formatted(20)));
+  }
+
+  private void historyAgain() throws SQLException {
+    lab.dropDimension();
+    lab.define("load.history", true, false);
+    compare("history merged a second time", lab.merge("2024-06-01"), lab.merge("2024-06-02"));
   }
 
   private void oneBusyKey() throws SQLException {

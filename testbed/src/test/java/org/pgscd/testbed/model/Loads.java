@@ -46,17 +46,19 @@ final class Loads {
   /** Rows with no ties. Some runs are plain, since a first load of such rows has its own path. */
   List<Row> nextRows() {
     boolean plain = random.nextInt(3) == 0;
+    boolean resends = setup.dated() && !setup.closes() && random.nextInt(5) == 0;
     int most = setup.dated() && !setup.closes() ? 1 + random.nextInt(4) : 1;
     Map<List<Object>, Row> rows = new LinkedHashMap<>();
+    if (resends && !plain) {
+      sent.forEach(row -> rows.put(identity(row), row));
+    }
     for (int key = 0; key < keys; key++) {
-      for (int n = random.nextInt(4) == 0 ? 0 : 1 + random.nextInt(most); n > 0; n--) {
+      for (int n = random.nextInt(4) < (resends ? 3 : 1) ? 0 : 1 + random.nextInt(most);
+          n > 0;
+          n--) {
         Row row = row(key, plain);
-        boolean soft = setup.softDeletes(Setup.Loaded.NONE) || setup.softDeletes(Setup.Loaded.TIME);
-        rows.put(
-            plain
-                ? List.of(key, setup.cut(row.time()))
-                : List.of(key, row.time(), row.rank(), soft && row.live()),
-            row);
+
+        rows.put(plain ? List.of(key, setup.cut(row.time())) : identity(row), row);
         latest.put(key, row);
       }
     }
@@ -67,6 +69,12 @@ final class Loads {
     }
     Collections.shuffle(batch, random);
     return batch;
+  }
+
+  /** Two different rows with the same identity would be a tie. */
+  private List<Object> identity(Row row) {
+    boolean soft = setup.softDeletes(Setup.Loaded.NONE) || setup.softDeletes(Setup.Loaded.TIME);
+    return List.of(row.key(), row.time(), row.rank(), soft && row.live());
   }
 
   private Row row(int key, boolean plain) {

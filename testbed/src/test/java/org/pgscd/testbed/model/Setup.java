@@ -51,7 +51,10 @@ record Setup(
     boolean history = random.nextInt(5) > 0;
     boolean dated = random.nextInt(3) > 0;
     boolean closes = random.nextInt(dated ? 4 : 3) < (dated ? 1 : 2);
-    Event event = history && random.nextBoolean() ? pick(random, Event.values()) : Event.NOTHING;
+    Event event =
+        random.nextBoolean()
+            ? Event.NOTHING
+            : history ? pick(random, Event.values()) : Event.RESUMPTION;
     String roles =
         random.nextBoolean()
             ? ""
