@@ -64,6 +64,7 @@ record Appends(Terms terms, Intake intake) {
 
   private String later() {
     Dimension dimension = terms.dimension();
+    List<Attribute> spanning = dimension.withRole(Role.OVERWRITE, Role.FIXED);
     List<Attribute> rest = new ArrayList<>();
     for (Attribute attribute : dimension.observed()) {
       if (attribute.role() != Role.IGNORE || attribute.carried().late()) {
@@ -74,14 +75,13 @@ record Appends(Terms terms, Intake intake) {
         """
         WHEN l._at >= ${slot} OR ${d.from} >= ${slot} THEN 'general'
         WHEN s._kind <> 'live' THEN 'end'
-        WHEN NOT (${same in all versions}) THEN 'general'
+        ${changes all versions}
         WHEN NOT (${same tracked}) THEN 'change'
         ${confirm}
         """,
         "slot",
         terms.slot("s._at"),
-        "same in all versions",
-        Alias.S.same(Alias.D, dimension.withRole(Role.OVERWRITE, Role.FIXED)),
+        "changes all versions", Sql.when(!spanning.isEmpty(), "WHEN NOT (" + Alias.S.same(Alias.D, spanning) + ") THEN 'general'"),
         "same tracked",
         Alias.S.same(Alias.D, dimension.shared()),
         "confirm",
