@@ -81,7 +81,10 @@ record Appends(Terms terms, Intake intake) {
         """,
         "slot",
         terms.slot("s._at"),
-        "changes all versions", Sql.when(!spanning.isEmpty(), "WHEN NOT (" + Alias.S.same(Alias.D, spanning) + ") THEN 'general'"),
+        "changes all versions",
+        Sql.when(
+            !spanning.isEmpty(),
+            "WHEN NOT (" + Alias.S.same(Alias.D, spanning) + ") THEN 'general'"),
         "same tracked",
         Alias.S.same(Alias.D, dimension.shared()),
         "confirm",
