@@ -137,9 +137,7 @@ class ChangelogTest {
     String classPath =
         Stream.concat(
                 Stream.of(Testbed.file("installer/target/scd-liquibase.jar").toString()),
-                Stream.of(
-                        Files.readString(Testbed.file("testbed/target/classpath"))
-                            .split(File.pathSeparator, -1))
+                Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
                     .filter(
                         entry ->
                             entry.matches(

@@ -84,6 +84,8 @@ final class Observed {
     }
     NavigableMap<Long, Seen> before = winners();
     List<Row> arrivals = new ArrayList<>(new LinkedHashSet<>(rows));
+    // A soft delete that comes with its row has the last word.
+    arrivals.sort(Comparator.comparing(row -> !row.live()));
     arrivals.replaceAll(
         row ->
             setup.softDeletes(Setup.Loaded.TIME) && !row.live() && row.loaded() == null
