@@ -9,6 +9,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.lifecycle.AddLifecycleHook;
 import net.jqwik.api.lifecycle.AfterProperty;
 import org.pgscd.installer.Host;
 import org.pgscd.testbed.Warehouse;
@@ -27,6 +28,7 @@ class HistoryPropertiesTest {
     return Arbitraries.randomValue(Random::nextLong);
   }
 
+  @AddLifecycleHook(NeedsPlJava.class)
   @Property(seed = "1", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
   void holdOnPlJava(@ForAll("seeds") long seed) throws SQLException {
     check(Host.PLJAVA, seed);
