@@ -29,7 +29,7 @@ record Batch(Terms terms, Intake intake) {
               WHERE CASE WHEN s._problem IS NULL AND (${known})
                          THEN 0 ELSE 1 END = 1
               UNION ALL
-              SELECT ${l.key} FROM ${ledger} l WHERE l._kind = 'placeholder' OR @revisit AND l._kind = 'floor'),
+              SELECT ${l.key} FROM ${ledger} l WHERE l._kind = 'placeholder' OR @revisit AND l._kind = 'floor'${returned}),
             ${absent}
             taken AS (
               SELECT * FROM observation s
@@ -51,6 +51,8 @@ record Batch(Terms terms, Intake intake) {
             joins(),
             "known",
             terms.options().dated() ? knownAtItsTime() : knownAtRunTime(),
+            "returned",
+            terms.options().closesMissing() && terms.options().dated() ? "\n" + returned() : "",
             "absent",
             terms.options().closesMissing() ? absent() : "",
             "with absent",
@@ -218,6 +220,17 @@ record Batch(Terms terms, Intake intake) {
             """,
             "live",
             Sql.all(tests));
+  }
+
+  /** A key's return follows its row in each extract, so even a repeated row may change it. */
+  private String returned() {
+    return terms.sql(
+        """
+        UNION ALL
+        SELECT ${l.key} FROM ${ledger} l
+        WHERE l._kind = 'reopened'
+          AND EXISTS (SELECT FROM ${dimension} d WHERE ${l is d} AND ${d.current} AND ${d.from} = l._version_from OFFSET 0)
+        """);
   }
 
   private String absent() {
