@@ -106,6 +106,8 @@ class ChangelogTest {
           .contains("no attribute \"timetype\"");
       assertThat(apply(w, "log.yaml", YAML.replace("source: s", "")).err())
           .contains("source is required");
+      assertThat(apply(w, "log.yaml", YAML.replace("author: größe", "")).err())
+          .contains("changeset yaml of log.yaml has no author");
       assertThat(apply(w, "log.yaml", YAML.replace("[id]", "idd")).err())
           .contains(
               "changeset yaml of log.yaml failed: column \"idd\"",

@@ -87,6 +87,7 @@ public final class Applier {
     DefaultChangeExecListener listener = new DefaultChangeExecListener();
     liquibase.setChangeExecListener(listener);
     try {
+      liquibase.getDatabaseChangeLog().getChangeSets().forEach(Applier::requireAuthor);
       liquibase.update(contexts, new LabelExpression());
     } catch (LiquibaseException e) {
       String where =
@@ -106,6 +107,15 @@ public final class Applier {
           e);
     }
     return listener.getDeployedChangeSets().stream().map(ChangeSet::getId).toList();
+  }
+
+  /** Liquibase would run such a changeset, and only then fail to record it. */
+  private static void requireAuthor(ChangeSet changeSet) {
+    if (changeSet.getAuthor() == null) {
+      throw Failure.refused(
+          "changeset " + changeSet.getId() + " of " + changeSet.getFilePath() + " has no author",
+          "Give it one, and apply again. Nothing was run.");
+    }
   }
 
   /** Those that an scdDimension names, or whose name stands in quotes in a changeset's SQL. */

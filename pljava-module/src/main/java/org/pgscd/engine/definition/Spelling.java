@@ -1,5 +1,6 @@
 package org.pgscd.engine.definition;
 
+import java.text.Normalizer;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -15,13 +16,18 @@ public final class Spelling {
 
   private Spelling() {}
 
-  /** The name that is equal, else the only one that is equal without regard to case. */
+  /** The name that is equal, else the only one that differs just in case or Unicode form. */
   static Optional<String> match(String typed, Collection<String> valid) {
     if (valid.contains(typed)) {
       return Optional.of(typed);
     }
-    List<String> alike = valid.stream().filter(typed::equalsIgnoreCase).toList();
+    List<String> alike =
+        valid.stream().filter(name -> composed(name).equalsIgnoreCase(composed(typed))).toList();
     return alike.size() == 1 ? Optional.of(alike.get(0)) : Optional.empty();
+  }
+
+  private static String composed(String name) {
+    return Normalizer.normalize(name, Normalizer.Form.NFC);
   }
 
   /** The constant that the value of an option names. */
