@@ -152,6 +152,11 @@ public record Options(
     return effectiveAt != null;
   }
 
+  /** Whether new tracked values under an old time make a bad row. */
+  public boolean refusesStaleTimes() {
+    return history && closesMissing() && dated() && loadedAt == null;
+  }
+
   public String mergeCall() {
     return "SELECT scd" + (history ? 2 : 1) + "_merge('" + label.replace("'", "''") + "')";
   }

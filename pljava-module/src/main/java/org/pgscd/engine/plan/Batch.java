@@ -150,15 +150,21 @@ record Batch(Terms terms, Intake intake) {
     Dimension dimension = terms.dimension();
     String floor = dimension.periods().minValidFrom();
     // With coarse periods, a row at the start of a step says nothing about when it was observed.
-    boolean rowsImply = !(terms.coarse() && intake.feed().deleted() != null);
+    // Where each load is kept, one with no loaded_at may be new although its version is not.
+    boolean rowsImply =
+        !(terms.coarse() && intake.feed().deleted() != null)
+            && intake.feed().softDelete() != Feed.SoftDelete.AT_LOADED_AT;
+    // A row may repeat an old observation, and yet be stale beside a value filled in since.
+    List<Attribute> shown =
+        terms.options().refusesStaleTimes() ? dimension.withRole(Role.TRACK) : dimension.shared();
     return terms.sql(
         """
-        s._kind = 'live' AND d.ctid IS NOT NULL AND ${same shared}
+        s._kind = 'live' AND d.ctid IS NOT NULL AND ${same shown}
           AND CASE WHEN l._kind IS NULL THEN ${implied}
                    ELSE ${kept} END
         """,
-        "same shared",
-        Alias.S.same(Alias.D, dimension.shared()),
+        "same shown",
+        Alias.S.same(Alias.D, shown),
         "implied",
         Sql.all(
             String.valueOf(rowsImply),

@@ -15,10 +15,7 @@ record Guards(Terms terms, Intake intake) {
     Options options = terms.options();
     List<Step> steps = new ArrayList<>();
     steps.add(new Step.When(terms.sql("@keys_repeat"), ties()));
-    if (options.history()
-        && options.closesMissing()
-        && options.dated()
-        && options.loadedAt() == null) {
+    if (options.refusesStaleTimes()) {
       steps.add(staleTimes());
     }
     steps.add(

@@ -55,8 +55,9 @@ public final class PrunePlan {
             : "l._opens OR lag(l._at) OVER w IS NULL AND " + !dimension.observed().isEmpty());
     for (Attribute attribute : dimension.attributes()) {
       if (attribute.carried().late()) {
-        String value = Alias.L.value(attribute);
-        needed.add("num_nulls(" + value + ") = 0 AND count(" + value + ") OVER w = 1");
+        // Whether a NULL is filled in depends on when the NULLs began.
+        String blank = "num_nulls(" + Alias.L.value(attribute) + ")";
+        needed.add(blank + " IS DISTINCT FROM lag(" + blank + ") OVER w");
       }
     }
     String before = terms.sql("@before::timestamptz::${time}");

@@ -157,7 +157,8 @@ record Versions(Terms terms) {
                      CASE WHEN f._waiting THEN f._from END AS _placeholder
               FROM (SELECT *, ${end} AS _end, lead(_track) OVER w IS NULL AS _ends_in_deletion, count(_track) OVER w AS _number
                     FROM (SELECT *${picks}
-                          FROM (SELECT *, min(_claim) OVER stretch AS _first_claim, min(_at) OVER stretch AS _stretch_at
+                          FROM (SELECT *, (min(ARRAY[_at, _claim]) FILTER (WHERE _claim IS NOT NULL) OVER stretch)[2] AS _first_claim,
+                                       min(_at) OVER stretch AS _stretch_at
                                 FROM pg_temp._scd_timeline WHERE _visible
                                 WINDOW stretch AS (PARTITION BY _key, _stretch)) t) t
                     WHERE _breaks WINDOW w AS (PARTITION BY _key ORDER BY _stretch)) v

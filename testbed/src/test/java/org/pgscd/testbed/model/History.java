@@ -15,7 +15,7 @@ final class History {
   private final Setup setup;
   private final Observed observed;
   private final Set<Long> adoptedStarts = new HashSet<>();
-  private Set<Long> shownTimes = Set.of();
+  private Set<Mark> shown = Set.of();
   private Long olderThanColumn;
   private Long earliestFact;
 
@@ -54,6 +54,7 @@ final class History {
     List<Version> versions = realVersions();
     observed.replaceWith(versions);
     versions.forEach(version -> adoptedStarts.add(version.start()));
+    merged();
   }
 
   void addColumn() {
@@ -165,16 +166,18 @@ final class History {
   }
 
   private boolean hadRow(Observed.Seen seen) {
-    return shownTimes.contains(mark(seen));
+    return shown.contains(mark(seen));
   }
 
-  private long mark(Observed.Seen seen) {
-    return setup.cut(seen.at()) * 31 + seen.row().values().subList(0, 2).hashCode();
+  private record Mark(long start, List<Integer> tracked) {}
+
+  private Mark mark(Observed.Seen seen) {
+    return new Mark(setup.cut(seen.at()), seen.row().values().subList(0, 2));
   }
 
   /** Notes which observations have a row, now that a merge has written them. */
   void merged() {
-    shownTimes =
+    shown =
         stretches().stream()
             .flatMap(List::stream)
             .filter(seen -> seen.row().live())

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,9 +93,10 @@ final class Trial {
 
   private void merge(List<Row> rows, long runTime) throws SQLException {
     Map<Integer, List<Row>> byKey = rows.stream().collect(Collectors.groupingBy(Row::key));
-    int stale = 0;
+    List<String> stale = new ArrayList<>();
     for (int key = 0; key < histories.size(); key++) {
-      stale += histories.get(key).observe(byKey.getOrDefault(key, List.of()), runTime);
+      int rejected = histories.get(key).observe(byKey.getOrDefault(key, List.of()), runTime);
+      stale.addAll(Collections.nCopies(rejected, String.valueOf(key)));
       histories.get(key).merged();
       if (byKey.containsKey(key) || log.containsKey(key)) {
         log.computeIfAbsent(key, unused -> new ArrayList<>())
@@ -109,7 +111,7 @@ final class Trial {
 
     checkVersions(after);
     checkRows(before, after, counts);
-    assertThat(counts.get(3)).as("stale rows under %s", setup).isEqualTo(stale);
+    checkRejects(stale, counts.get(3));
     assertThat(requireNonNullElse(predicted, counts))
         .as("dry run under %s", setup)
         .isEqualTo(counts);
@@ -120,6 +122,20 @@ final class Trial {
         && !(setup.dated() && (setup.closes() || setup.softDeletes(Setup.Loaded.NONE)))) {
       assertThat(subject.merge(runTime, false)).as("a repeat under %s", setup).containsOnly(0);
     }
+  }
+
+  private void checkRejects(List<String> stale, int count) throws SQLException {
+    List<String> rejected =
+        client.run(
+            "SELECT source_row ->> 'k' FROM scd.reject WHERE run_id = (SELECT max(run_id) FROM scd.run)");
+    for (int key : log.keySet()) {
+      assertThat(Collections.frequency(rejected, String.valueOf(key)))
+          .as(
+              "stale rows of key %s under %s after\n%s",
+              key, setup, String.join("\n", log.get(key)))
+          .isEqualTo(Collections.frequency(stale, String.valueOf(key)));
+    }
+    assertThat(count).as("stale rows under %s", setup).isEqualTo(stale.size());
   }
 
   /** Rules 1 to 4, 8 and 9. */
