@@ -29,7 +29,7 @@ record Batch(Terms terms, Intake intake) {
               WHERE CASE WHEN s._problem IS NULL AND (${known})
                          THEN 0 ELSE 1 END = 1
               UNION ALL
-              SELECT ${l.key} FROM ${ledger} l WHERE l._kind = 'placeholder' OR @revisit AND l._kind = 'floor'${returned}),
+              SELECT ${l.key} FROM ${ledger} l WHERE l._kind = 'placeholder' OR @revisit AND l._kind = 'floor'${revived}),
             ${absent}
             taken AS (
               SELECT * FROM observation s
@@ -51,8 +51,8 @@ record Batch(Terms terms, Intake intake) {
             joins(),
             "known",
             terms.options().dated() ? knownAtItsTime() : knownAtRunTime(),
-            "returned",
-            terms.options().closesMissing() && terms.options().dated() ? "\n" + returned() : "",
+            "revived",
+            revivalsFollowRows() ? "\n" + revived() : "",
             "absent",
             terms.options().closesMissing() ? absent() : "",
             "with absent",
@@ -228,15 +228,25 @@ record Batch(Terms terms, Intake intake) {
             Sql.all(tests));
   }
 
-  /** A key's return follows its row in each extract, so even a repeated row may change it. */
-  private String returned() {
+  /** Whether a key that came back off its row's time takes its values from each later row. */
+  private boolean revivalsFollowRows() {
+    return terms.options().dated()
+        && (terms.options().closesMissing()
+            || intake.feed().softDelete() == Feed.SoftDelete.AT_RUN_TIME);
+  }
+
+  /** The keys that even a repeat of a stored row may change. */
+  private String revived() {
     return terms.sql(
         """
         UNION ALL
         SELECT ${l.key} FROM ${ledger} l
-        WHERE l._kind = 'reopened'
+        WHERE ${revival}${within}
           AND EXISTS (SELECT FROM ${dimension} d WHERE ${l is d} AND ${d.current} AND ${d.from} = l._version_from OFFSET 0)
-        """);
+        """,
+        // A revival that opens its version has no earlier row in it, unless they share a day.
+        "within",
+        Sql.when(terms.dimension().history() && !terms.coarse(), " AND NOT l._opens"));
   }
 
   private String absent() {

@@ -44,6 +44,7 @@ public record LedgerPlan(Dimension dimension, Feed feed) {
               _columns text[]${loaded}${values});
             CREATE INDEX ON ${ledger} (${key}, _at);
             CREATE INDEX ON ${ledger} (${key}) WHERE _kind IN ('placeholder', 'floor');
+            CREATE INDEX ON ${ledger} (${key}) WHERE ${revival};
             ALTER TABLE ${ledger} REPLICA IDENTITY FULL;
             COMMENT ON TABLE ${ledger} IS ${comment}
             """,

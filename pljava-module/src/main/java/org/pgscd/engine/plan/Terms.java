@@ -40,6 +40,7 @@ final class Terms {
     terms.put("l is d", Alias.L.matches(Alias.D, key));
     terms.put("is observation", "IN ('live', 'reopened', 'deleted', 'absent')");
     terms.put("is live", "IN ('live', 'reopened')");
+    terms.put("revival", "(_kind = 'reopened' OR _kind = 'live' AND _stated_at IS NOT NULL)");
     terms.put("is deletion", "IN ('deleted', 'absent')");
     terms.put("d.from", dimension.history() ? timeOf(Service.VALID_FROM) : time("-infinity"));
     terms.put("d.open", open("d."));

@@ -96,7 +96,7 @@ record Timeline(Terms terms, Intake intake) {
     return terms.sql(
         """
         linked AS (
-          SELECT t.*, coalesce(t._owner, CASE WHEN o._track = t._track THEN o._owner END) AS _claim,
+          SELECT t.*, coalesce(CASE WHEN o._track = t._track THEN o._owner END, t._owner) AS _claim,
                  t._new AND t._stands AND o._at = t._at AND (o._track IS DISTINCT FROM t._track${late replaced}) AS _replaces,
                  ${pinned} AS _pinned${blank columns}
           FROM winner t${blank join}

@@ -152,7 +152,8 @@ record Versions(Terms terms) {
         SELECT _key, _stretch, _stated_at, _from, ${to} AS _to, _number${picked},
                CASE WHEN _end IS NULL THEN 'C' WHEN _ends_in_deletion THEN 'D' ELSE 'H' END AS _status,
                CASE WHEN _number = 1 AND _placeholder IS NOT NULL THEN _placeholder
-                    WHEN row_number() OVER (PARTITION BY _key, _first_claim ORDER BY _at) = 1 THEN _first_claim END AS _claims
+                    WHEN row_number() OVER (PARTITION BY _key, _first_claim ORDER BY _from <> _first_claim, _at) = 1
+                    THEN _first_claim END AS _claims
         FROM (SELECT v.*, CASE WHEN _number = 1 AND NOT _pinned THEN least(f._from, ${first start}) ELSE ${start} END AS _from,
                      CASE WHEN f._waiting THEN f._from END AS _placeholder
               FROM (SELECT *, ${end} AS _end, lead(_track) OVER w IS NULL AS _ends_in_deletion, count(_track) OVER w AS _number

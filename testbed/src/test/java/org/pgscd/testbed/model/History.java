@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The rules that turn a key's winners into versions. It shares nothing with the engine. */
 final class History {
@@ -166,13 +167,18 @@ final class History {
   }
 
   private boolean hadRow(Observed.Seen seen) {
-    return shown.contains(mark(seen));
+    return marks(seen).anyMatch(shown::contains);
   }
 
-  private record Mark(long start, List<Integer> tracked) {}
+  private record Mark(boolean stated, long time, List<Integer> tracked) {}
 
-  private Mark mark(Observed.Seen seen) {
-    return new Mark(setup.cut(seen.at()), seen.row().values().subList(0, 2));
+  /** A soft delete can move an observation, which then takes its row along. */
+  private Stream<Mark> marks(Observed.Seen seen) {
+    List<Integer> tracked = seen.row().values().subList(0, 2);
+    Mark place = new Mark(false, setup.cut(seen.at()), tracked);
+    return setup.softDeletes(Setup.Loaded.TIME)
+        ? Stream.of(place, new Mark(true, seen.row().time(), tracked))
+        : Stream.of(place);
   }
 
   /** Notes which observations have a row, now that a merge has written them. */
@@ -181,7 +187,7 @@ final class History {
         stretches().stream()
             .flatMap(List::stream)
             .filter(seen -> seen.row().live())
-            .map(this::mark)
+            .flatMap(this::marks)
             .collect(Collectors.toSet());
   }
 
