@@ -62,7 +62,7 @@ record Timeline(Terms terms, Intake intake) {
                     "CASE WHEN _kind IN ('absent', 'reopened') THEN _new END NULLS FIRST"),
                 "_stated_at",
                 Sql.when(intake.keepsLoadedAt(), "_loaded_at NULLS FIRST"),
-                Sql.when(!keepsEachLoad, "_new"),
+                keepsEachLoad ? "_kind IN ('live', 'deleted')" : "_new",
                 "_kind = 'deleted'"),
             "candidates",
             keepsEachLoad

@@ -16,7 +16,7 @@ final class History {
   private final Setup setup;
   private final Observed observed;
   private final Set<Long> adoptedStarts = new HashSet<>();
-  private Set<Mark> shown = Set.of();
+  private Set<Object> shown = Set.of();
   private Long olderThanColumn;
   private Long earliestFact;
 
@@ -170,15 +170,12 @@ final class History {
     return marks(seen).anyMatch(shown::contains);
   }
 
-  private record Mark(boolean stated, long time, List<Integer> tracked) {}
+  private record Mark(long start, List<Integer> tracked) {}
 
   /** A soft delete can move an observation, which then takes its row along. */
-  private Stream<Mark> marks(Observed.Seen seen) {
-    List<Integer> tracked = seen.row().values().subList(0, 2);
-    Mark place = new Mark(false, setup.cut(seen.at()), tracked);
-    return setup.softDeletes(Setup.Loaded.TIME)
-        ? Stream.of(place, new Mark(true, seen.row().time(), tracked))
-        : Stream.of(place);
+  private Stream<Object> marks(Observed.Seen seen) {
+    Mark place = new Mark(setup.cut(seen.at()), seen.row().values().subList(0, 2));
+    return setup.softDeletes(Setup.Loaded.TIME) ? Stream.of(place, seen.row()) : Stream.of(place);
   }
 
   /** Notes which observations have a row, now that a merge has written them. */
