@@ -56,7 +56,9 @@ record Batch(Terms terms, Intake intake) {
             "absent",
             terms.options().closesMissing() ? absent() : "",
             "with absent",
-            Sql.when(terms.options().closesMissing(), "UNION ALL\nSELECT * FROM absent"),
+            Sql.when(
+                terms.options().closesMissing(),
+                "UNION ALL\nSELECT * FROM absent" + unlessAllThere()),
             "routed",
             new Appends(terms, intake).routed()));
   }
@@ -247,6 +249,26 @@ record Batch(Terms terms, Intake intake) {
         // A revival that opens its version has no earlier row in it, unless they share a day.
         "within",
         Sql.when(terms.dimension().history() && !terms.coarse(), " AND NOT l._opens"));
+  }
+
+  /**
+   * When no row differs, each live key has a standing row, so equal counts prove that none is
+   * absent. Counting beats that search only for a key that sorts as a plain number does.
+   */
+  private String unlessAllThere() {
+    List<Attribute> key = terms.dimension().key();
+    if (key.size() > 1 || key.get(0).column().width() == 0) {
+      return "";
+    }
+    return "\n"
+        + terms.sql(
+            """
+            WHERE EXISTS (SELECT FROM differing)
+               OR (SELECT count(DISTINCT ${key}) FROM observation WHERE _kind = 'live')
+                  <> (SELECT count(*) FROM ${dimension} d WHERE ${standing})
+            """,
+            "standing",
+            standing());
   }
 
   private String absent() {

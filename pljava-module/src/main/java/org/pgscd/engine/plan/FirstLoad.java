@@ -48,12 +48,25 @@ record FirstLoad(Terms terms, Intake intake, Writer writer) {
     if (dimension.history()
         && dimension.options().dated()
         && dimension.observed().equals(dimension.withRole(Role.IGNORE))) {
-      steps.add(new Step.When(terms.sql("NOT @loaded"), wholeHistories()));
+      steps.add(new Step.When(terms.sql("NOT @loaded"), inLittleMemory(wholeHistories())));
     }
     steps.add(
         new Step.When(
             terms.sql("@many"), new Step.Run("Build the indexes.", terms.sql("@@indexes"))));
     return steps;
+  }
+
+  private List<Step> inLittleMemory(Step step) {
+    return List.of(
+        new Step.Let(
+            "Wide rows sort faster in runs that fit the processor's cache.",
+            """
+            SELECT work_mem, set_config('work_mem', least(pg_size_bytes(work_mem) / 1024, 32768)::text, true) AS sort_mem
+            FROM current_setting('work_mem') work_mem"""),
+        step,
+        new Step.Let(
+            "Go back to the full work_mem.",
+            terms.sql("SELECT set_config('work_mem', @work_mem, true) AS work_mem")));
   }
 
   private Step oneRowAKey() {

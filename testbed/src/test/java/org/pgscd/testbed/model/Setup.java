@@ -23,7 +23,8 @@ record Setup(
     String timeType,
     boolean hasMin,
     boolean restates,
-    Event event) {
+    Event event,
+    String key) {
 
   static final long HOUR = 3_600_000_000L;
   static final long DAY = 24 * HOUR;
@@ -81,7 +82,8 @@ record Setup(
             && closes
             && (event == Event.NOTHING || event == Event.INFERRED_MEMBERS)
             && random.nextInt(4) > 0,
-        event);
+        event,
+        pick(random, "{k}", "{k,k2}"));
   }
 
   @SafeVarargs

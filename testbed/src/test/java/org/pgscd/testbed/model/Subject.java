@@ -59,7 +59,12 @@ record Subject(Client client, Setup setup) {
                 ? ", \"valid_from\": \"vf\", \"valid_to\": \"vt\""
                 : setup.closes() || setup.deletes() ? ", \"current\": \"cur\"" : "")
             + "}'");
-    client.run("SELECT scd.define('dim', 'stg', '{k,k2}', " + String.join(", ", options) + ")");
+    client.run(
+        "SELECT scd.define('dim', 'stg', '"
+            + setup.key()
+            + "', "
+            + String.join(", ", options)
+            + ")");
   }
 
   void stage(List<Row> rows, boolean withNewColumn) throws SQLException {

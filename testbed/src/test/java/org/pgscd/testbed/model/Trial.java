@@ -87,7 +87,8 @@ final class Trial {
         histories.get(key).infer(time);
       }
     }
-    client.run("SELECT scd.assign_keys('dim', 'fact', '{k,k2}', 'at', 'sk', infer => true)");
+    client.run(
+        "SELECT scd.assign_keys('dim', 'fact', '" + setup.key() + "', 'at', 'sk', infer => true)");
     assertThat(client.run("SELECT k FROM fact WHERE sk IS NULL")).isEmpty();
   }
 
@@ -222,7 +223,7 @@ final class Trial {
     client.run(
         "DELETE FROM fact; INSERT INTO fact SELECT k, 'k', %s + hour * interval '1 hour' FROM generate_series(0, %s) k, generate_series(0, 100, 7) hour"
             .formatted(Subject.time(0), histories.size() - 1));
-    String assign = "SELECT scd.assign_keys('dim', 'fact', '{k,k2}', 'at', 'sk')";
+    String assign = "SELECT scd.assign_keys('dim', 'fact', '" + setup.key() + "', 'at', 'sk')";
     client.run(assign);
     Set<Integer> present =
         subject.rows().stream()
