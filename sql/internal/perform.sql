@@ -6,7 +6,8 @@ SET search_path = pg_catalog, pg_temp
 SET TimeZone = 'UTC' SET DateStyle = 'ISO' SET IntervalStyle = 'postgres'
 SET extra_float_digits = 1 SET bytea_output = 'hex'
 SET work_mem = '256MB' SET maintenance_work_mem = '256MB' SET hash_mem_multiplier = 1 SET jit = off
-SET enable_hashjoin = on SET enable_mergejoin = on SET enable_nestloop = on SET random_page_cost = 1.1
+SET enable_hashjoin = on SET enable_mergejoin = on SET enable_nestloop = on SET enable_memoize = on
+SET random_page_cost = 1.1
 AS $$
 DECLARE
   build text := scd._hold_release();

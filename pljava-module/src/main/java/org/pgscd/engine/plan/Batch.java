@@ -14,7 +14,33 @@ import org.pgscd.engine.definition.Role;
  */
 record Batch(Terms terms, Intake intake) {
 
-  Step take() {
+  List<Step> take() {
+    return terms.dimension().key().size() > 1
+        ? List.of(preferHashing(), compare())
+        : List.of(compare());
+  }
+
+  /**
+   * The planner costs a hash by one column's distinct values, and so shuns it for compound keys.
+   */
+  private Step preferHashing() {
+    List<String> types = new ArrayList<>();
+    for (Attribute part : terms.dimension().key()) {
+      types.add(Sql.literal(part.column().baseType()) + "::regtype");
+    }
+    return new Step.Let(
+        "Compare a compound key by hash, unless one of its types can only be sorted.",
+        terms.sql(
+            """
+            SELECT set_config('enable_memoize', 'off', true) AS enable_memoize,
+                   set_config('enable_mergejoin', (count(*) > 0)::text, true) AS enable_mergejoin
+            FROM pg_catalog.pg_operator WHERE oprname = '=' AND oprleft IN (${types}) AND oprright = oprleft AND NOT oprcanhash
+            """,
+            "types",
+            Sql.list(types)));
+  }
+
+  private Step compare() {
     return new Step.Run(
         "Compare the source with the current rows, and take every row of each key that differs.",
         terms.sql(

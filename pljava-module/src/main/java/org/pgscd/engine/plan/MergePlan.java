@@ -72,7 +72,7 @@ public final class MergePlan {
     Guards guards = new Guards(terms, intake);
     List<Step> steps = new ArrayList<>();
     Batch batch = new Batch(terms, intake);
-    steps.add(batch.take());
+    steps.addAll(batch.take());
     steps.add(
         new Step.Let(
             "Count the routes. Work tables have no statistics, so from here on they are joined by hash.",
