@@ -33,7 +33,7 @@ public final class Loading {
           Class.forName(lines[i], false, Loading.class.getClassLoader());
         }
         build = lines[0];
-      } catch (IOException | ClassNotFoundException swallowedByTheLoader) {
+      } catch (IOException | ClassNotFoundException | NoClassDefFoundError swallowedByTheLoader) {
         throw new SQLException(
             "canceling statement while loading pgscd", "57014", swallowedByTheLoader);
       }

@@ -12,6 +12,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.pgscd.installer.Host;
 import org.pgscd.testbed.server.LocalServer;
 import org.pgscd.testbed.server.Server;
@@ -202,6 +203,37 @@ class FaultsTest {
                 Warehouse.refusal(merger, "SET statement_timeout = " + milliseconds + "; " + MERGE)
                     .message())
             .doesNotContain("NoClassDefFoundError");
+      }
+      assertUntouchedThenMerges(w, merger);
+    }
+  }
+
+  @Test
+  void aCancelWhileAnyClassLoadsIsReportedAsOne() throws Exception {
+    try (Warehouse w = Warehouse.on(Host.PLJAVA);
+        Client merger = w.connect()) {
+      prepare(w);
+      // A session's advisory locks outlast each cancel, so they record the classes that had theirs.
+      w.run(
+          """
+          ALTER TABLE sqlj.jar_entry RENAME TO stored;
+          CREATE FUNCTION cancel_once(e sqlj.stored) RETURNS bytea LANGUAGE plpgsql STABLE AS $$
+          BEGIN
+            IF e.entryname LIKE '%.class' AND e.entryname NOT LIKE '%/Loading.class'
+               AND NOT EXISTS (SELECT FROM pg_locks WHERE pid = pg_backend_pid() AND classid = 7 AND objid = e.entryid) THEN
+              PERFORM pg_advisory_lock(7, e.entryid);
+              RAISE query_canceled;
+            END IF;
+            RETURN e.entryimage;
+          END $$;
+          CREATE VIEW sqlj.jar_entry AS SELECT entryid, entryname, jarid, cancel_once(e) AS entryimage FROM sqlj.stored e
+          """);
+      int classes =
+          Integer.parseInt(
+              w.one(
+                  "SELECT count(*) FROM sqlj.stored WHERE entryname LIKE '%.class' AND entryname !~ 'package-info'"));
+      for (int loaded = 1; loaded < classes; loaded++) {
+        assertThat(Warehouse.refusal(merger, MERGE).code()).isEqualTo("57014");
       }
       assertUntouchedThenMerges(w, merger);
     }
