@@ -1,5 +1,6 @@
 package org.pgscd.engine.plan;
 
+import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.SqlState;
 
 /** Why a source row cannot be merged. */
@@ -27,6 +28,15 @@ enum BadRow {
     this.state = state;
     this.reason = reason;
     this.remedy = remedy;
+  }
+
+  boolean arisesWith(Options options) {
+    return switch (this) {
+      case NULL_KEY, BAD_TIME -> true;
+      case NULL_TIME -> options.dated();
+      case TIE -> !options.pickTies();
+      case STALE -> options.refusesStaleTimes();
+    };
   }
 
   /** What a batch row's _problem holds, and scd.reject shows. */

@@ -60,7 +60,9 @@ record Guards(Terms terms, Intake intake) {
               """))));
     } else {
       for (BadRow kind : BadRow.values()) {
-        steps.add(kind.refusal(terms));
+        if (kind.arisesWith(terms.options())) {
+          steps.add(kind.refusal(terms));
+        }
       }
     }
     return steps;

@@ -141,7 +141,9 @@ record Intake(Terms terms, Feed feed) {
     }
     StringJoiner cases = new StringJoiner("\n     ");
     cases.add("WHEN num_nulls(" + Sql.list(key) + ") > 0 THEN " + BadRow.NULL_KEY.literal());
-    cases.add("WHEN " + time() + " IS NULL THEN " + BadRow.NULL_TIME.literal());
+    if (BadRow.NULL_TIME.arisesWith(terms.options())) {
+      cases.add("WHEN " + time() + " IS NULL THEN " + BadRow.NULL_TIME.literal());
+    }
     Periods periods = terms.dimension().periods();
     String end = terms.time(requireNonNullElse(periods.openEnd(), "infinity"));
     String floor = periods.minValidFrom();

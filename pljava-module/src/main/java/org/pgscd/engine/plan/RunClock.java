@@ -9,8 +9,7 @@ import org.pgscd.engine.definition.SqlState;
 record RunClock(Terms terms) {
 
   List<Step> start() {
-    Options options = terms.options();
-    String label = options.label();
+    String label = terms.options().label();
     List<Step> steps = new ArrayList<>();
     steps.add(
         new Step.Let(
@@ -54,20 +53,28 @@ record RunClock(Terms terms) {
                 "as_of for dimension " + label + " is in the future",
                 "format('It is %s.', @as_of::timestamptz)",
                 "Every later run would have to come after it. If you mean that, pass force => true."),
-            terms.raiseIf(
-                options.dated() == options.closesMissing() ? "@backfill" : "false",
-                SqlState.BAD_OPTION,
-                "cannot backfill dimension " + label,
-                "format('Its latest run was at %s, and nothing says what that run confirmed.', @last_run_time::timestamptz)",
-                "Pass a later as_of. A backfill needs either effective_at or on_missing => 'close', and not both."),
-            terms.raiseIf(
-                "@backfill AND @run_time::timestamptz < @horizon::timestamptz",
-                SqlState.BAD_OPTION,
-                "cannot backfill dimension " + label + " so far back",
-                "format('What runs before %s confirmed is not known: the table was adopted, pruned or partly loaded then.', @horizon::timestamptz)",
-                "Pass an as_of no earlier than that."),
+            backfillRefusal(),
             new Step.When(terms.sql("@emptied"), startOver())));
     return steps;
+  }
+
+  private Step backfillRefusal() {
+    Options options = terms.options();
+    String message = "cannot backfill dimension " + options.label();
+    if (options.dated() == options.closesMissing()) {
+      return terms.raiseIf(
+          "@backfill",
+          SqlState.BAD_OPTION,
+          message,
+          "format('Its latest run was at %s, and nothing says what that run confirmed.', @last_run_time::timestamptz)",
+          "Pass a later as_of. A backfill needs either effective_at or on_missing => 'close', and not both.");
+    }
+    return terms.raiseIf(
+        "@backfill AND @run_time::timestamptz < @horizon::timestamptz",
+        SqlState.BAD_OPTION,
+        message + " so far back",
+        "format('What runs before %s confirmed is not known: the table was adopted, pruned or partly loaded then.', @horizon::timestamptz)",
+        "Pass an as_of no earlier than that.");
   }
 
   /** For a table whose rows were all removed by hand: what the ledger says of them is void. */
