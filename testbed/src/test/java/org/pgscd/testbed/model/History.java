@@ -16,7 +16,7 @@ final class History {
   private final Setup setup;
   private final Observed observed;
   private final Set<Long> adoptedStarts = new HashSet<>();
-  private Set<Object> shown = Set.of();
+  private Set<Mark> shown = Set.of();
   private Long olderThanColumn;
   private Long earliestFact;
 
@@ -170,12 +170,18 @@ final class History {
     return marks(seen).anyMatch(shown::contains);
   }
 
-  private record Mark(long start, List<Integer> tracked) {}
+  private sealed interface Mark {}
+
+  private record Place(long start, List<Integer> tracked) implements Mark {}
+
+  private record Stated(Row row) implements Mark {}
 
   /** A soft delete can move an observation, which then takes its row along. */
-  private Stream<Object> marks(Observed.Seen seen) {
-    Mark place = new Mark(setup.cut(seen.at()), seen.row().values().subList(0, 2));
-    return setup.softDeletes(Setup.Loaded.TIME) ? Stream.of(place, seen.row()) : Stream.of(place);
+  private Stream<Mark> marks(Observed.Seen seen) {
+    Mark place = new Place(setup.cut(seen.at()), seen.row().values().subList(0, 2));
+    return setup.softDeletes(Setup.Loaded.TIME)
+        ? Stream.of(place, new Stated(seen.row()))
+        : Stream.of(place);
   }
 
   /** Notes which observations have a row, now that a merge has written them. */
