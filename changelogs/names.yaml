@@ -1,8 +1,9 @@
-# The functions that the constraints and policies of the tables call.
+# The functions that tables and views call. They come first, and keep their signatures.
 databaseChangeLog:
   - changeSet:
       id: names
       author: pgscd
+      runAlways: true
       runOnChange: true
       changes:
         - sqlFile: {path: org/pgscd/sql/internal/display.sql, splitStatements: false, stripComments: false}

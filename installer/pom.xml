@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.pgscd</groupId>
     <artifactId>pgscd</artifactId>
-    <version>1.0.0</version>
+    <version>2.0.0</version>
   </parent>
 
   <artifactId>installer</artifactId>
@@ -73,6 +73,32 @@
       </resource>
     </resources>
     <plugins>
+      <plugin>
+        <!-- Whole folders are deployed, so the copy of a deleted file must not linger. -->
+        <artifactId>maven-clean-plugin</artifactId>
+        <version>3.4.1</version>
+        <executions>
+          <execution>
+            <id>stale-sql</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>clean</goal>
+            </goals>
+            <configuration>
+              <excludeDefaultDirectories>true</excludeDefaultDirectories>
+              <filesets>
+                <fileset>
+                  <directory>${project.build.outputDirectory}/org/pgscd</directory>
+                  <includes>
+                    <include>changelogs/**</include>
+                    <include>sql/**</include>
+                  </includes>
+                </fileset>
+              </filesets>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.1</version>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.pgscd</groupId>
     <artifactId>pgscd</artifactId>
-    <version>1.0.0</version>
+    <version>2.0.0</version>
   </parent>
 
   <artifactId>testbed</artifactId>

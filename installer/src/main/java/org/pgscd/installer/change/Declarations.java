@@ -56,6 +56,11 @@ public record Declarations(Jdbc jdbc, Consumer<ServerMessage> notices) {
     }
   }
 
+  /** Brings what is stored of a dimension to this release, and to its source's columns. */
+  public void follow(String label) throws SQLException {
+    engine().follow(label);
+  }
+
   /** Plans a dimension anew for the portable host, and changes nothing else. */
   public void replan(String label, String build) throws SQLException {
     engine().storePlans(label, build);

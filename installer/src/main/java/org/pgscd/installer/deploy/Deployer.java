@@ -7,24 +7,15 @@ import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import liquibase.Contexts;
-import liquibase.LabelExpression;
-import liquibase.Liquibase;
-import liquibase.change.Change;
-import liquibase.changelog.ChangeSet;
-import liquibase.resource.ClassLoaderResourceAccessor;
-import liquibase.sql.Sql;
-import liquibase.sqlgenerator.SqlGeneratorFactory;
 import org.jspecify.annotations.Nullable;
+import org.pgscd.engine.plan.Sql;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
 import org.pgscd.installer.ServerMessage;
 import org.pgscd.installer.change.Declarations;
-import org.pgscd.installer.change.Liquibases;
 import org.pgscd.installer.connection.Database;
 
 /** Brings a database to this installer's release, in one transaction. */
@@ -94,8 +85,9 @@ public final class Deployer {
       jdbc.execute("CREATE SCHEMA scd");
       script.append("CREATE SCHEMA scd;\n");
     } else if (!dryRun) {
-      // Waits for the merges that are running, and holds back new ones until we commit.
-      jdbc.execute("LOCK TABLE scd.installation");
+      // Waits for the merges that are running, and holds back new ones until we commit. They take
+      // the two in this order too.
+      jdbc.execute("LOCK TABLE scd._registry, scd.installation");
     }
     if (host == Host.PLJAVA) {
       jdbc.rows(
@@ -103,13 +95,22 @@ public final class Deployer {
           "pgscd_" + now.build(),
           Base64.getEncoder().encodeToString(release.jar()));
     }
-    runChangelog(now, dryRun ? script : null);
+    Script clearing = release.script("hosts/clear_routines.sql");
+    if (dryRun) {
+      script.append(clearing.printed());
+      new Migrations(jdbc).pending().forEach(step -> script.append(step.printed()));
+      scripts(before, now).forEach(step -> script.append(step.printed()));
+    } else {
+      jdbc.execute(clearing.sql());
+      new Migrations(jdbc).run();
+      for (Script step : scripts(before, now)) {
+        jdbc.execute(step.sql());
+      }
+    }
     if (dryRun) {
       jdbc.connection().rollback();
     } else {
-      if (host == Host.PORTABLE) {
-        replan(now);
-      }
+      bringDimensionsAlong(now);
       jdbc.connection().commit();
     }
     return new Deployed(before, now, remarks, dryRun ? script.toString() : "");
@@ -149,57 +150,73 @@ public final class Deployer {
     }
   }
 
-  private void runChangelog(Installation now, @Nullable StringWriter script) throws SQLException {
-    Liquibases.run(
-        Map.of(),
-        () -> {
-          liquibase.database.Database target = Liquibases.database(new OneTransaction(jdbc));
-          target.setLiquibaseSchemaName("scd");
-          target.setDatabaseChangeLogTableName("_changelog");
-          target.setDatabaseChangeLogLockTableName("_changelog_lock");
-          Liquibase runner =
-              Liquibases.open(
-                  "org/pgscd/changelogs/pgscd.yaml",
-                  new ClassLoaderResourceAccessor(Deployer.class.getClassLoader()),
-                  target);
-          runner.setChangeLogParameter("version", now.version());
-          runner.setChangeLogParameter("build", now.build());
-          runner.setChangeLogParameter("host", now.host().toString());
-          if (script == null) {
-            runner.update(new Contexts(now.host().toString()), new LabelExpression());
-          } else {
-            for (ChangeSet pending :
-                runner.listUnrunChangeSets(
-                    new Contexts(now.host().toString()), new LabelExpression())) {
-              script.append("\n-- Changeset ").append(pending.getId()).append('\n');
-              for (Change change : pending.getChanges()) {
-                for (Sql statement :
-                    SqlGeneratorFactory.getInstance().generateSql(change, target)) {
-                  script.append(statement.toSql().strip().replaceFirst(";$", "")).append(";\n");
-                }
-              }
-            }
-          }
-          return runner;
-        });
+  /** All that comes after the tables. It is loaded anew by each deployment. */
+  private List<Script> scripts(Optional<Installation> before, Installation now)
+      throws SQLException {
+    List<Script> scripts = new ArrayList<>();
+    for (String folder : List.of("views", "internal", "api", "hosts/" + now.host())) {
+      scripts.addAll(release.scripts(folder));
+    }
+    if (jdbc.holds("to_regnamespace('public') IS NULL")) {
+      scripts.removeIf(script -> script.name().startsWith("sql/api/public_"));
+    }
+    boolean wasOnJava = before.filter(found -> found.host() == Host.PLJAVA).isPresent();
+    if (now.host() == Host.PLJAVA) {
+      scripts.add(release.script("hosts/deploy_jar.sql"));
+      scripts.add(release.script("hosts/drop_plans.sql"));
+      if (!wasOnJava) {
+        scripts.add(
+            new Script("Callers need PL/Java's schema", "GRANT USAGE ON SCHEMA sqlj TO PUBLIC"));
+      }
+    } else if (wasOnJava) {
+      scripts.add(release.script("hosts/drop_jars.sql"));
+    }
+    scripts.add(release.script("hosts/settle_routines.sql"));
+    scripts.add(
+        new Script(
+            "TRUNCATE, so that a snapshot from before this upgrade sees no release at all",
+            "TRUNCATE scd.installation;\nINSERT INTO scd.installation (version, build, host) VALUES (%s, %s, %s)"
+                .formatted(
+                    Sql.literal(now.version()),
+                    Sql.literal(now.build()),
+                    Sql.literal(now.host().toString()))));
+    return scripts;
   }
 
-  /** A dimension that cannot be planned now does not hold up the others. */
-  private void replan(Installation now) throws SQLException {
+  /** A dimension that cannot be brought along now does not hold up the others. */
+  private void bringDimensionsAlong(Installation now) throws SQLException {
     Declarations declarations = new Declarations(jdbc, notice -> remarks.add(notice.message()));
     for (String label : jdbc.texts("SELECT dimension FROM scd.dimension ORDER BY 1")) {
-      Savepoint before = jdbc.connection().setSavepoint();
-      try {
-        declarations.replan(label, now.build());
-        jdbc.connection().releaseSavepoint(before);
-      } catch (SQLException e) {
-        jdbc.connection().rollback(before);
-        remarks.add(
-            "Dimension "
-                + label
-                + " has no plan until its owner runs \"scd apply\": "
-                + ServerMessage.of(e).message());
-      }
+      Optional<String> notFollowed = failureOf(() -> declarations.follow(label));
+      Optional<String> notPlanned =
+          now.host() == Host.PORTABLE
+              ? failureOf(() -> declarations.replan(label, now.build()))
+              : Optional.empty();
+      notFollowed
+          .or(() -> notPlanned)
+          .ifPresent(
+              reason ->
+                  remarks.add(
+                      "Dimension "
+                          + label
+                          + " is left for its owner to run \"scd apply\": "
+                          + reason));
+    }
+  }
+
+  private interface Attempt {
+    void run() throws SQLException;
+  }
+
+  private Optional<String> failureOf(Attempt attempt) throws SQLException {
+    Savepoint before = jdbc.connection().setSavepoint();
+    try {
+      attempt.run();
+      jdbc.connection().releaseSavepoint(before);
+      return Optional.empty();
+    } catch (SQLException e) {
+      jdbc.connection().rollback(before);
+      return Optional.of(ServerMessage.of(e).message());
     }
   }
 }

@@ -1,6 +1,7 @@
 package org.pgscd.installer.deploy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.ByteArrayOutputStream;
 import java.io.File;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -28,15 +30,19 @@ import org.pgscd.installer.Installation;
  * What this installer deploys: its own engine classes, and a name for them and its SQL together.
  */
 final class Release {
+  private static final String SQL = "org/pgscd/sql";
+
   private final String build;
   private final SortedMap<String, byte[]> classes;
+  private final SortedMap<String, byte[]> sql;
 
   Release() throws IOException {
     classes = filesBeside(Functions.class, "org/pgscd/engine");
+    sql = filesBeside(Release.class, SQL);
     try {
       MessageDigest digest = MessageDigest.getInstance("SHA-256");
       classes.values().forEach(digest::update);
-      filesBeside(Release.class, "org/pgscd/sql").values().forEach(digest::update);
+      sql.values().forEach(digest::update);
       filesBeside(Release.class, "org/pgscd/changelogs").values().forEach(digest::update);
       digest.update(Installation.ownVersion().getBytes(UTF_8));
       build = HexFormat.of().formatHex(digest.digest(), 0, 8);
@@ -47,6 +53,20 @@ final class Release {
 
   String build() {
     return build;
+  }
+
+  /** One file under sql/. */
+  Script script(String path) {
+    return new Script("sql/" + path, new String(requireNonNull(sql.get(SQL + "/" + path)), UTF_8));
+  }
+
+  /** Every file of a folder under sql/, in order of name. */
+  List<Script> scripts(String folder) {
+    return sql.keySet().stream()
+        .map(path -> path.substring(SQL.length() + 1))
+        .filter(path -> path.startsWith(folder + "/") && path.endsWith(".sql"))
+        .map(this::script)
+        .toList();
   }
 
   /** The jar for PL/Java, which lists its own build and classes. */

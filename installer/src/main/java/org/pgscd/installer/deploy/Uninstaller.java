@@ -1,14 +1,11 @@
 package org.pgscd.installer.deploy;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
-import java.io.InputStream;
 import java.sql.SQLException;
 import java.util.List;
 import org.pgscd.engine.plan.Sql;
 import org.pgscd.installer.Failure;
+import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
 
@@ -26,9 +23,9 @@ public record Uninstaller(Jdbc jdbc) {
   /** Returns the names of the ledgers that stay. */
   public List<String> uninstall(boolean force) throws SQLException, IOException {
     Deployer.lock(jdbc);
-    Installation.require(jdbc);
+    Installation installed = Installation.require(jdbc);
     jdbc.connection().setAutoCommit(false);
-    jdbc.execute("LOCK TABLE scd.installation");
+    jdbc.execute("LOCK TABLE scd._registry, scd.installation");
     List<String> declared = jdbc.texts("SELECT dimension FROM scd.dimension ORDER BY 1");
     if (!declared.isEmpty() && !force) {
       throw Failure.refused(
@@ -47,8 +44,11 @@ public record Uninstaller(Jdbc jdbc) {
       jdbc.execute(
           "SELECT cron.unschedule(jobid) FROM cron.job WHERE database = current_database() AND starts_with(command, 'CALL scd.merge_all(')");
     }
-    run("drop_plans.sql");
-    run("drop_jars.sql");
+    Release release = new Release();
+    jdbc.execute(release.script("hosts/drop_plans.sql").sql());
+    if (installed.host() == Host.PLJAVA) {
+      jdbc.execute(release.script("hosts/drop_jars.sql").sql());
+    }
     jdbc.execute("DROP SCHEMA scd CASCADE");
     if (jdbc.isSuperuser()
         && jdbc.holds("current_setting('pljava.vmoptions', true) = ?", PlJava.VM_OPTIONS)) {
@@ -57,12 +57,5 @@ public record Uninstaller(Jdbc jdbc) {
     }
     jdbc.connection().commit();
     return ledgers;
-  }
-
-  private void run(String script) throws SQLException, IOException {
-    try (InputStream sql =
-        requireNonNull(Uninstaller.class.getResourceAsStream("/org/pgscd/sql/hosts/" + script))) {
-      jdbc.execute(new String(sql.readAllBytes(), UTF_8));
-    }
   }
 }

@@ -57,6 +57,10 @@ public final class LocalServer implements Server {
       all.putAll(
           Map.of("shared_preload_libraries", "pg_cron", "cron.use_background_workers", "on"));
     }
+    String jvm = System.getProperty("scd.jvm");
+    if (jvm != null) {
+      all.put("pljava.libjvm_location", jvm);
+    }
     all.putAll(settings);
     Files.write(
         data().resolve("postgresql.conf"),

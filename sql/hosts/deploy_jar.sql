@@ -4,4 +4,3 @@ SELECT sqlj.install_jar(decode(current_setting('scd.jar'), 'base64'), current_se
 WHERE NOT EXISTS (SELECT FROM sqlj.jar_repository WHERE jarname = current_setting('scd.jar_name'));
 
 SELECT sqlj.set_classpath('scd', current_setting('scd.jar_name'));
-GRANT USAGE ON SCHEMA sqlj TO PUBLIC;
