@@ -10,9 +10,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Document;
 import org.pgscd.engine.plan.Operation;
-import org.pgscd.engine.plan.Step;
 import org.pgscd.engine.run.Engine;
 import org.pgscd.engine.run.Runner;
+import org.pgscd.engine.sql.Step;
 
 /** The static methods behind the {@code LANGUAGE java} functions. */
 public final class Functions {

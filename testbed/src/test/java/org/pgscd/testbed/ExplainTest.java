@@ -15,7 +15,8 @@ class ExplainTest {
       Map.of(
           "extracts", "track => '{name,city}', on_missing => 'close'",
           "events", "track => '{city}', overwrite => '{name}', effective_at => 'at'",
-          "soft_deletes", "effective_at => 'at', loaded_at => 'loaded', deleted => 'gone', type => 1");
+          "soft_deletes",
+              "effective_at => 'at', loaded_at => 'loaded', deleted => 'gone', type => 1");
 
   /** A difference is a change of the merge's SQL. With -Dscd.rewrite the files are written. */
   @OnBothHosts

@@ -13,7 +13,7 @@ import liquibase.parser.core.ParsedNode;
 import liquibase.parser.core.ParsedNodeException;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Spelling;
-import org.pgscd.engine.plan.Sql;
+import org.pgscd.engine.sql.Sql;
 
 /** Turns the attributes of an scdDimension into arguments of scd.define. */
 final class DefineCall {

@@ -22,7 +22,7 @@ import liquibase.statement.ExecutablePreparedStatement;
 import liquibase.statement.SqlStatement;
 import liquibase.statement.core.RawSqlStatement;
 import org.jspecify.annotations.Nullable;
-import org.pgscd.engine.plan.Sql;
+import org.pgscd.engine.sql.Sql;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
 import org.pgscd.installer.ServerMessage;

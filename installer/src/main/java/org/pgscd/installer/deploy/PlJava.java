@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.pgscd.engine.plan.Sql;
+import org.pgscd.engine.sql.Sql;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.Jdbc;
 import org.pgscd.installer.ServerMessage;

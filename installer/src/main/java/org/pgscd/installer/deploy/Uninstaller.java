@@ -3,7 +3,7 @@ package org.pgscd.installer.deploy;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
-import org.pgscd.engine.plan.Sql;
+import org.pgscd.engine.sql.Sql;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;

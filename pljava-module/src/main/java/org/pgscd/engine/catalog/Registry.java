@@ -18,7 +18,7 @@ import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Periods;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Spelling;
-import org.pgscd.engine.plan.Sql;
+import org.pgscd.engine.sql.Sql;
 
 /** Reads and writes declarations. */
 public record Registry(Session session) {

@@ -4,7 +4,7 @@ import java.sql.SQLException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.TableName;
-import org.pgscd.engine.plan.Sql;
+import org.pgscd.engine.sql.Sql;
 
 /** Asks an existing table and its ledger about their contents. */
 public record Survey(Session session, TableName table) {

@@ -17,7 +17,7 @@ public record Capacity(String family, int size, int scale) {
   private static final Pattern MODIFIER = Pattern.compile("\\((\\d+)(?:,(-?\\d+))?\\)");
 
   /** Reads a type as format_type prints it. */
-  static Capacity of(String type) {
+  public static Capacity of(String type) {
     if (type.endsWith("[]")) {
       Capacity element = of(type.substring(0, type.length() - 2));
       return new Capacity(element.family + "[]", element.size, element.scale);
@@ -67,7 +67,7 @@ public record Capacity(String family, int size, int scale) {
   /**
    * Whether the types hold the same sort of value, so that a cast can be checked by casting back.
    */
-  static boolean related(String one, String other) {
+  public static boolean related(String one, String other) {
     Set<String> families = new HashSet<>(List.of(of(one).family, of(other).family));
     return families.size() == 1
         || families.equals(Set.of("number", "float"))

@@ -40,7 +40,7 @@ public record Feed(
     return name == null ? null : source.require(name);
   }
 
-  static Refusal unusable(Table table, Column column, String hint) {
+  public static Refusal unusable(Table table, Column column, String hint) {
     return new Refusal(
         SqlState.BAD_TYPE,
         "column \"%s\" of %s has the unusable type %s"

@@ -50,7 +50,7 @@ public enum Layout {
     this.habits = List.of(habits);
   }
 
-  Map<Service, String> columns() {
+  public Map<Service, String> columns() {
     Map<Service, String> columns = new EnumMap<>(Service.class);
     Iterator<String> name = List.of(names.split(" ", -1)).iterator();
     for (Service service : Service.values()) {
@@ -60,7 +60,7 @@ public enum Layout {
     return columns;
   }
 
-  @Nullable TimeType timeType() {
+  public @Nullable TimeType timeType() {
     return timeType;
   }
 

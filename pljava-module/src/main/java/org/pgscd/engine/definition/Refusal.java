@@ -21,7 +21,7 @@ public final class Refusal extends RuntimeException {
     this.hint = hint;
   }
 
-  static Refusal badOption(String message, String hint) {
+  public static Refusal badOption(String message, String hint) {
     return new Refusal(SqlState.BAD_OPTION, message, hint);
   }
 

@@ -20,7 +20,7 @@ public enum Role {
   }
 
   /** With one version a key, the roles come down to its last value and its first. */
-  Role withoutHistory() {
+  public Role withoutHistory() {
     return this == KEY ? KEY : takesFirst() ? FIXED : TRACK;
   }
 }

@@ -14,7 +14,7 @@ public enum Service {
   /** Marks the rows with which another loader recorded deletions. */
   TOMBSTONE;
 
-  boolean needsHistory() {
+  public boolean needsHistory() {
     return this != SURROGATE && this != CURRENT && this != INSERTED_AT && this != UPDATED_AT;
   }
 }

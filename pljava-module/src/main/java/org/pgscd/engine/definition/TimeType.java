@@ -8,7 +8,7 @@ public enum TimeType {
   TIMESTAMP,
   TIMESTAMPTZ;
 
-  static Optional<TimeType> of(String type) {
+  public static Optional<TimeType> of(String type) {
     if (type.equals("date")) {
       return Optional.of(DATE);
     }
@@ -18,7 +18,7 @@ public enum TimeType {
     return Optional.empty();
   }
 
-  static TimeType require(Table table, Column column) {
+  public static TimeType require(Table table, Column column) {
     return of(column.baseType())
         .orElseThrow(
             () ->

@@ -6,6 +6,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Feed;
+import org.pgscd.engine.plan.merge.MergePlan;
+import org.pgscd.engine.plan.upkeep.AssignKeysPlan;
+import org.pgscd.engine.plan.upkeep.PrunePlan;
+import org.pgscd.engine.plan.upkeep.ValidatePlan;
+import org.pgscd.engine.run.Script;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
 
 /** What the SQL functions ask of a dimension. Each is named as {@code scd._perform} names it. */
 public enum Operation {

@@ -9,14 +9,16 @@ import java.util.Map;
 import org.pgscd.engine.catalog.Catalog;
 import org.pgscd.engine.catalog.Registry;
 import org.pgscd.engine.catalog.Session;
+import org.pgscd.engine.define.Definer;
+import org.pgscd.engine.define.Settings;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Feed;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.plan.Operation;
-import org.pgscd.engine.plan.Sql;
-import org.pgscd.engine.plan.Step;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
 
 /** What the engine can be asked to do in a session, inside the server or from the installer. */
 public final class Engine {

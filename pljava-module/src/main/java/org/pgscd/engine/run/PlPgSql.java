@@ -6,8 +6,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.plan.Operation;
-import org.pgscd.engine.plan.Sql;
-import org.pgscd.engine.plan.Step;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
 
 /** Renders plans as the body of a PL/pgSQL function that does just what {@link Runner} does. */
 final class PlPgSql {

@@ -12,8 +12,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.catalog.Session;
 import org.pgscd.engine.definition.Document;
-import org.pgscd.engine.plan.Sql;
-import org.pgscd.engine.plan.Step;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
 
 /** Runs a plan in a session. Java decides what runs next, and PostgreSQL moves the rows. */
 public final class Runner implements Sql.Binder {
@@ -28,7 +28,7 @@ public final class Runner implements Sql.Binder {
     pending = new ArrayDeque<>(plan);
   }
 
-  static void run(Session session, List<Step> plan) throws SQLException {
+  public static void run(Session session, List<Step> plan) throws SQLException {
     Runner runner = new Runner(session, plan, new Document(new HashMap<>()));
     while (!runner.isDone()) {
       runner.step();

@@ -1,0 +1,187 @@
+package org.pgscd.engine.define;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.pgscd.engine.definition.Capacity;
+import org.pgscd.engine.definition.Carried;
+import org.pgscd.engine.definition.Column;
+import org.pgscd.engine.definition.Declaration;
+import org.pgscd.engine.definition.Feed;
+import org.pgscd.engine.definition.Options;
+import org.pgscd.engine.definition.Refusal;
+import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.definition.Site;
+import org.pgscd.engine.definition.Spelling;
+import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.definition.Table;
+
+/** Settles which source columns a dimension holds, in what role, and whether their types agree. */
+public record CarriedColumns(Options options, Feed feed, Site site, Map<Service, String> service) {
+
+  /**
+   * The key, then the columns carried before in their old order, then the new ones.
+   *
+   * @param stillFilling columns that the ledger says came late
+   */
+  public List<Carried> settle(Set<String> stillFilling) {
+    List<Carried> carried = new ArrayList<>();
+    roles()
+        .forEach(
+            (source, role) ->
+                carried.add(carry(feed.source().require(source), role, stillFilling)));
+    Declaration prior = site.prior();
+    if (prior != null) {
+      List<String> before = prior.carried().stream().map(Carried::name).toList();
+      carried.sort(
+          Comparator.comparingInt(
+              column ->
+                  column.role() == Role.KEY
+                      ? -1
+                      : before.contains(column.name())
+                          ? before.indexOf(column.name())
+                          : before.size()));
+      checkNoneMissing(prior, carried);
+    }
+    return carried;
+  }
+
+  private Map<String, Role> roles() {
+    Map<String, Role> named = new LinkedHashMap<>();
+    options
+        .roles()
+        .forEach(
+            (role, names) ->
+                names.forEach(
+                    typed -> {
+                      String name = feed.source().require(typed).name();
+                      Role other = named.put(name, role);
+                      if (other != null) {
+                        throw Refusal.badOption(
+                            "column \"%s\" is named in both %s and %s"
+                                .formatted(name, Spelling.word(other), Spelling.word(role)),
+                            "Give each column one role.");
+                      }
+                    }));
+    Map<String, Role> roles = new LinkedHashMap<>(named);
+    roles.values().removeIf(role -> role != Role.KEY);
+    List<String> steering = feed.steering();
+    for (String name : feed.source().columns().keySet()) {
+      Role role = named.containsKey(name) ? named.get(name) : defaultRole(name, steering);
+      if (role != null) {
+        roles.putIfAbsent(name, options.history() ? role : role.withoutHistory());
+      }
+    }
+    return roles;
+  }
+
+  private @Nullable Role defaultRole(String name, List<String> steering) {
+    Table table = site.given();
+    Optional<Column> existing = table == null ? Optional.empty() : table.find(name);
+    if (existing.isPresent() && existing.get().computed()) {
+      return null;
+    }
+    if (steering.contains(name)) {
+      boolean copied = existing.isPresent() && !service.containsValue(existing.get().name());
+      return !copied ? null : options.history() ? Role.IGNORE : Role.OVERWRITE;
+    }
+    return options.roles().containsKey(Role.TRACK) ? null : Role.TRACK;
+  }
+
+  private Carried carry(Column source, Role role, Set<String> stillFilling) {
+    Column existing = inTable(source);
+    String name = existing == null ? source.name() : existing.name();
+    checkNoClash(name);
+    if (role == Role.KEY && (existing == null ? source : existing).equality() == null) {
+      throw Feed.unusable(
+          feed.source(),
+          source,
+          "A key needs a type with a true equality. A staging view can cast it.");
+    }
+    Table given = site.given();
+    if (role == Role.KEY && existing == null && given != null && site.prior() == null) {
+      given.require(name);
+    }
+    Declaration prior = site.prior();
+    Carried before = prior == null ? null : prior.carried(name).orElse(null);
+    if (existing != null && given != null) {
+      checkType(source, existing, before);
+    }
+    boolean cameLate =
+        site.filled() && (existing == null || prior != null || stillFilling.contains(name));
+    if (before != null && existing != null) {
+      cameLate = before.late();
+    }
+    // The other roles take every new value anyway.
+    boolean waitsForValue = role.takesFirst() || (role == Role.TRACK && options.history());
+    return new Carried(name, source.name(), role, source.baseType(), cameLate && waitsForValue);
+  }
+
+  /** A source may have two columns that differ only in case; neither may take the other's place. */
+  private @Nullable Column inTable(Column source) {
+    Table table = site.table();
+    return table == null
+        ? null
+        : table
+            .find(source.name())
+            .filter(
+                found ->
+                    found.name().equals(source.name())
+                        || !feed.source().columns().containsKey(found.name()))
+            .filter(
+                found -> found.name().equals(source.name()) || !service.containsValue(found.name()))
+            .orElse(null);
+  }
+
+  private void checkNoClash(String name) {
+    service.forEach(
+        (role, taken) -> {
+          if (taken.equals(name)) {
+            throw Refusal.badOption(
+                "column \"" + name + "\" of " + options.source() + " clashes with a service column",
+                "Rename the service column with columns => '{\"%s\": \"another_name\"}', or rename the source's in a view."
+                    .formatted(Spelling.word(role)));
+          }
+        });
+  }
+
+  private void checkType(Column source, Column existing, @Nullable Carried before) {
+    String type = source.baseType();
+    boolean narrowed = before != null && !Capacity.fits(before.sourceType(), type);
+    boolean accepted =
+        type.equals(existing.baseType())
+            || (!narrowed && Capacity.related(type, existing.baseType()));
+    if (!accepted) {
+      String was = before == null ? existing.declaredType() : before.sourceType();
+      throw new Refusal(
+          SqlState.BAD_TYPE,
+          "column \"%s\" of %s is of type %s, which dimension %s cannot take"
+              .formatted(source.name(), options.source(), source.declaredType(), options.label()),
+          "That is narrower than " + was + ", or unrelated to it.",
+          "Cast it to " + was + " in a staging view, or declare a track that leaves it out.");
+    }
+  }
+
+  private void checkNoneMissing(Declaration prior, List<Carried> carried) {
+    if (site.malleable() || options.roles().containsKey(Role.TRACK)) {
+      return;
+    }
+    Set<String> kept = carried.stream().map(Carried::name).collect(Collectors.toSet());
+    for (Carried before : prior.carried()) {
+      if (!kept.contains(before.name()) && feed.source().find(before.source()).isEmpty()) {
+        throw new Refusal(
+            SqlState.NO_COLUMN,
+            "column \"" + before.source() + "\" of " + options.source() + " does not exist",
+            "Dimension " + options.label() + " holds it.",
+            "Bring it back, or declare the dimension with a track that leaves it out. Its stored values stay.");
+      }
+    }
+  }
+}

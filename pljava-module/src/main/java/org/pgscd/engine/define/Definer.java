@@ -1,0 +1,255 @@
+package org.pgscd.engine.define;
+
+import static java.util.Objects.requireNonNull;
+
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.pgscd.engine.catalog.Catalog;
+import org.pgscd.engine.catalog.Registry;
+import org.pgscd.engine.catalog.Session;
+import org.pgscd.engine.catalog.Survey;
+import org.pgscd.engine.definition.Changes;
+import org.pgscd.engine.definition.Declaration;
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Feed;
+import org.pgscd.engine.definition.Layout;
+import org.pgscd.engine.definition.Options;
+import org.pgscd.engine.definition.Refusal;
+import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.definition.Site;
+import org.pgscd.engine.definition.Spelling;
+import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.definition.Table;
+import org.pgscd.engine.definition.TableName;
+import org.pgscd.engine.plan.schema.AdoptionPlan;
+import org.pgscd.engine.plan.schema.HistoryChanges;
+import org.pgscd.engine.plan.schema.LedgerPlan;
+import org.pgscd.engine.plan.schema.TablePlan;
+import org.pgscd.engine.run.Runner;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+
+/** Carries out one declaration: makes the table, its ledger and the registry agree with it. */
+public final class Definer {
+  /** Why a dimension is being defined. */
+  public enum Cause {
+    /** Someone called scd.define. */
+    DECLARED,
+    /** The columns of the source or the table changed under the stored options. */
+    RESHAPED
+  }
+
+  private final Session session;
+  private final Catalog catalog;
+  private final Registry registry;
+  private final String request;
+  private final Options options;
+  private final Cause cause;
+
+  public Definer(Session session, String request, Options options, Cause cause) {
+    this.session = session;
+    this.request = request;
+    this.options = options;
+    this.cause = cause;
+    catalog = new Catalog(session);
+    registry = new Registry(session);
+  }
+
+  public Declaration define() throws SQLException {
+    if (cause == Cause.DECLARED) {
+      registry.claim(options.label());
+      checkTarget();
+    }
+    Feed feed = Feed.of(options, catalog.source(options));
+    Table ledger = existingLedger();
+    Site site = site(ledger);
+    // Without our index, this is not the table that we have been writing.
+    boolean unwatched =
+        site.prior() == null
+            || !registry.isDeclared(options.label())
+            || catalog.kind(catalog.keyIndex(options.table())) == null;
+    boolean foreignRows = site.filled() && unwatched && cause == Cause.DECLARED;
+    Set<String> late =
+        ledger != null && site.prior() == null
+            ? new Survey(session, options.table()).lateColumns(ledger.name())
+            : Set.of();
+    Declaration declaration = new Settler(session, options, feed, site).settle(foreignRows, late);
+
+    boolean restarts = restarts(site, declaration);
+    List<Step> changes = new TablePlan(declaration, feed.source(), site).steps(restarts);
+    if (cause == Cause.RESHAPED && !catalog.owns(options.table())) {
+      return withoutOwnership(declaration, feed, site, changes, requireNonNull(ledger));
+    }
+    installCrypto(declaration);
+    Runner.run(session, changes);
+    Dimension dimension = catalog.dimension(declaration);
+    boolean newLedger = fitLedger(dimension, feed, site, ledger, restarts);
+    registry.save(request, declaration, feed);
+    Runner.run(session, new HistoryChanges(dimension, site, late).steps(newLedger, foreignRows));
+    fitIndexes(dimension, site, restarts);
+    return declaration;
+  }
+
+  private void checkTarget() throws SQLException {
+    TableName table = options.table();
+    String kind = catalog.kind(table);
+    if (table.schema().startsWith("pg_")
+        || table.equals(options.source())
+        || (kind != null && !kind.equals("r") && !kind.equals("p"))) {
+      throw new Refusal(
+          SqlState.BAD_OPTION,
+          options.label() + " cannot be a dimension",
+          "A dimension is a permanent table of its own, apart from its source.");
+    }
+    if (kind != null && !catalog.owns(table)) {
+      throw new Refusal(
+          SqlState.NOT_PERMITTED,
+          "must be owner of table " + options.label(),
+          "Ask role " + catalog.owner(table) + " to declare it.");
+    }
+    String sourceKind = catalog.kind(options.source());
+    if (sourceKind != null && !"rpvmf".contains(sourceKind)) {
+      throw new Refusal(
+          SqlState.BAD_OPTION,
+          options.source() + " cannot be a source",
+          "Name a table, view, materialized view or foreign table.");
+    }
+  }
+
+  private @Nullable Table existingLedger() throws SQLException {
+    TableName name = catalog.ledger(options.table());
+    Table ledger = catalog.table(name).orElse(null);
+    if (ledger != null && cause == Cause.DECLARED) {
+      boolean sameHands =
+          catalog.kind(options.table()) == null
+              ? catalog.owns(name)
+              : Objects.equals(catalog.owner(name), catalog.owner(options.table()));
+      if (!sameHands || !ledger.columns().containsKey("_version_from")) {
+        throw new Refusal(
+            SqlState.WRONG_STATE,
+            "table " + name + " is in the way of the ledger of dimension " + options.label(),
+            "If it is that ledger, give it the dimension's owner. If not, rename it.");
+      }
+    }
+    return ledger;
+  }
+
+  private Site site(@Nullable Table ledger) throws SQLException {
+    Table table = catalog.table(options.table()).orElse(null);
+    if (table == null) {
+      return new Site(null, false, null, false);
+    }
+    boolean filled = new Survey(session, table.name()).hasRows();
+    Declaration prior = ledger == null ? null : registry.find(options.label()).orElse(null);
+    boolean stillOurs =
+        prior != null && prior.created() && catalog.kind(catalog.keyIndex(table.name())) != null;
+    return new Site(table, filled, prior, cause == Cause.DECLARED && !filled && stillOurs);
+  }
+
+  /** Whether an empty dimension starts over under options that a filled one would refuse. */
+  private boolean restarts(Site site, Declaration declaration) {
+    Declaration prior = site.prior();
+    if (prior == null) {
+      return false;
+    }
+    Optional<String> changed = declaration.firstBindingChange(prior);
+    if (changed.isPresent() && site.filled()) {
+      throw new Refusal(
+          SqlState.BAD_OPTION,
+          changed.get() + " of dimension " + options.label() + " cannot change",
+          "Its stored history depends on it.",
+          "Declare a new dimension. Or run scd.undefine with purge => true, and the next declaration adopts the rows as they stand.");
+    }
+    return changed.isPresent()
+        || (site.malleable() && !declaration.service().equals(prior.service()));
+  }
+
+  /** Another role may merge a reshaped source only as long as nothing stored has to change. */
+  private Declaration withoutOwnership(
+      Declaration declaration, Feed feed, Site site, List<Step> changes, Table ledger)
+      throws SQLException {
+    if (changes.isEmpty()
+        && Changes.between(requireNonNull(site.prior()), declaration.carried()).added().isEmpty()
+        && new LedgerPlan(catalog.dimension(declaration), feed).alter(ledger, false).isEmpty()) {
+      return declaration;
+    }
+    throw new Refusal(
+        SqlState.WRONG_STATE,
+        "the columns of dimension " + options.label() + " must change to fit its source",
+        "Only its owner, " + catalog.owner(options.table()) + ", can change them.",
+        "As that role, run " + options.mergeCall() + " or \"scd apply\" once.");
+  }
+
+  private void installCrypto(Declaration declaration) throws SQLException {
+    if (options.layout().has(Layout.Habit.SHA1_HASH)
+        && declaration.service().containsKey(Service.HASH)
+        && catalog.cryptoSchema() == null) {
+      if (!session.holds("has_database_privilege(current_database(), 'CREATE')")) {
+        throw new Refusal(
+            SqlState.NOT_PERMITTED,
+            "the hash of layout "
+                + Spelling.word(options.layout())
+                + " needs the extension pgcrypto",
+            "As the database's owner, run CREATE EXTENSION pgcrypto. Or omit the hash with columns => '{\"hash\": null}'.");
+      }
+      session.execute(
+          "CREATE EXTENSION pgcrypto SCHEMA "
+              + (session.holds("to_regnamespace('public') IS NULL")
+                  ? Sql.name(options.table().schema())
+                  : "public"));
+    }
+  }
+
+  /** Returns whether the ledger is a new one. */
+  private boolean fitLedger(
+      Dimension dimension, Feed feed, Site site, @Nullable Table ledger, boolean restarts)
+      throws SQLException {
+    LedgerPlan plan = new LedgerPlan(dimension, feed);
+    Declaration prior = site.prior();
+    if (ledger != null && !restarts && (prior != null || site.filled())) {
+      if (!plan.hasKeyOf(ledger)) {
+        throw new Refusal(
+            SqlState.BAD_OPTION,
+            "key of dimension " + options.label() + " cannot change",
+            "Its ledger " + ledger.name() + " has another.",
+            "Drop the ledger, and the next declaration adopts the rows as they stand.");
+      }
+      String loadedBefore = prior == null ? options.loadedAt() : prior.options().loadedAt();
+      Runner.run(
+          session,
+          plan.alter(
+              ledger, loadedBefore == null || !loadedBefore.equalsIgnoreCase(options.loadedAt())));
+      return false;
+    }
+    if (ledger != null) {
+      Runner.run(session, List.of(plan.drop()));
+    }
+    Runner.run(session, plan.create());
+    session.execute(
+        "ALTER TABLE "
+            + Sql.name(dimension.ledger())
+            + " OWNER TO "
+            + Sql.name(requireNonNull(catalog.owner(options.table()))));
+    return true;
+  }
+
+  private void fitIndexes(Dimension dimension, Site site, boolean restarts) throws SQLException {
+    TableName index = catalog.keyIndex(options.table());
+    Declaration prior = site.prior();
+    boolean fits =
+        prior != null && !restarts && prior.service().equals(dimension.declaration().service());
+    if (catalog.kind(index) != null) {
+      if (fits) {
+        return;
+      }
+      session.execute("DROP INDEX " + Sql.name(index));
+    }
+    AdoptionPlan plan = new AdoptionPlan(dimension);
+    Runner.run(session, List.of(plan.index(index.name())));
+    Runner.run(session, plan.surrogateIndex());
+  }
+}

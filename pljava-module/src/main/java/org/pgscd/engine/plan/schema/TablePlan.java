@@ -1,0 +1,225 @@
+package org.pgscd.engine.plan.schema;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.pgscd.engine.definition.Capacity;
+import org.pgscd.engine.definition.Carried;
+import org.pgscd.engine.definition.Column;
+import org.pgscd.engine.definition.Declaration;
+import org.pgscd.engine.definition.Layout;
+import org.pgscd.engine.definition.Refusal;
+import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.definition.Site;
+import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.definition.Table;
+import org.pgscd.engine.definition.TimeType;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+
+/** Creates a dimension's table, or changes its columns to fit a declaration and its source. */
+public record TablePlan(Declaration declaration, Table source, Site site) {
+  private static final int MAX_KEY_COLUMNS = 31;
+
+  /** PostgreSQL's 1600, less the columns that a merge adds in its work tables. */
+  private static final int MAX_COLUMNS = 1560;
+
+  /** PostgreSQL's 8160, less a row's header and our own columns. */
+  private static final int MAX_FIXED_BYTES = 7700;
+
+  /**
+   * The steps that it takes, if any.
+   *
+   * @param restarts whether an empty table of ours sheds its old key and service columns
+   */
+  public List<Step> steps(boolean restarts) {
+    checkLimits();
+    Table table = site.table();
+    if (table == null) {
+      return List.of(create());
+    }
+    List<Step> steps = new ArrayList<>();
+    Set<String> present = new HashSet<>(table.columns().keySet());
+    Declaration prior = site.prior();
+    if (restarts && site.malleable() && prior != null) {
+      for (String name : prior.service().values()) {
+        if (present.remove(name)) {
+          steps.add(alter("DROP COLUMN " + Sql.name(name)));
+        }
+      }
+      prior.key().stream()
+          .filter(present::contains)
+          .forEach(name -> steps.add(alter("ALTER " + Sql.name(name) + " DROP NOT NULL")));
+      declaration.key().stream()
+          .filter(present::contains)
+          .forEach(name -> steps.add(alter("ALTER " + Sql.name(name) + " SET NOT NULL")));
+    }
+    for (Carried carried : declaration.carried()) {
+      if (!present.contains(carried.name())) {
+        steps.add(alter("ADD COLUMN " + definition(carried)));
+      } else if (changesType(carried, table.require(carried.name()))) {
+        steps.addAll(retype(carried));
+      }
+    }
+    declaration
+        .service()
+        .forEach(
+            (role, name) -> {
+              if (!present.contains(name)) {
+                steps.add(
+                    alter(
+                        "ADD COLUMN "
+                            + definition(role, name)
+                            + Sql.when(site.filled(), " DEFAULT true")));
+              }
+            });
+    return steps;
+  }
+
+  private void checkLimits() {
+    List<Carried> carried = declaration.carried();
+    check(
+        declaration.key().size(),
+        MAX_KEY_COLUMNS,
+        "key columns",
+        "PostgreSQL allows 32 columns in an index, and one is ours.");
+    check(
+        carried.size(),
+        MAX_COLUMNS,
+        "columns",
+        "PostgreSQL allows 1600 columns in a table, and a merge needs 40 of its own.");
+    check(
+        carried.stream().mapToInt(column -> source.require(column.source()).width()).sum(),
+        MAX_FIXED_BYTES,
+        "bytes in columns of fixed width",
+        "PostgreSQL allows 8160 bytes in a row, and a merge needs 460 of its own.");
+  }
+
+  private void check(int count, int limit, String of, String reason) {
+    if (count > limit) {
+      throw new Refusal(
+          SqlState.PAST_LIMIT,
+          "dimension %s has %s %s, and the limit is %s"
+              .formatted(declaration.options().label(), count, of, limit),
+          reason,
+          "Leave columns out with track, or combine them in a staging view.");
+    }
+  }
+
+  private Step create() {
+    List<String> columns = new ArrayList<>();
+    Map<Service, String> service = new EnumMap<>(Service.class);
+    service.putAll(declaration.service());
+    String surrogate = service.remove(Service.SURROGATE);
+    if (surrogate != null) {
+      columns.add(definition(Service.SURROGATE, surrogate));
+    }
+    declaration.carried().forEach(carried -> columns.add(definition(carried)));
+    service.forEach((role, name) -> columns.add(definition(role, name)));
+    // With room on its page, a row that is closed or renumbered stays there.
+    return new Step.Run(
+        "Create the dimension.",
+        "CREATE TABLE "
+            + table()
+            + " (\n  "
+            + String.join(",\n  ", columns)
+            + ") WITH (fillfactor = 90)");
+  }
+
+  private String definition(Carried carried) {
+    Column column = source.require(carried.source());
+    // A domain that forbids NULL could not be added to the rows that are there.
+    String type = site.filled() ? column.baseType() : column.declaredType();
+    return Sql.name(carried.name())
+        + " "
+        + type
+        + collation(column)
+        + Sql.when(carried.role() == Role.KEY, " NOT NULL");
+  }
+
+  private String definition(Service role, String name) {
+    TimeType time = declaration.periods().type();
+    boolean md5 = declaration.options().layout().has(Layout.Habit.MD5_SURROGATE);
+    return Sql.name(name)
+        + " "
+        + switch (role) {
+          case SURROGATE -> (md5 ? "text" : "bigint GENERATED ALWAYS AS IDENTITY") + " PRIMARY KEY";
+          case VALID_FROM -> time.sql() + " NOT NULL";
+          case VALID_TO ->
+              time.sql() + Sql.when(declaration.periods().openEnd() != null, " NOT NULL");
+          case CURRENT -> "boolean NOT NULL";
+          case STATUS -> "text NOT NULL";
+          case VERSION -> "integer";
+          case INSERTED_AT, UPDATED_AT -> time == TimeType.TIMESTAMP ? "timestamp" : "timestamptz";
+          case HASH, TOMBSTONE -> "text";
+        };
+  }
+
+  public static String collation(Column column) {
+    String collation = column.collation();
+    return Sql.when(collation != null && !collation.equals("\"default\""), " COLLATE " + collation);
+  }
+
+  /** An adopted column keeps its type until the source's own type grows past it. */
+  private boolean changesType(Carried carried, Column existing) {
+    if (site.malleable()) {
+      return !carried.sourceType().equals(existing.baseType());
+    }
+    Declaration prior = site.prior();
+    return prior != null
+        && prior
+            .carried(carried.name())
+            .filter(before -> !before.sourceType().equals(carried.sourceType()))
+            .isPresent()
+        && !Capacity.fits(carried.sourceType(), existing.baseType())
+        && Capacity.fits(existing.baseType(), carried.sourceType());
+  }
+
+  private List<Step> retype(Carried carried) {
+    Column column = source.require(carried.source());
+    Column existing = requireNonNull(site.table()).require(carried.name());
+    Step.Run change =
+        alter(
+            "ALTER "
+                + Sql.name(carried.name())
+                + " TYPE "
+                + column.baseType()
+                + (site.malleable()
+                    ? collation(column) + " USING NULL"
+                    : Sql.when(column.collation() != null, collation(existing))));
+    return List.of(
+        new Step.Raise(
+            SqlState.WRONG_STATE,
+            "a view keeps column \""
+                + carried.name()
+                + "\" of dimension "
+                + declaration.options().label()
+                + " from changing its type",
+            Sql.fill(
+                """
+                SELECT format('It is used by %s.', string_agg(DISTINCT r.ev_class::regclass::text, ', ')) AS detail
+                FROM pg_depend d
+                JOIN pg_rewrite r ON d.classid = 'pg_rewrite'::regclass AND r.oid = d.objid
+                JOIN pg_attribute a ON a.attrelid = d.refobjid AND a.attnum = d.refobjsubid
+                WHERE a.attrelid = ${table}::regclass AND a.attname = ${column}
+                HAVING count(*) > 0
+                """,
+                Map.of("table", Sql.literal(table()), "column", Sql.literal(carried.name()))),
+            "Drop the view, run " + change.sql() + ", and create the view again."),
+        change);
+  }
+
+  private Step.Run alter(String change) {
+    return new Step.Run("Change the dimension's columns.", "ALTER TABLE " + table() + " " + change);
+  }
+
+  private String table() {
+    return Sql.name(declaration.options().table());
+  }
+}
