@@ -1,5 +1,5 @@
--- The benchmark's data: six staging tables in schema "load", the same on every run.
--- :n stands for the number of keys.
+-- The benchmark's data: the rows of the staging tables in schema "load", the same on every run. :n stands for the number of keys.
+-- Each staging table, such as load.day1, is copied from its view, load.day1_rows, when it is first needed.
 --
 -- scenario | dimension holds before | staging table | what the table is
 -- initial  | nothing                | load.day1     | n keys
@@ -8,6 +8,8 @@
 -- trickle  | day1, day2             | load.trickle  | 1,000 changed keys, nothing else
 -- history  | nothing                | load.history  | n rows, shuffled: n/5 keys with 5 events each, one of them no change
 -- late     | history                | load.late     | n/100 backdated changes, each splitting a version
+-- touched  | day1                   | load.touched  | day2, with updated_at moved on every row
+-- catch-up | load.early             | load.backlog  | history, less each key's first event, which load.early has
 
 DROP SCHEMA IF EXISTS load CASCADE;
 CREATE SCHEMA load;
@@ -32,23 +34,23 @@ $$;
 CREATE FUNCTION load.bucket(id bigint) RETURNS int LANGUAGE sql IMMUTABLE
 AS $$ SELECT (hashint8(id) & 2147483647) % 100 $$;
 
-CREATE TABLE load.day1 AS
+CREATE VIEW load.day1_rows AS
 SELECT c.* FROM generate_series(1, :n) id, load.customer_at(id, 0, '2024-01-01') c;
 
-CREATE TABLE load.day2 AS
+CREATE VIEW load.day2_rows AS
 SELECT c.*
 FROM generate_series(1, :n + :n / 100) id,
      LATERAL (SELECT id > :n OR load.bucket(id) < 5 AS changed) k,
      load.customer_at(id, changed::int, timestamp '2024-01-01' + changed::int * interval '1 day') c
 WHERE id > :n OR load.bucket(id) <> 99;
 
-CREATE TABLE load.trickle AS
+CREATE VIEW load.trickle_rows AS
 SELECT c.*
 FROM (SELECT id FROM generate_series(1, :n) id WHERE load.bucket(id) <> 99
       ORDER BY hashint8(id + 1) LIMIT 1000) k,
      load.customer_at(id, 2, '2024-01-03') c;
 
-CREATE TABLE load.history AS
+CREATE VIEW load.history_rows AS
 SELECT c.*
 FROM generate_series(1, :n / 5) id,
      (VALUES (0, 0), (1, 1), (2, 1), (3, 2), (4, 3)) e(step, rev),
@@ -56,7 +58,13 @@ FROM generate_series(1, :n / 5) id,
 ORDER BY hashint8(id * 5 + step);
 
 -- Lands between steps 1 and 2, which hold equal values: revision 1 must resume at step 2.
-CREATE TABLE load.late AS
+CREATE VIEW load.late_rows AS
 SELECT c.* FROM generate_series(20, :n / 5, 20) id, load.customer_at(id, 9, '2024-02-15') c;
 
-VACUUM ANALYZE load.day1, load.day2, load.trickle, load.history, load.late;
+CREATE VIEW load.touched_rows AS
+SELECT customer_id, first_name, last_name, email, phone, company, city, country, segment, credit_limit, birth_date,
+       timestamp '2024-01-02' AS updated_at
+FROM load.day2_rows;
+
+CREATE VIEW load.early_rows AS SELECT * FROM load.history_rows WHERE updated_at < '2024-01-15';
+CREATE VIEW load.backlog_rows AS SELECT * FROM load.history_rows WHERE updated_at >= '2024-01-15';

@@ -3,6 +3,7 @@ package org.pgscd.testbed.bench;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -10,6 +11,7 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import org.pgscd.installer.Host;
 import org.pgscd.testbed.Cli;
 import org.pgscd.testbed.Client;
@@ -26,6 +28,8 @@ public final class Benchmark implements Callable<Integer> {
   /** In the order that they run: the last one replaces the workload. */
   enum Part {
     SCENARIOS,
+    INCREMENTAL,
+    MATRIX,
     STARTUP,
     SHAPES,
     FACTS,
@@ -34,7 +38,8 @@ public final class Benchmark implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "PART",
-      description = "Any of scenarios (the default), startup, shapes, facts and scale.")
+      description =
+          "Any of scenarios (the default), incremental, matrix, startup, shapes, facts and scale.")
   private List<Part> parts = List.of(Part.SCENARIOS);
 
   @Option(names = "--keys", description = "Default: ${DEFAULT-VALUE}.")
@@ -51,8 +56,18 @@ public final class Benchmark implements Callable<Integer> {
       description = "Default: each that the server has.")
   private List<Host> hosts = List.of(Host.values());
 
+  @Option(
+      names = "--only",
+      split = ",",
+      paramLabel = "NAME",
+      description = "The scenarios to time, of ${COMPLETION-CANDIDATES}. Default: all.")
+  private List<Scenario> only = List.of(Scenario.values());
+
+  @Option(names = "--keep", description = "Afterwards, print a psql line, and wait.")
+  private boolean keep;
+
   @Override
-  public Integer call() throws SQLException, IOException {
+  public Integer call() throws SQLException, IOException, InterruptedException {
     try (Server server =
         Server.start(
             Map.of(
@@ -78,6 +93,14 @@ public final class Benchmark implements Callable<Integer> {
       for (Part part : new TreeSet<>(parts)) {
         System.out.println("\n" + run(part, server, labs));
       }
+      if (keep) {
+        System.out.println("\nLook around with:");
+        for (Lab lab : labs) {
+          System.out.println("  psql " + server.url(lab.host().toString(), "postgres"));
+        }
+        System.out.println("Press Ctrl-C to stop the server.");
+        new CountDownLatch(1).await();
+      }
     }
     return 0;
   }
@@ -99,10 +122,19 @@ public final class Benchmark implements Callable<Integer> {
 
   private String run(Part part, Server server, List<Lab> labs) throws SQLException, IOException {
     return switch (part) {
-      case SCENARIOS -> Scenarios.run(labs, runs);
-      case SHAPES -> Shapes.run(labs.get(0), runs);
-      case FACTS -> Facts.run(labs.get(0), runs);
-      case SCALE -> Scale.run(labs.get(0), keys, runs);
+      case SCENARIOS -> Scenarios.run(labs, EnumSet.copyOf(only), runs);
+      case INCREMENTAL ->
+          Incremental.run(labs.get(0), runs) + "\n\n" + IdleMerges.run(labs.get(0), runs);
+      case MATRIX -> Matrix.run(labs.get(0), runs);
+      case SHAPES ->
+          String.join(
+              "\n\n",
+              Shapes.run(labs.get(0), runs),
+              LongHistories.run(labs.get(0), runs),
+              Storage.run(labs.get(0)));
+      case FACTS ->
+          Facts.run(labs.get(0), runs) + "\n\n" + FactsOfLongHistories.run(labs.get(0), runs);
+      case SCALE -> Scale.run(labs.get(0), runs);
       case STARTUP -> {
         StringJoiner tables = new StringJoiner("\n\n");
         for (Lab lab : labs) {

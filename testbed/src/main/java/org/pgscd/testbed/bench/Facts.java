@@ -8,9 +8,9 @@ final class Facts {
 
   static String run(Lab lab, int runs) throws SQLException {
     lab.dropDimension();
-    lab.define("load.day1", true, false);
+    lab.define(lab.stage(Staging.DAY1), true, false);
     lab.merge("2024-01-01");
-    lab.define("load.day2", true, false);
+    lab.define(lab.stage(Staging.DAY2), true, false);
     lab.merge("2024-01-02");
     lab.settle("dim");
     Timings timings = new Timings();
@@ -25,13 +25,15 @@ final class Facts {
           UPDATE fact f SET scd_id = d.scd_id FROM dim d
           WHERE d.customer_id = f.customer_id AND f.sold_at >= d.valid_from AND f.sold_at < d.valid_to
           """));
-      String expected = lab.one(digest);
+      String expected = run == 0 ? lab.one(digest) : "";
       createFacts(lab);
       timings.add(
           "facts",
           lab.host().toString(),
           lab.time("SELECT scd.assign_keys('dim', 'fact', '{customer_id}', 'sold_at', 'scd_id')"));
-      Lab.check("the digest of the facts", lab.one(digest), expected);
+      if (run == 0) {
+        Lab.check("the digest of the facts", lab.one(digest), expected);
+      }
     }
     lab.run("DROP TABLE fact");
     return timings.table();

@@ -1,121 +1,119 @@
 package org.pgscd.testbed.bench;
 
-import static java.util.Objects.requireNonNull;
-
 import java.sql.SQLException;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.pgscd.installer.Host;
 
-/** The six scenarios, for the baseline and for us in turn. Our rows must equal the baseline's. */
+/** The scenarios, for the baseline and for us in turn. Our rows must equal the baseline's. */
 final class Scenarios {
-  private static final String BASELINE = "baseline";
+  private final Set<Scenario> wanted;
+  private final Textbook textbook;
+  private final Timings merges = new Timings();
+  private final Timings undos = new Timings();
+  private final List<String> notes = new ArrayList<>();
+  private @Nullable String digestAfterLate;
 
-  private record Load(String name, String source, String at, boolean fullExtract) {}
+  private Scenarios(Set<Scenario> wanted, Textbook textbook) {
+    this.wanted = wanted;
+    this.textbook = textbook;
+  }
 
-  private static final List<Load> DAYS =
-      List.of(
-          new Load("initial", "load.day1", "2024-01-01", true),
-          new Load("daily", "load.day2", "2024-01-02", true),
-          new Load("rerun", "load.day2", "2024-01-02", true),
-          new Load("trickle", "load.trickle", "2024-01-03", false));
-
-  private final Timings timings = new Timings();
-  private final Map<String, String> expected = new HashMap<>();
-  private String storage = "";
-
-  static String run(List<Lab> labs, int runs) throws SQLException {
-    Scenarios scenarios = new Scenarios();
+  static String run(List<Lab> labs, Set<Scenario> wanted, int runs) throws SQLException {
+    Scenarios scenarios = new Scenarios(wanted, new Textbook(labs.get(0)));
     for (int run = 0; run < runs; run++) {
-      scenarios.baseline(labs.get(0));
+      scenarios.baseline();
       for (Lab lab : labs) {
-        scenarios.days(lab, false);
-        scenarios.days(lab, true);
-        scenarios.history(lab);
+        scenarios.play(lab, false, run == 0);
+        scenarios.play(lab, true, run == 0);
       }
     }
-    return scenarios.timings.table()
-        + "\n\nThe baseline cannot take late rows: that ratio is to its history.\n"
-        + scenarios.storage
-        + (labs.get(0).host() == Host.PLJAVA
-            ? "\nAfter all of that: " + labs.get(0).one("SELECT scd._engine_jvm()")
-            : "");
-  }
-
-  private void baseline(Lab lab) throws SQLException {
-    lab.run("TRUNCATE textbook.dim");
-    for (Load load : DAYS) {
-      lab.settle("textbook.dim");
-      timings.add(
-          load.name,
-          BASELINE,
-          lab.time(
-              "SELECT textbook.merge('%s', '%s', %s)"
-                  .formatted(load.source, load.at, load.fullExtract)));
+    if (labs.get(0).host() == Host.PLJAVA) {
+      scenarios.notes.add("After all of that: " + labs.get(0).one("SELECT scd._engine_jvm()"));
     }
-    expect(lab, "days");
-    lab.run("TRUNCATE textbook.dim");
-    lab.settle("textbook.dim");
-    double history = lab.time("SELECT textbook.history()");
-    timings.add("history", BASELINE, history);
-    timings.add("late", BASELINE, history);
-    expect(lab, "history");
-    lab.run("TRUNCATE textbook.dim");
+    return scenarios.report();
   }
 
-  private void expect(Lab lab, String scenario) throws SQLException {
-    if (!expected.containsKey(scenario)) {
-      expected.put(scenario, lab.digest("textbook.dim"));
-    }
-  }
-
-  private void days(Lab lab, boolean dated) throws SQLException {
-    lab.dropDimension();
-    for (Load load : DAYS) {
-      lab.define(load.source, dated, load.fullExtract);
-      long ledger = ledgerBytes(lab);
-      timings.add(load.name, column(lab, dated), lab.merge(load.at));
-      if (load.name.equals("rerun")) {
-        Lab.check(
-            "rows written by the rerun",
-            lab.one("SELECT inserted + updated FROM scd.run ORDER BY run_id DESC LIMIT 1"),
-            "0");
-        Lab.check("the ledger's size after the rerun", ledgerBytes(lab), ledger);
+  private void baseline() throws SQLException {
+    textbook.run(wanted.stream().map(Scenario::baseline).collect(Collectors.toSet()));
+    for (Scenario scenario : wanted) {
+      if (scenario != Scenario.UNDO) {
+        merges.add(scenario.label(), Textbook.COLUMN, textbook.seconds(scenario.baseline()));
       }
     }
-    Lab.check("the digest after trickle", lab.digest("dim"), requireNonNull(expected.get("days")));
   }
 
-  private static long ledgerBytes(Lab lab) throws SQLException {
-    return lab.number("SELECT pg_relation_size('_scd_dim')");
+  private void play(Lab lab, boolean dated, boolean firstRun) throws SQLException {
+    String column = lab.host() + (dated ? ", effective_at" : "");
+    ScenarioPlayer player = new ScenarioPlayer(lab, dated);
+    for (Scenario scenario : wanted) {
+      if (scenario.needsEffectiveAt() && !dated) {
+        continue;
+      }
+      double seconds = player.play(scenario);
+      if (scenario == Scenario.UNDO) {
+        undos.add(column, "daily", player.dailySeconds());
+        undos.add(column, "undoing it", seconds);
+      } else {
+        merges.add(scenario.label(), column, seconds);
+      }
+      if (firstRun) {
+        checkRows(lab, scenario);
+        if (scenario == Scenario.DAILY) {
+          noteSize(lab, "daily (" + column + "), the journal", Lab.JOURNAL);
+        } else if (scenario == Scenario.HISTORY) {
+          noteSize(lab, "history (" + column + "), the ledger", Lab.LEDGER);
+        }
+      }
+    }
   }
 
-  private void history(Lab lab) throws SQLException {
-    lab.dropDimension();
-    lab.define("load.history", true, false);
-    timings.add("history", column(lab, true), lab.merge("2024-06-01"));
+  private void checkRows(Lab lab, Scenario scenario) throws SQLException {
+    // An undo retires the rows that it withdraws.
+    String versions =
+        scenario == Scenario.UNDO
+            ? "SELECT * FROM dim WHERE record_version IS NOT NULL"
+            : "TABLE dim";
+    boolean late = scenario == Scenario.LATE || scenario == Scenario.LATE_ROLES;
     Lab.check(
-        "the digest after history", lab.digest("dim"), requireNonNull(expected.get("history")));
-    storage =
-        "After history, the ledger is "
-            + lab.one(
-                "SELECT round(100.0 * pg_total_relation_size('_scd_dim') / pg_total_relation_size('dim'), 1)")
-            + "% of the dimension, indexes included.";
-
-    long rows = lab.number("SELECT (SELECT count(*) FROM dim) + 2 * count(*) FROM load.late");
-    lab.define("load.late", true, false);
-    timings.add("late", column(lab, true), lab.merge("2024-06-02"));
-    Lab.check("the rows after late", lab.number("SELECT count(*) FROM dim"), rows);
-    Lab.check(
-        "the late rows in their place",
-        lab.one(
-            "SELECT count(*) FROM dim JOIN load.late l USING (customer_id, city) WHERE valid_from = l.updated_at AND valid_to = '2024-03-01' AND record_version = 3"),
-        lab.one("SELECT count(*) FROM load.late"));
-    lab.dropDimension();
+        "the digest after " + scenario.label(),
+        lab.digest(versions),
+        late ? digestAfterLate(lab) : textbook.digest(scenario.baseline()));
   }
 
-  private static String column(Lab lab, boolean dated) {
-    return lab.host() + (dated ? ", effective_at" : "");
+  private String digestAfterLate(Lab lab) throws SQLException {
+    if (digestAfterLate == null) {
+      digestAfterLate =
+          lab.digest(Customers.versionsOf("TABLE load.history UNION ALL TABLE load.late"));
+    }
+    return digestAfterLate;
+  }
+
+  private void noteSize(Lab lab, String what, String table) throws SQLException {
+    notes.add(
+        String.format(
+            Locale.ROOT,
+            "After %s is %.1f%% of the dimension, indexes included.",
+            what,
+            100.0 * lab.bytes(table) / lab.bytes("dim")));
+  }
+
+  private String report() {
+    String borrowed =
+        wanted.stream()
+            .filter(scenario -> scenario.needsEffectiveAt() && scenario != Scenario.HISTORY)
+            .map(
+                scenario ->
+                    "The baseline of \"%s\" is the textbook's %s.\n"
+                        .formatted(
+                            scenario.label(), scenario.baseline().name().toLowerCase(Locale.ROOT)))
+            .collect(Collectors.joining());
+    return List.of(merges.table(), undos.table(), borrowed + String.join("\n", notes)).stream()
+        .filter(section -> !section.isEmpty())
+        .collect(Collectors.joining("\n\n"));
   }
 }

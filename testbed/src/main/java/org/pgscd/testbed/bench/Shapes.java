@@ -19,6 +19,9 @@ final class Shapes {
   }
 
   static String run(Lab lab, int runs) throws SQLException {
+    for (Staging staging : List.of(Staging.DAY1, Staging.DAY2, Staging.HISTORY)) {
+      lab.stage(staging);
+    }
     Shapes shapes = new Shapes(lab);
     for (int run = 0; run < runs; run++) {
       shapes.staleStatistics();
@@ -119,9 +122,8 @@ final class Shapes {
     lab.dropDimension();
     double seconds = 0;
     for (int day = 0; day < loads.size(); day++) {
-      lab.run("DROP TABLE IF EXISTS shaped; CREATE TABLE shaped AS " + loads.get(day));
-      lab.settle("shaped");
-      lab.run("SELECT scd.define('dim', 'shaped', '" + key + "', " + options + ")");
+      lab.fill("shaped", loads.get(day));
+      lab.define("shaped", key, options);
       seconds = lab.merge("2024-06-0" + (day + 1));
     }
     return seconds;

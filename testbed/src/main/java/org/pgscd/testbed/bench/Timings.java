@@ -30,12 +30,15 @@ final class Timings {
     return (sorted.get(sorted.size() / 2) + sorted.get((sorted.size() - 1) / 2)) / 2;
   }
 
+  double ratio(String row, String column, String reference) {
+    return median(row, column) / median(row, reference);
+  }
+
   private String cell(String row, String column, String reference) {
     String seconds = String.format(Locale.ROOT, "%.3f s", median(row, column));
     return column.equals(reference)
         ? seconds
-        : String.format(
-            Locale.ROOT, "%s (%.2f)", seconds, median(row, column) / median(row, reference));
+        : String.format(Locale.ROOT, "%s (%.2f)", seconds, ratio(row, column, reference));
   }
 
   /** A table of seconds, each but a row's first with its ratio to that one. */
@@ -55,5 +58,20 @@ final class Timings {
           lines.add(line);
         });
     return TextTable.of(lines);
+  }
+
+  /** The same with a line for each column, where there are many and every row has them all. */
+  String transposedTable() {
+    Map<String, Map<String, String>> lines = new LinkedHashMap<>();
+    samples.forEach(
+        (row, measured) -> {
+          String first = measured.keySet().iterator().next();
+          for (String column : measured.keySet()) {
+            lines
+                .computeIfAbsent(column, name -> new LinkedHashMap<>(Map.of("", name)))
+                .put(row, cell(row, column, first));
+          }
+        });
+    return TextTable.of(List.copyOf(lines.values()));
   }
 }
