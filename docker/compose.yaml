@@ -1,4 +1,4 @@
-# PostgreSQL with PL/Java and pg_cron. Not yet run: no Docker engine was at hand.
+# PostgreSQL with PL/Java, Java 21 and pg_cron. Not yet run: no Docker engine was at hand.
 #   POSTGRES_PASSWORD=... docker compose -f docker/compose.yaml up
 services:
   postgres:

@@ -104,9 +104,10 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- An odd zone shows any result that depends on the caller's. -->
-          <argLine>-Duser.timezone=Pacific/Chatham -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <argLine>-Duser.timezone=Pacific/Chatham -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dscd.offline=${settings.offline}</argLine>
           <systemPropertyVariables>
             <scd.home>${project.basedir}/..</scd.home>
+            <scd.maven>${maven.home}/bin/mvn</scd.maven>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -12,6 +12,12 @@ BEGIN
            OR pronamespace = to_regnamespace('public') AND proname IN ('scd1_merge', 'scd2_merge')
               AND prorettype = to_regtype('scd.merge_result')) before;
 
+  -- A view's own file grants it to everyone each time that it is loaded.
+  PERFORM set_config('scd.closed', coalesce(array_agg(relname), '{}')::text, true)
+  FROM pg_class
+  WHERE relnamespace = 'scd'::regnamespace AND relkind IN ('r', 'v') AND NOT starts_with(relname, '_')
+    AND NOT has_table_privilege('public', oid, 'SELECT');
+
   FOR routine IN SELECT oid FROM pg_proc p
                  WHERE pronamespace = 'scd'::regnamespace
                    AND NOT EXISTS (SELECT FROM pg_depend WHERE refclassid = 'pg_proc'::regclass AND refobjid = p.oid)

@@ -46,4 +46,19 @@ BEGIN
   LOOP
     EXECUTE statement;
   END LOOP;
+
+  FOR statement IN
+    SELECT format('REVOKE SELECT ON %s FROM PUBLIC', oid::regclass) FROM pg_class
+    WHERE relnamespace = 'scd'::regnamespace AND relname = ANY (current_setting('scd.closed')::name[])
+    UNION ALL
+    -- Else a superuser's upgrade would leave the schema's owner unable to run the next.
+    SELECT format('ALTER TABLE %s OWNER TO %s', c.oid::regclass, nspowner::regrole)
+    FROM pg_class c JOIN pg_namespace s ON s.oid = relnamespace
+    WHERE nspname = 'scd' AND relkind IN ('r', 'p', 'v', 'S') AND relowner <> nspowner
+      AND pg_get_userbyid(relowner) = current_user
+      AND NOT EXISTS (SELECT FROM pg_depend
+                      WHERE classid = 'pg_class'::regclass AND objid = c.oid AND relkind = 'S' AND deptype IN ('a', 'i'))
+  LOOP
+    EXECUTE statement;
+  END LOOP;
 END $$;

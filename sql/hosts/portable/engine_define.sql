@@ -8,7 +8,8 @@ BEGIN
     PERFORM scd._raise('55000', 'the portable host cannot declare a dimension from a SQL client', NULL,
                        'Put the declaration in a changelog and run "scd apply CHANGELOG".');
   END IF;
-  PERFORM set_config('scd.declarations', (queue || declaration::jsonb)::text, false);
+  PERFORM set_config('scd.declarations', (queue || declaration::jsonb)::text,
+                     current_setting('scd.declarations_last', true) IS DISTINCT FROM 'session');
 END $$;
 
 COMMENT ON FUNCTION scd._engine_define IS 'Internal: queues a declaration for the installer.';

@@ -6,19 +6,30 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.lang.module.ModuleDescriptor.Version;
 import java.sql.SQLException;
-import java.util.Arrays;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** The release that a database has. */
 public record Installation(String version, String build, Host host) {
+  public static final String FIRST_VERSION = "1.0.0";
+
+  /**
+   * The first release could take its version from the environment. It is known by its schema
+   * instead: every later one has the view scd._release.
+   */
+  private static final String RECORDED =
+      """
+      SELECT CASE WHEN to_regclass('scd._release') IS NULL THEN ? ELSE version END AS version,
+             build, upper(host) AS host
+      FROM scd.installation
+      """;
 
   public static Optional<Installation> find(Jdbc jdbc) throws SQLException {
     if (!jdbc.holds("to_regclass('scd.installation') IS NOT NULL")) {
       return Optional.empty();
     }
-    return jdbc.rows("SELECT version, build, upper(host) AS host FROM scd.installation").stream()
+    return jdbc.rows(RECORDED, FIRST_VERSION).stream()
         .findFirst()
         .map(
             row ->
@@ -26,6 +37,22 @@ public record Installation(String version, String build, Host host) {
                     String.valueOf(row.get("version")),
                     String.valueOf(row.get("build")),
                     Host.valueOf(String.valueOf(row.get("host")))));
+  }
+
+  /** What a schema-only dump left: pgscd's tables, with no rows and so no build. */
+  public static Optional<Installation> findEmptied(Jdbc jdbc) throws SQLException {
+    if (!jdbc.holds(
+            "to_regclass('scd.installation') IS NOT NULL AND to_regclass('scd._changelog') IS NOT NULL")
+        || find(jdbc).isPresent()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Installation(
+            jdbc.holds("to_regclass('scd._release') IS NULL")
+                ? FIRST_VERSION
+                : jdbc.text("SELECT version FROM scd._release").orElseThrow(),
+            "",
+            jdbc.holds("to_regproc('scd._converse') IS NULL") ? Host.PORTABLE : Host.PLJAVA));
   }
 
   /** The release, which must not be newer than this installer. */
@@ -41,7 +68,7 @@ public record Installation(String version, String build, Host host) {
   }
 
   public void refuseIfNewer() {
-    if (Arrays.compare(numbers(version), numbers(ownVersion())) > 0) {
+    if (Version.parse(version).compareTo(Version.parse(ownVersion())) > 0) {
       throw Failure.refused(
           "this database has pgscd "
               + version
@@ -59,13 +86,5 @@ public record Installation(String version, String build, Host host) {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private static int[] numbers(String version) {
-    return Pattern.compile("\\d+")
-        .matcher(version)
-        .results()
-        .mapToInt(part -> Integer.parseInt(part.group()))
-        .toArray();
   }
 }

@@ -5,6 +5,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -12,9 +13,53 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
 
 /** Short forms for the installer's own queries. */
 public record Jdbc(Connection connection) {
+
+  /** Statements to run together. */
+  public interface Work {
+    void run() throws SQLException;
+  }
+
+  /** Runs work in the transaction that is open, else in one of its own. */
+  public void inTransaction(Work work) throws SQLException {
+    if (!connection.getAutoCommit()) {
+      work.run();
+      return;
+    }
+    connection.setAutoCommit(false);
+    try {
+      work.run();
+      connection.commit();
+    } finally {
+      if (!connection.isClosed()) {
+        connection.rollback();
+        connection.setAutoCommit(true);
+      }
+    }
+  }
+
+  /** Runs work in a savepoint, and undoes it if it fails. */
+  public Optional<SQLException> failureOf(Work work) throws SQLException {
+    Savepoint before = connection.setSavepoint();
+    try {
+      work.run();
+      connection.releaseSavepoint(before);
+      return Optional.empty();
+    } catch (SQLException e) {
+      connection.rollback(before);
+      return Optional.of(e);
+    }
+  }
+
+  /** A pooler greets us with a process id of its own making. */
+  public boolean isPooled() throws SQLException {
+    return holds(
+        "pg_catalog.pg_backend_pid() OPERATOR(pg_catalog.<>) ?",
+        connection.unwrap(PGConnection.class).getBackendPID());
+  }
 
   public void execute(String sql) throws SQLException {
     try (Statement statement = connection.createStatement()) {

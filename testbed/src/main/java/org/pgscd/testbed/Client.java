@@ -39,7 +39,6 @@ public class Client implements AutoCloseable {
       declarations.openQueue();
       List<String> rows = execute(sql);
       declarations.carryOutQueued();
-      jdbc.execute("RESET scd.declarations");
       jdbc.connection().commit();
       return rows;
     } finally {

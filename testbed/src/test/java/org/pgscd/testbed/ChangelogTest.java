@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.pgscd.installer.Host;
 import org.pgscd.testbed.server.Binaries;
@@ -165,6 +166,94 @@ class ChangelogTest {
           Stream.concat(liquibase.stream(), Stream.of("rollback-count", "--count=1")).toList());
       assertThat(w.one("SELECT count(*), (SELECT count(*) FROM scd.dimension) FROM from_yaml"))
           .isEqualTo("1 | 0");
+    }
+  }
+
+  @OnBothHosts
+  void valuesAreTakenAsWrittenAndNotAsYamlReadsThem(Host host) throws Exception {
+    try (Warehouse w = Warehouse.on(host)) {
+      w.run("CREATE TABLE s AS SELECT 1 AS no, 2 AS \"010\"");
+      apply(
+              w,
+              "log.yaml",
+              """
+              databaseChangeLog:
+                - property: {name: table, value: d}
+                - changeSet:
+                    id: 1
+                    author: test
+                    changes:
+                      - scdDimension: &first
+                          dimension: ${table}
+                          source: s
+                          key: [no, 010]
+                          minValidFrom: 1900-01-01 00:00:00+02:00
+                          maxValidTo: 9999-12-31 23:59:59.999999
+                          timeZone: Asia/Tokyo
+                      - scdDimension: {<<: *first, dimension: e, maxValidTo: 2049-12-31 23:59:59.9996}
+              """)
+          .orThrow();
+      assertThat(
+              w.run(
+                  "SELECT key, min_valid_from, max_valid_to FROM scd.dimension ORDER BY dimension"))
+          .containsExactly(
+              "{no,010} | 1900-01-01 00:00:00+02:00 | 9999-12-31 23:59:59.999999",
+              "{no,010} | 1900-01-01 00:00:00+02:00 | 2049-12-31 23:59:59.9996");
+    }
+  }
+
+  @Test
+  void aFolderBesideTheChangelogHidesOneInTheWorkingDirectory() throws Exception {
+    for (String file : List.of("dw/changes/ours", "changes/theirs", "shared/common")) {
+      Path script = folder.resolve(file + ".sql");
+      Files.createDirectories(script.getParent());
+      Files.writeString(script, "CREATE TABLE " + Path.of(file).getFileName() + " ()");
+    }
+    Files.writeString(
+        folder.resolve("dw/all.yaml"),
+        """
+        databaseChangeLog:
+          - includeAll: {path: changes/}
+          - include: {file: shared/common.sql}
+        """);
+    try (Warehouse w = Warehouse.on(Host.PORTABLE)) {
+      Jar.copyTo(folder).run("apply", "dw/all.yaml", "--url", w.url()).orThrow();
+      assertThat(w.one("SELECT to_regclass('ours'), to_regclass('theirs'), to_regclass('common')"))
+          .isEqualTo("ours | NULL | common");
+    }
+  }
+
+  @Test
+  void aChangelogThatIncludesItselfIsOneError() throws Exception {
+    try (Warehouse w = Warehouse.on(Host.PORTABLE)) {
+      for (String include :
+          List.of(
+              "include: {file: log.yaml}",
+              "include: {file: ./log.yaml, relativeToChangelogFile: true}")) {
+        Cli refused = apply(w, "log.yaml", "databaseChangeLog:\n  - " + include);
+        assertThat(refused.exitCode()).isEqualTo(1);
+        assertThat(refused.err()).contains("includes itself").hasLineCount(2);
+      }
+    }
+  }
+
+  @OnBothHosts
+  void anEditedChangesetRunsUnderAPublicationOfAllTables(Host host) throws Exception {
+    try (Warehouse w = withSource(host)) {
+      w.run("CREATE PUBLICATION everything FOR ALL TABLES");
+      apply(w, "log.yaml", YAML).orThrow();
+      // As the previous release, or another Liquibase, leaves it.
+      w.run("ALTER TABLE databasechangelog REPLICA IDENTITY DEFAULT");
+      assertThat(apply(w, "log.yaml", YAML.replace("pickTies: true", "pickTies: false")).orThrow())
+          .startsWith("Changesets run: yaml");
+    }
+  }
+
+  @OnBothHosts
+  void sqlOutsideATransactionDeclaresToo(Host host) throws Exception {
+    try (Warehouse w = withSource(host)) {
+      apply(w, "log.sql", SQL.replace("test:sql", "test:sql runInTransaction:false")).orThrow();
+      assertThat(w.one("SELECT inserted FROM scd2_merge('from_sql')")).isEqualTo("1");
     }
   }
 }

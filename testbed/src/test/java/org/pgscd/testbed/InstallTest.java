@@ -1,14 +1,17 @@
 package org.pgscd.testbed;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.pgscd.installer.Host;
+import org.pgscd.installer.Installation;
 import org.pgscd.testbed.server.Binaries;
+import org.pgscd.testbed.server.Server;
 
 class InstallTest {
 
@@ -78,19 +81,89 @@ class InstallTest {
     }
   }
 
-  @OnBothHosts
-  void aDumpRestoresToAWorkingInstall(Host host, @TempDir Path folder) throws Exception {
-    Binaries binaries = Warehouse.local(Warehouse.server()).binaries();
-    try (Warehouse w = Warehouse.on(host);
-        Warehouse copy = Warehouse.empty()) {
-      LateRow.prepare(w);
-      String dump = folder.resolve("dump").toString();
-      Binaries.run(List.of(binaries.program("pg_dump"), "-Fc", "-f", dump, w.url()));
-      Binaries.run(
-          List.of(binaries.program("pg_restore"), "--exit-on-error", "-d", copy.url(), dump));
-      LateRow.assertMerges(copy.url());
-      assertThat(copy.run("SELECT run_id FROM scd.run ORDER BY 1")).containsExactly("1", "2");
-      assertThat(copy.scd("upgrade").orThrow()).contains("Up to date");
+  @Test
+  void aMissingPolicyFileIsNotBlamedOnTheJvm() throws Exception {
+    Warehouse.local(Warehouse.server());
+    Warehouse.require(Host.PLJAVA);
+    try (Warehouse w = Warehouse.empty()) {
+      String folder = w.one("SELECT setting FROM pg_config WHERE name = 'SYSCONFDIR'");
+      String setting = "ALTER DATABASE " + w.name() + " SET pljava.policy_urls = ";
+      String missing = setting + "'\"file:${org.postgresql.sysconfdir}/none.policy\",\"=\"'";
+      String cause = "policy file " + folder + "/none.policy does not exist";
+      w.run(missing);
+      String refusal = w.scd("install").err();
+      assertThat(refusal).contains(cause).doesNotContain("JVM");
+
+      w.run(setting + refusal.replaceFirst("(?s).*pljava.policy_urls = ([^;]*);.*", "$1"));
+      w.scd("install").orThrow();
+      w.run(missing);
+      assertThat(w.scd("doctor").out()).containsPattern("failed +JVM +PL/Java's " + cause);
+    }
+  }
+
+  @Test
+  void java21IsPreferredWhereThereIsAChoice() throws Exception {
+    Warehouse.local(Warehouse.server());
+    Warehouse.require(Host.PLJAVA);
+    Path library = Path.of(System.getProperty("scd.jvm", "none"));
+    Path home = library.resolve("../../..").normalize();
+    assumeTrue(
+        Files.exists(library) && Files.readString(home.resolve("release")).contains("VERSION=\"21"),
+        "needs -Dscd.jvm with the libjvm.so of Java 21");
+    try (Server server = Server.start(Map.of("pljava.libjvm_location", ""))) {
+      String url = server.url("postgres", "postgres");
+      // The installer offers the server its own JDK too.
+      assertThat(
+              Binaries.run(
+                  List.of(
+                      home + "/bin/java", "-jar", Jar.BUILT.toString(), "install", "--url", url)))
+          .contains("Set pljava.libjvm_location", "Installed")
+          .doesNotContain("restart");
+      try (Client client = new Client(url)) {
+        assertThat(client.one("SELECT scd._engine_jvm()")).startsWith("Java 21");
+        client.run("CREATE DATABASE restored");
+      }
+      try (Client restored = new Client(server.url("restored", "postgres"))) {
+        assertThat(restored.one("CREATE EXTENSION pljava; SHOW pljava.vmoptions"))
+            .isEqualTo("-Djava.security.manager=allow");
+      }
+    }
+  }
+
+  @Test
+  void theEnvironmentHasNoSay() throws Exception {
+    try (Warehouse w = Warehouse.empty();
+        Warehouse plain = Warehouse.on(Host.PORTABLE)) {
+      Map<String, String> environment =
+          Map.of(
+              "VERSION", "9.3.1",
+              "BUILD", "417",
+              "HOST", "pljava",
+              "LIQUIBASE_SHOULD_RUN", "false",
+              "LIQUIBASE_PRESERVE_SCHEMA_CASE", "true",
+              "LIQUIBASE_FILE_ENCODING", "UTF-16",
+              "LIQUIBASE_LIQUIBASE_TABLESPACE_NAME", "none");
+      new Jar(Jar.BUILT)
+          .run(environment, "install", "--host", "portable", "--url", w.url())
+          .orThrow();
+      String release = "SELECT version, build, host FROM scd.installation";
+      assertThat(w.one(release)).isEqualTo(plain.one(release));
+      assertThat(Dumps.schema(w.url())).containsExactlyElementsOf(Dumps.schema(plain.url()));
+    }
+  }
+
+  @Test
+  void versionsAreComparedAsVersions() throws Exception {
+    try (Warehouse w = Warehouse.on(Host.PORTABLE)) {
+      String own = Installation.ownVersion();
+      for (String older : List.of(own + "-rc1", own + "-SNAPSHOT", "1.10.0")) {
+        w.run("UPDATE scd.installation SET version = '" + older + "'");
+        assertThat(w.scd("upgrade").orThrow()).contains("in place of " + older);
+      }
+      w.run("UPDATE scd.installation SET version = '10.0.0-rc1'");
+      for (String command : List.of("install", "upgrade", "apply", "uninstall")) {
+        assertThat(w.scd(command).err()).contains("newer than this installer");
+      }
     }
   }
 

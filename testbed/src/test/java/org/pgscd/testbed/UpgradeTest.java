@@ -3,86 +3,254 @@ package org.pgscd.testbed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
+import org.pgscd.testbed.server.Server;
 
+/** Upgrades of databases that the previous release itself installed and filled. */
 class UpgradeTest {
   private static final String WAITING =
       "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' HAVING count(*) = ";
   private static final String RELEASE =
-      "SELECT version, (SELECT count(*) FROM pg_attribute WHERE attrelid = 'scd.run'::regclass AND attname = 'remark'), (SELECT locked FROM scd._changelog_lock) FROM scd.installation";
+      "SELECT version, (SELECT locked FROM scd._changelog_lock) FROM scd.installation";
+  private static final String INSTALLED = "Installed pgscd " + Installation.ownVersion();
+  private static final String EVERY_KIND_OF_ATTRIBUTE =
+      """
+      databaseChangeLog:
+        - changeSet:
+            id: d
+            author: test
+            changes:
+              - sql: CREATE TABLE s AS SELECT 1 AS id, 'A' AS v, 0 AS n, date '2024-01-01' AS at
+              - scdDimension:
+                  dimension: d
+                  source: s
+                  key: [id]
+                  track: [v, n]
+                  ignore: []
+                  type: 2
+                  effectiveAt: at
+                  pickTies: yes
+                  maxDeletePercent: 12.50
+                  minValidFrom: 1900-01-01
+                  maxValidTo: 2999-12-31 00:00:00.000001
+                  loadedAt: null
+                  columns: {valid_from: since, version: null}
+      """;
 
-  private static Jar next;
+  @TempDir Path folder;
 
-  @BeforeAll
-  static void buildTheNextRelease(@TempDir Path folder) throws IOException {
-    next = NextRelease.build(folder);
+  private String file(String name, String text) throws IOException {
+    return Files.writeString(folder.resolve(name), text).toString();
+  }
+
+  /** A database of the previous release with one dimension, d, of one row. */
+  private Warehouse previous(Host host) throws Exception {
+    Warehouse.require(host);
+    Jar old = PreviousRelease.jar();
+    Warehouse w = Warehouse.empty();
+    old.run("install", "--host", host.toString(), "--url", w.url()).orThrow();
+    old.run("apply", file("log.yaml", EVERY_KIND_OF_ATTRIBUTE), "--url", w.url()).orThrow();
+    return w.reconnected();
   }
 
   @OnBothHosts
-  void keepsEverythingAndNeverRunsOldCode(Host host) throws Exception {
-    try (Warehouse w = Warehouse.on(host);
-        Client snapshot = w.connect()) {
-      LateRow.prepare(w);
-      String bi = w.newRole();
-      w.run("SELECT scd.grant_merge('d', '" + bi + "')");
-
-      assertThat(next.run("upgrade", "--dry-run", "--url", w.url()).orThrow())
-          .contains("Would install pgscd 99.0.0", "ADD COLUMN remark");
-      assertThat(w.one(RELEASE)).isEqualTo(Installation.ownVersion() + " | 0 | f");
-
-      snapshot.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1");
-      assertThat(next.run("upgrade", "--url", w.url()).orThrow())
-          .contains("Installed pgscd 99.0.0");
-      assertThat(w.one(RELEASE)).isEqualTo("99.0.0 | 1 | f");
-      assertThat(Warehouse.refusal(snapshot, "SELECT scd2_merge('d')").code()).isEqualTo("40001");
-
-      if (host == Host.PLJAVA) {
-        assertThat(Warehouse.refusal(w, "SELECT scd2_merge('d')").hint()).startsWith("Reconnect");
-      } else {
-        assertThat(w.one("SELECT scd.explain('d')")).contains(NextRelease.MARK);
+  void keepsEveryRowViewGrantAndJob(Host host) throws Exception {
+    Warehouse.require(host);
+    Jar old = PreviousRelease.jar();
+    boolean cron = Warehouse.available("pg_cron");
+    try (Server server = Server.start(Map.of("fsync", "off"));
+        Client admin = new Client(server.url("postgres", "postgres"))) {
+      String url = server.url("postgres", "postgres");
+      String owners = server.url("postgres", "etl");
+      old.run("install", "--host", host.toString(), "--url", url).orThrow();
+      admin.run(
+          """
+          CREATE EXTENSION pgcrypto;
+          CREATE ROLE etl LOGIN; CREATE ROLE bi LOGIN; GRANT CREATE ON SCHEMA public TO etl;
+          REVOKE EXECUTE ON FUNCTION scd.define, scd.prune, public.scd1_merge FROM PUBLIC;
+          GRANT EXECUTE ON FUNCTION scd.define, public.scd1_merge TO etl WITH GRANT OPTION
+          """);
+      if (cron) {
+        admin.run("CREATE EXTENSION pg_cron; GRANT USAGE ON SCHEMA cron TO etl");
       }
-      try (Client granted = new Client(w.url(bi))) {
-        assertThat(granted.one("SELECT scd.explain('d')")).contains(NextRelease.MARK);
-        assertThat(granted.one("SELECT inserted FROM scd2_merge('d')")).isEqualTo("0");
-      }
-      LateRow.assertMerges(w.url());
+      String rights =
+          """
+          SELECT pronamespace::regnamespace::text, proname, grantee::regrole::text, is_grantable FROM pg_proc, aclexplode(coalesce(proacl, acldefault('f', proowner)))
+          WHERE proname IN ('define', 'prune', 'scd1_merge') ORDER BY 1, 2, 3
+          """;
+      String kept =
+          "SELECT * FROM my_runs ORDER BY 1; SELECT * FROM my_dimensions ORDER BY 1;"
+              + rights
+              + (cron ? "; TABLE cron.job" : "");
+      List<String> rows;
+      List<String> before;
+      try (Client etl = new Client(owners)) {
+        etl.run(EveryShape.SOURCES);
+        old.run("apply", file("log.sql", EveryShape.changelog()), "--url", owners).orThrow();
+        EveryShape.fill(etl);
+        etl.run(
+            """
+            CREATE VIEW my_merge AS SELECT * FROM scd2_merge('default_2_dated');
+            CREATE VIEW my_own_merge AS SELECT * FROM scd.scd2_merge('default_2_dated');
+            CREATE VIEW my_runs AS SELECT * FROM scd.run;
+            CREATE VIEW my_dimensions AS SELECT * FROM scd.dimension;
+            SELECT scd.grant_merge('default_2_dated', 'bi')
+            """);
+        if (cron) {
+          etl.run("SELECT scd.schedule('default_2_dated', '0 0 29 2 *')");
+        }
+        rows = EveryShape.rows(etl);
+        before = etl.run(kept);
 
-      for (String command : List.of("install", "upgrade", "apply", "uninstall")) {
-        Cli older = w.scd(command);
-        assertThat(older.exitCode()).isEqualTo(1);
-        assertThat(older.err()).contains("newer than this installer");
+        assertThat(Cli.at(url, "upgrade", "--dry-run").orThrow())
+            .contains("Would install pgscd", "FUNCTION scd.define")
+            .doesNotContain("Changeset tables-1");
+        assertThat(admin.one(RELEASE)).isEqualTo("1.0.0 | f");
+        assertThat(Cli.at(url, "upgrade").orThrow())
+            .contains(INSTALLED)
+            .doesNotContain("Dimension ");
+        if (host == Host.PLJAVA) {
+          assertThat(Warehouse.refusal(etl, "TABLE my_merge").hint()).startsWith("Reconnect");
+        }
+      }
+
+      try (Client etl = new Client(owners);
+          Client bi = new Client(server.url("postgres", "bi"));
+          Warehouse fresh = Warehouse.on(host)) {
+        assertThat(EveryShape.rows(etl)).isEqualTo(rows);
+        assertThat(etl.run(kept)).isEqualTo(before);
+        assertThat(Dumps.schema(url)).containsExactlyElementsOf(Dumps.schema(fresh.url()));
+        EveryShape.assertLateRowsAndBackfills(etl);
+        assertThat(bi.one("SELECT inserted FROM scd2_merge('default_2_dated')")).isEqualTo("0");
+        assertThat(etl.run("SELECT inserted FROM my_merge; SELECT inserted FROM my_own_merge"))
+            .containsExactly("0", "0");
+        if (cron) {
+          etl.run(etl.one("SELECT command FROM cron.job"));
+          assertThat(etl.run("SELECT scd.unschedule('default_2_dated'); TABLE cron.job")).isEmpty();
+        }
+      }
+      for (String command : List.of("upgrade", "uninstall")) {
+        assertThat(old.run(command, "--url", url).err()).contains("newer than this installer");
       }
     }
   }
 
   @OnBothHosts
   void survivesBeingKilledRunTwiceAndMergedThrough(Host host) throws Exception {
-    try (Warehouse w = Warehouse.on(host);
-        Client merger = w.connect()) {
-      FaultsTest.prepare(w);
-      w.run("SELECT pg_advisory_lock(2)");
+    Jar next = new Jar(Jar.BUILT);
+    try (Warehouse w = previous(host);
+        Client holder = w.connect();
+        Client snapshot = w.connect()) {
+      // The routines have been dropped by the time that the upgrade writes its log.
+      holder.run("BEGIN; LOCK scd._changelog IN SHARE MODE");
       Process killed = next.start(Map.of(), "upgrade", "--url", w.url());
       Warehouse.await(w, WAITING + 1);
       killed.destroyForcibly().waitFor();
-      assertThat(w.one(RELEASE)).isEqualTo(Installation.ownVersion() + " | 0 | f");
-      w.run("SELECT pg_advisory_unlock(2)");
+      assertThat(w.one(RELEASE)).isEqualTo("1.0.0 | f");
 
-      merger.run("BEGIN; SELECT scd2_merge('d')");
+      snapshot.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1");
+      holder.run("ROLLBACK; BEGIN; SELECT scd2_merge('d')");
       Process first = next.start(Map.of(), "upgrade", "--url", w.url());
       Process second = next.start(Map.of(), "upgrade", "--url", w.url());
       Warehouse.await(w, WAITING + 2);
-      merger.run("SELECT scd2_merge('d'); COMMIT");
+      holder.run("SELECT scd2_merge('d'); COMMIT");
       assertThat(Jar.finish(first).orThrow() + Jar.finish(second).orThrow())
-          .containsOnlyOnce("Installed pgscd 99.0.0")
+          .containsOnlyOnce(INSTALLED)
           .containsOnlyOnce("Up to date");
-      assertThat(w.one(RELEASE)).isEqualTo("99.0.0 | 1 | f");
-      assertThat(w.one("SELECT count(*) FROM d")).isEqualTo("200");
+      assertThat(w.one(RELEASE)).isEqualTo(Installation.ownVersion() + " | f");
+      assertThat(Warehouse.refusal(snapshot, "SELECT scd2_merge('d')").code()).isEqualTo("40001");
+      assertThat(w.one("SELECT inserted, (SELECT count(*) FROM d) FROM scd2_merge('d')"))
+          .isEqualTo("0 | 1");
     }
+  }
+
+  @OnBothHosts
+  void aRestoredPublishedOrMismarkedDatabaseUpgrades(Host host) throws Exception {
+    String dump = folder.resolve("dump").toString();
+    try (Warehouse w = previous(host);
+        Warehouse copy = Warehouse.empty();
+        Warehouse shell = Warehouse.empty();
+        Warehouse fresh = Warehouse.on(host)) {
+      // As the previous release did when the variable VERSION was set.
+      w.run("UPDATE scd.installation SET version = '2.3.1'");
+      Dumps.run("pg_dump", "-Fc", "-f", dump, w.url());
+      copy.allowJava();
+      shell.allowJava();
+
+      Dumps.run("pg_restore", "--exit-on-error", "-d", copy.url(), dump);
+      copy.run("CREATE PUBLICATION everything FOR ALL TABLES");
+      assertThat(copy.scd("upgrade").orThrow()).contains(INSTALLED, "in place of 1.0.0");
+      // The changeset is not runOnChange, so another checksum would fail it.
+      assertThat(copy.scd("apply", folder.resolve("log.yaml").toString()).orThrow())
+          .isEqualTo("Changesets run: none\nDimensions up to date: d\n");
+      assertThat(copy.scd("merge").orThrow()).containsPattern("d +1 +1 ");
+
+      Dumps.run("pg_restore", "--exit-on-error", "--schema-only", "-d", shell.url(), dump);
+      assertThat(shell.scd("upgrade").orThrow()).contains(INSTALLED, "on the " + host + " host");
+      assertThat(Dumps.schema(shell.url())).containsExactlyElementsOf(Dumps.schema(fresh.url()));
+    }
+  }
+
+  @Test
+  void anotherRolesDimensionIsLeftForItsOwner() throws Exception {
+    Jar old = PreviousRelease.jar();
+    try (Warehouse w = Warehouse.empty()) {
+      String dba = w.newRole();
+      String etl = w.newRole();
+      w.run(
+          "ALTER DATABASE %s OWNER TO %s; GRANT CREATE ON SCHEMA public TO %s"
+              .formatted(w.name(), dba, etl));
+      old.run("install", "--url", w.url(dba)).orThrow();
+      old.run("apply", file("log.yaml", EVERY_KIND_OF_ATTRIBUTE), "--url", w.url(etl)).orThrow();
+
+      assertThat(Cli.at(w.url(dba), "upgrade").orThrow())
+          .contains(INSTALLED, "Dimension d is left until its owner runs \"scd apply\"");
+      Cli.at(w.url(etl), "apply").orThrow();
+      assertThat(Cli.at(w.url(etl), "merge").orThrow()).containsPattern("d +1 +1 ");
+    }
+  }
+
+  @OnBothHosts
+  void routinesMayChangeTheirSignaturesOrVanish(Host host) throws Exception {
+    try (Warehouse w = Warehouse.on(host)) {
+      List<String> fresh = Dumps.schema(w.url());
+      String etl = w.newRole();
+      w.run(
+          """
+          UPDATE scd.installation SET version = version || '-rc1', build = 'earlier';
+          CREATE FUNCTION scd._gone() RETURNS int RETURN 1;
+          CREATE FUNCTION scd._gone_too() RETURNS int RETURN scd._gone();
+          DROP FUNCTION scd._engine_run, scd.define;
+          CREATE FUNCTION scd._engine_run(a text, b text, c text) RETURNS int RETURN 1;
+          CREATE FUNCTION scd.define(dimension text) RETURNS void LANGUAGE sql AS '';
+          REVOKE ALL ON FUNCTION scd.define FROM PUBLIC;
+          GRANT EXECUTE ON FUNCTION scd.define TO %s;
+          REVOKE ALL ON scd.dimension FROM PUBLIC;
+          CREATE VIEW mine AS SELECT scd._gone()
+          """
+              .formatted(etl));
+      assertThat(w.scd("upgrade").err()).contains("view public.mine depends on function scd._gone");
+      w.run("DROP VIEW mine");
+      assertThat(w.scd("upgrade").orThrow()).contains(INSTALLED, "-rc1");
+
+      assertThat(mayDefine(w, etl) + mayDefine(w, "public")).isEqualTo("tf");
+      assertThat(w.one("SELECT has_table_privilege('public', 'scd.dimension', 'SELECT')"))
+          .isEqualTo("f");
+      w.run("GRANT SELECT ON scd.dimension TO PUBLIC");
+      assertThat(Dumps.schema(w.url())).containsExactlyElementsOf(fresh);
+    }
+  }
+
+  private static String mayDefine(Client client, String role) throws SQLException {
+    return client.one(
+        "SELECT has_function_privilege('" + role + "', 'scd.define'::regproc, 'EXECUTE')");
   }
 }

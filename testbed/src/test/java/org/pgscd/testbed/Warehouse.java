@@ -101,6 +101,17 @@ public final class Warehouse extends Client {
     }
   }
 
+  /** A new connection in place of this one, which has the database's settings as they are now. */
+  Warehouse reconnected() throws SQLException {
+    close();
+    return new Warehouse(name);
+  }
+
+  /** What Java 18 to 23 need before a dump can be restored here. */
+  void allowJava() throws SQLException {
+    run("ALTER DATABASE " + name + " SET pljava.vmoptions = '-Djava.security.manager=allow'");
+  }
+
   /** A new role that can log in. */
   String newRole() throws SQLException {
     String role = "role" + COUNT.incrementAndGet();

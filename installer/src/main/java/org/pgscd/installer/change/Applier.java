@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -17,24 +18,17 @@ import liquibase.Liquibase;
 import liquibase.change.AbstractSQLChange;
 import liquibase.changelog.ChangeSet;
 import liquibase.changelog.visitor.DefaultChangeExecListener;
-import liquibase.database.Database;
-import liquibase.database.jvm.JdbcConnection;
-import liquibase.exception.DatabaseException;
 import liquibase.exception.LiquibaseException;
-import liquibase.resource.CompositeResourceAccessor;
-import liquibase.resource.DirectoryResourceAccessor;
 import liquibase.resource.ResourceAccessor;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
 import org.pgscd.installer.ServerMessage;
+import org.pgscd.installer.connection.Database;
 
 /** Runs a user's changelog, then makes its dimensions follow their sources. */
 public final class Applier {
-  /** Goes into the lock row, to tell one that we left from one that another Liquibase holds. */
-  private static final String LOCK_MARK = "pgscd";
-
   private final Jdbc jdbc;
   private final Declarations declarations;
 
@@ -51,36 +45,55 @@ public final class Applier {
    *
    * @param trackingSchema where Liquibase keeps its tables, if not in the current schema
    */
-  public Applied apply(Path changelog, @Nullable String trackingSchema, @Nullable String contexts)
+  public Applied apply(
+      Database target, Path changelog, @Nullable String trackingSchema, @Nullable String contexts)
       throws SQLException, IOException {
     Installation.require(jdbc);
     Path file = changelog.toAbsolutePath().normalize();
-    ResourceAccessor resources =
-        new CompositeResourceAccessor(
-            new DirectoryResourceAccessor(requireNonNull(file.getParent())),
-            new DirectoryResourceAccessor(Path.of("").toAbsolutePath()));
-    System.setProperty("liquibase.hostDescription", LOCK_MARK);
-    jdbc.execute("SELECT pg_advisory_lock(hashtext('pgscd apply'))");
-    declarations.openQueue();
-    Map<String, Object> settings =
-        Map.of(
-            ScdDimensionChange.NOTICES,
-            declarations.notices(),
-            "liquibase.duplicateFileMode",
-            "SILENT");
-    return Liquibases.run(
-        settings,
-        () -> {
-          Database database = Liquibases.database(new DeclaringConnection());
-          if (trackingSchema != null) {
-            database.setLiquibaseSchemaName(trackingSchema);
-          }
-          releaseStaleLock(database);
-          Liquibase liquibase = Liquibases.open(file.getFileName().toString(), resources, database);
-          List<String> ran = update(liquibase, new Contexts(contexts), changelog);
-          return new Applied(
-              ran, refresh(dimensionsOf(liquibase.getDatabaseChangeLog().getChangeSets())));
-        });
+    ResourceAccessor resources = new ChangelogFiles(requireNonNull(file.getParent()));
+    System.setProperty("liquibase.hostDescription", TrackingTables.LOCK_MARK);
+    Map<String, Object> settings = Map.of(ScdDimensionChange.NOTICES, declarations.notices());
+    try (Connection holder = jdbc.isPooled() ? target.connect() : null) {
+      keepOthersOut(holder);
+      return Liquibases.run(
+          settings,
+          () -> {
+            liquibase.database.Database database =
+                Liquibases.database(new DeclaringConnection(declarations));
+            if (trackingSchema != null) {
+              database.setLiquibaseSchemaName(trackingSchema);
+            }
+            TrackingTables tracking = new TrackingTables(jdbc, database);
+            tracking.releaseStaleLock();
+            tracking.allowReplication();
+            database.commit();
+            Liquibase runner = Liquibases.open(file.getFileName().toString(), resources, database);
+            List<String> ran = update(runner, new Contexts(contexts), changelog);
+            tracking.allowReplication();
+            database.commit();
+            return new Applied(
+                ran, refresh(dimensionsOf(runner.getDatabaseChangeLog().getChangeSets())));
+          });
+    }
+  }
+
+  /**
+   * Holds a lock that ends with this process. Behind a pooler only a transaction does, so there a
+   * second connection keeps one open, with no snapshot.
+   */
+  private void keepOthersOut(@Nullable Connection holder) throws SQLException {
+    if (holder == null) {
+      jdbc.execute("SELECT pg_advisory_lock(hashtext('pgscd apply'))");
+      return;
+    }
+    holder.setAutoCommit(false);
+    new Jdbc(holder)
+        .execute(
+            """
+            SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+            SELECT pg_advisory_xact_lock(hashtext('pgscd apply'));
+            SET LOCAL idle_in_transaction_session_timeout = 0
+            """);
   }
 
   private List<String> update(Liquibase liquibase, Contexts contexts, Path changelog) {
@@ -89,6 +102,10 @@ public final class Applier {
     try {
       liquibase.getDatabaseChangeLog().getChangeSets().forEach(Applier::requireAuthor);
       liquibase.update(contexts, new LabelExpression());
+    } catch (StackOverflowError e) {
+      throw Failure.refused(
+          "changelog " + changelog + " includes itself, or a changelog that does",
+          "Take out the include that leads back. Nothing was run.");
     } catch (LiquibaseException e) {
       String where =
           listener.getFailedChangeSets().stream()
@@ -167,38 +184,5 @@ public final class Applier {
       jdbc.connection().commit();
     }
     return labels;
-  }
-
-  /** We hold the advisory lock, so a lock row with our mark is that of a run that was killed. */
-  private void releaseStaleLock(Database database) throws SQLException {
-    String table =
-        database.escapeTableName(
-            null, database.getLiquibaseSchemaName(), database.getDatabaseChangeLogLockTableName());
-    if (jdbc.holds("to_regclass(?) IS NOT NULL", table)) {
-      jdbc.execute(
-          "UPDATE "
-              + table
-              + " SET locked = false, lockedby = NULL, lockgranted = NULL WHERE lockedby LIKE '%#"
-              + LOCK_MARK
-              + "%'");
-    }
-    jdbc.connection().commit();
-  }
-
-  /** Carries out the calls of scd.define in plain SQL changes, before their changeset commits. */
-  private final class DeclaringConnection extends JdbcConnection {
-    DeclaringConnection() {
-      super(jdbc.connection());
-    }
-
-    @Override
-    public void commit() throws DatabaseException {
-      try {
-        declarations.carryOutQueued();
-      } catch (SQLException e) {
-        throw new DatabaseException(e);
-      }
-      super.commit();
-    }
   }
 }

@@ -19,19 +19,35 @@ public record Declarations(Jdbc jdbc, Consumer<ServerMessage> notices) {
 
   /** Runs a call of scd.define, on either host. */
   void declare(String call) throws SQLException {
-    openQueue();
-    try (Statement statement = jdbc.connection().createStatement()) {
-      statement.setEscapeProcessing(false);
-      statement.execute(call);
-      ServerMessage.relay(statement.getWarnings(), notices);
-    }
-    carryOutQueued();
+    jdbc.inTransaction(
+        () -> {
+          boolean wasOpen = jdbc.holds("current_setting('scd.declarations', true) <> ''");
+          if (!wasOpen) {
+            openQueue();
+          }
+          try (Statement statement = jdbc.connection().createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute(call);
+            ServerMessage.relay(statement.getWarnings(), notices);
+          }
+          carryOutQueued();
+          if (!wasOpen) {
+            jdbc.execute("SET LOCAL scd.declarations = ''");
+          }
+        });
   }
 
-  /** Lets scd.define queue its requests on the portable host, where it would else refuse. */
+  /**
+   * Lets scd.define queue its requests on the portable host, where it would else refuse, until this
+   * transaction ends.
+   */
   public void openQueue() throws SQLException {
-    jdbc.execute(
-        "SELECT set_config('scd.declarations', coalesce(nullif(current_setting('scd.declarations', true), ''), '[]'), false)");
+    jdbc.execute("SET LOCAL scd.declarations = '[]'");
+  }
+
+  /** For a backend that is ours alone, where changesets may also run outside a transaction. */
+  void openQueueForSession() throws SQLException {
+    jdbc.execute("SET scd.declarations = '[]'; SET scd.declarations_last = 'session'");
   }
 
   public void carryOutQueued() throws SQLException {
@@ -39,10 +55,11 @@ public record Declarations(Jdbc jdbc, Consumer<ServerMessage> notices) {
         jdbc.texts(
             "SELECT jsonb_array_elements(nullif(current_setting('scd.declarations', true), '')::jsonb)");
     if (!requests.isEmpty()) {
-      jdbc.execute("SET scd.declarations = '[]'");
+      jdbc.execute(
+          "SELECT set_config('scd.declarations', '[]', current_setting('scd.declarations_last', true) IS DISTINCT FROM 'session')");
       String build = matchingInstallation().build();
       for (String request : requests) {
-        engine().storePlans(engine().define(request), build);
+        jdbc.inTransaction(() -> engine().storePlans(engine().define(request), build));
       }
     }
   }

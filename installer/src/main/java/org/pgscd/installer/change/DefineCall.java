@@ -1,13 +1,17 @@
 package org.pgscd.installer.change;
 
+import static java.util.stream.Collectors.joining;
+
 import java.text.SimpleDateFormat;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Date;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TimeZone;
-import java.util.stream.Collectors;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import liquibase.parser.core.ParsedNode;
 import liquibase.parser.core.ParsedNodeException;
@@ -17,70 +21,133 @@ import org.pgscd.engine.sql.Sql;
 
 /** Turns the attributes of an scdDimension into arguments of scd.define. */
 final class DefineCall {
-  private static final List<String> LISTS =
-      List.of("key", "track", "overwrite", "updateLatest", "ignore", "fixed");
-  private static final List<String> SINGLE =
-      List.of(
-          "dimension",
-          "source",
-          "type",
-          "effectiveAt",
-          "loadedAt",
-          "deleted",
-          "onMissing",
-          "maxDeletePercent",
-          "onBadRow",
-          "pickTies",
-          "layout",
-          "columns",
-          "minValidFrom",
-          "maxValidTo",
-          "endGap",
-          "timeType",
-          "timeZone");
+  private enum Kind {
+    LIST("key track overwrite updateLatest ignore fixed sequence deletedWhen missingWithin"),
+    TEXT(
+        "dimension source effectiveAt loadedAt deleted onMissing onBadRow layout minValidFrom maxValidTo"
+            + " endGap timeType timeZone incrementalBy retain undoFor maxFuture distributeBy"),
+    NUMBER_OR_BOOLEAN("type maxDeletePercent pickTies maxChangePercent"),
+    JSON("columns unchanged unknownMember");
+
+    private final String attributes;
+
+    Kind(String attributes) {
+      this.attributes = attributes;
+    }
+
+    static Kind of(String attribute) throws ParsedNodeException {
+      List<String> known = new ArrayList<>();
+      for (Kind kind : values()) {
+        known.addAll(List.of(kind.attributes.split(" ", -1)));
+        if (known.contains(attribute)) {
+          return kind;
+        }
+      }
+      throw new ParsedNodeException(
+          "scdDimension has no attribute \"%s\". %s"
+              .formatted(attribute, Spelling.suggest(attribute, known)));
+    }
+  }
+
+  private static final String JSON_NUMBER_OR_BOOLEAN =
+      "-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?|(?i:true|false)";
 
   private DefineCall() {}
 
-  /** An attribute's value as SQL. */
-  static String argument(ParsedNode attribute) throws ParsedNodeException {
-    String name = attribute.getName();
-    Object value = attribute.getValue();
-    if (LISTS.contains(name)) {
-      return value == null ? "NULL" : Sql.array(names(value));
+  /** A change's attributes, as Liquibase has read them. */
+  static Map<String, @Nullable Object> attributes(ParsedNode change) {
+    Map<String, @Nullable Object> attributes = new LinkedHashMap<>();
+    for (ParsedNode child : change.getChildren()) {
+      attributes.put(
+          child.getName(), child.getChildren().isEmpty() ? child.getValue() : attributes(child));
     }
-    if (!SINGLE.contains(name)) {
-      throw new ParsedNodeException(
-          "scdDimension has no attribute \""
-              + name
-              + "\". "
-              + Spelling.suggest(name, Stream.concat(LISTS.stream(), SINGLE.stream()).toList()));
-    }
-    if (attribute.getChildren().isEmpty()) {
-      return Sql.literal(text(value));
-    }
-    return attribute.getChildren().stream()
-        .map(child -> Sql.literal(child.getName()) + ", " + Sql.literal(text(child.getValue())))
-        .collect(Collectors.joining(", ", "jsonb_object(ARRAY[", "])"));
+    return attributes;
   }
 
-  static String of(Map<String, String> arguments) {
-    return arguments.entrySet().stream()
+  /**
+   * What a changeset's checksum is taken from, sorted so that the order does not matter. It must
+   * stay the same for every changelog that a release has accepted.
+   */
+  static Map<String, String> fingerprint(Map<String, @Nullable Object> attributes)
+      throws ParsedNodeException {
+    Map<String, String> fingerprint = arguments(attributes);
+    if (attributes.get("columns") instanceof Map<?, ?> columns) {
+      fingerprint.put(
+          "columns",
+          columns.entrySet().stream()
+              .map(
+                  role ->
+                      Sql.literal(text(role.getKey())) + ", " + Sql.literal(text(role.getValue())))
+              .collect(joining(", ", "jsonb_object(ARRAY[", "])")));
+    }
+    return fingerprint;
+  }
+
+  static String of(Map<String, @Nullable Object> attributes) throws ParsedNodeException {
+    return arguments(attributes).entrySet().stream()
         .map(
             argument ->
                 argument.getKey().replaceAll("([A-Z])", "_$1").toLowerCase(Locale.ROOT)
                     + " => "
                     + argument.getValue())
-        .collect(Collectors.joining(", ", "SELECT scd.define(", ")"));
+        .collect(joining(", ", "SELECT scd.define(", ")"));
   }
 
-  private static List<String> names(Object value) {
-    if (value instanceof Collection<?> list) {
-      return list.stream().map(String::valueOf).toList();
+  private static Map<String, String> arguments(Map<String, @Nullable Object> attributes)
+      throws ParsedNodeException {
+    Map<String, String> arguments = new TreeMap<>();
+    for (Map.Entry<String, @Nullable Object> attribute : attributes.entrySet()) {
+      Object value = attribute.getValue();
+      arguments.put(
+          attribute.getKey(),
+          switch (Kind.of(attribute.getKey())) {
+            case LIST -> list(value);
+            case TEXT -> Sql.literal(text(value));
+            case NUMBER_OR_BOOLEAN ->
+                Sql.literal(
+                    text(value instanceof WrittenYaml.Scalar typed ? typed.value() : value));
+            case JSON -> value instanceof Map ? json(value) : Sql.literal(text(value));
+          });
     }
-    return Stream.of(value.toString().split(",", -1))
-        .map(String::strip)
-        .filter(name -> !name.isEmpty())
-        .toList();
+    return arguments;
+  }
+
+  private static String list(@Nullable Object value) {
+    if (value == null || (value instanceof Collection<?> none && none.isEmpty())) {
+      return "NULL";
+    }
+    // Liquibase hands over a list of one as its element, so [a] and a are read alike.
+    if (value instanceof Collection<?> list && list.size() == 1) {
+      return list(list.iterator().next());
+    }
+    return Sql.array(
+        value instanceof Collection<?> list
+            ? list.stream().map(String::valueOf).toList()
+            : Stream.of(value.toString().split(",", -1))
+                .map(String::strip)
+                .filter(name -> !name.isEmpty())
+                .toList());
+  }
+
+  /** A word that is a number or a boolean only to YAML, such as 007 or NO, stays text. */
+  private static String json(@Nullable Object value) {
+    if (value instanceof Map<?, ?> object) {
+      return object.entrySet().stream()
+          .map(
+              member ->
+                  " || jsonb_build_object(%s::text, %s)"
+                      .formatted(Sql.literal(text(member.getKey())), json(member.getValue())))
+          .collect(joining("", "('{}'::jsonb", ")"));
+    }
+    if (value instanceof Collection<?> array) {
+      return array.stream()
+          .map(item -> " || jsonb_build_array(" + json(item) + ")")
+          .collect(joining("", "('[]'::jsonb", ")"));
+    }
+    String text = text(value);
+    return text != null && !(value instanceof String) && text.matches(JSON_NUMBER_OR_BOOLEAN)
+        ? Sql.literal(text.toLowerCase(Locale.ROOT)) + "::jsonb"
+        : Sql.literal(text) + "::text";
   }
 
   /** YAML reads an unquoted 1900-01-01 as a time in UTC, so it is written back that way. */

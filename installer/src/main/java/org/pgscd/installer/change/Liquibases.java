@@ -2,14 +2,19 @@ package org.pgscd.installer.change;
 
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import liquibase.Scope;
 import liquibase.UpdateSummaryEnum;
 import liquibase.changelog.ChangeLogHistoryServiceFactory;
 import liquibase.changelog.FastCheckService;
+import liquibase.configuration.ConfigurationValueProvider;
+import liquibase.configuration.LiquibaseConfiguration;
+import liquibase.configuration.core.EnvironmentValueProvider;
 import liquibase.database.Database;
 import liquibase.database.core.PostgresDatabase;
 import liquibase.database.jvm.JdbcConnection;
+import liquibase.exception.DatabaseException;
 import liquibase.exception.LiquibaseException;
 import liquibase.executor.ExecutorService;
 import liquibase.lockservice.LockServiceFactory;
@@ -47,8 +52,35 @@ public final class Liquibases {
     }
   }
 
+  /** Runs the product's own changelog, on which no LIQUIBASE_ variable has a say. */
+  public static <T> T runSealed(Work<T> work) throws SQLException {
+    return run(
+        Map.of(),
+        () -> {
+          LiquibaseConfiguration configuration =
+              Scope.getCurrentScope().getSingleton(LiquibaseConfiguration.class);
+          List<ConfigurationValueProvider> environment =
+              configuration.getProviders().stream()
+                  .filter(EnvironmentValueProvider.class::isInstance)
+                  .toList();
+          environment.forEach(configuration::unregisterProvider);
+          try {
+            return work.run();
+          } finally {
+            environment.forEach(configuration::registerProvider);
+          }
+        });
+  }
+
   public static Database database(JdbcConnection connection) {
-    Database database = new PostgresDatabase();
+    Database database =
+        new PostgresDatabase() {
+          /** Liquibase's own also sets the search_path, for the rest of the session. */
+          @Override
+          public void rollback() throws DatabaseException {
+            getConnection().rollback();
+          }
+        };
     database.setConnection(connection);
     return database;
   }

@@ -1,19 +1,22 @@
 package org.pgscd.installer.change;
 
+import java.io.IOException;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import liquibase.Scope;
 import liquibase.change.AbstractChange;
 import liquibase.change.ChangeMetaData;
 import liquibase.change.DatabaseChange;
+import liquibase.changelog.DatabaseChangeLog;
 import liquibase.database.Database;
 import liquibase.database.PreparedStatementFactory;
 import liquibase.database.jvm.JdbcConnection;
 import liquibase.exception.DatabaseException;
+import liquibase.exception.UnexpectedLiquibaseException;
 import liquibase.exception.ValidationErrors;
 import liquibase.parser.core.ParsedNode;
 import liquibase.parser.core.ParsedNodeException;
@@ -23,6 +26,7 @@ import liquibase.statement.SqlStatement;
 import liquibase.statement.core.RawSqlStatement;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.sql.Sql;
+import org.pgscd.installer.Failure;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
 import org.pgscd.installer.ServerMessage;
@@ -33,24 +37,44 @@ import org.pgscd.installer.ServerMessage;
 // RawSqlStatement's successor would take a ? in a user's name for a parameter.
 @SuppressWarnings("deprecation")
 @DatabaseChange(
-    name = "scdDimension",
+    name = ScdDimensionChange.NAME,
     description = "Declares a slowly changing dimension",
     priority = ChangeMetaData.PRIORITY_DEFAULT)
 public final class ScdDimensionChange extends AbstractChange {
   /** The key in Liquibase's scope of the {@code Consumer<ServerMessage>} that shows notices. */
   static final String NOTICES = "pgscd.notices";
 
-  /** Values as SQL, by attribute. Sorted, so that their order does not change the checksum. */
-  private final Map<String, String> arguments = new TreeMap<>();
+  static final String NAME = "scdDimension";
 
+  private Map<String, @Nullable Object> attributes = Map.of();
+  private Map<String, String> fingerprint = Map.of();
+  private @Nullable ResourceAccessor resources;
   private String dimension = "";
 
   @Override
   public void load(ParsedNode node, ResourceAccessor resources) throws ParsedNodeException {
-    for (ParsedNode attribute : node.getChildren()) {
-      arguments.put(attribute.getName(), DefineCall.argument(attribute));
-    }
+    this.resources = resources;
+    attributes = DefineCall.attributes(node);
+    fingerprint = DefineCall.fingerprint(attributes);
     dimension = node.getChildValue(null, "dimension", "");
+  }
+
+  private String call() throws ParsedNodeException, IOException {
+    DatabaseChangeLog changelog = getChangeSet().getChangeLog();
+    if (resources == null || !changelog.getPhysicalFilePath().matches("(?i).*\\.ya?ml")) {
+      return DefineCall.of(attributes);
+    }
+    Set<String> calls = new HashSet<>();
+    for (Map<String, @Nullable Object> written :
+        new WrittenYaml(changelog, resources).matching(fingerprint)) {
+      calls.add(DefineCall.of(written));
+    }
+    if (calls.size() > 1) {
+      throw Failure.refused(
+          "the declarations of " + dimension + " differ in values that YAML reads as equal",
+          "Put their times and numbers in quotes.");
+    }
+    return calls.isEmpty() ? DefineCall.of(attributes) : calls.iterator().next();
   }
 
   String dimension() {
@@ -61,14 +85,18 @@ public final class ScdDimensionChange extends AbstractChange {
   public ValidationErrors validate(Database database) {
     ValidationErrors errors = new ValidationErrors(this);
     for (String required : List.of("dimension", "source", "key")) {
-      errors.checkRequiredField(required, arguments.get(required));
+      errors.checkRequiredField(required, fingerprint.get(required));
     }
     return errors;
   }
 
   @Override
   public SqlStatement[] generateStatements(Database database) {
-    return new SqlStatement[] {new Declare(DefineCall.of(arguments), database)};
+    try {
+      return new SqlStatement[] {new Declare(call(), database)};
+    } catch (ParsedNodeException | IOException e) {
+      throw new UnexpectedLiquibaseException(e);
+    }
   }
 
   @Override
@@ -90,12 +118,12 @@ public final class ScdDimensionChange extends AbstractChange {
 
   @Override
   public Set<String> getSerializableFields() {
-    return arguments.keySet();
+    return fingerprint.keySet();
   }
 
   @Override
   public @Nullable Object getSerializableFieldValue(String field) {
-    return arguments.get(field);
+    return fingerprint.get(field);
   }
 
   /** Prints as its SQL, and when it runs also does the portable host's part. */

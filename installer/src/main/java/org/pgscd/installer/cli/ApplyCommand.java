@@ -47,7 +47,7 @@ final class ApplyCommand extends DatabaseCommand {
     Applier.Applied applied =
         changelog == null
             ? applier.refreshOwn()
-            : applier.apply(changelog, trackingSchema, contexts);
+            : applier.apply(database, changelog, trackingSchema, contexts);
     return new Outcome(
         true,
         "Changesets run: "

@@ -1,5 +1,6 @@
 package org.pgscd.installer.cli;
 
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -8,6 +9,7 @@ import org.pgscd.engine.definition.Spelling;
 import org.pgscd.installer.Jdbc;
 import org.pgscd.installer.connection.Database;
 import org.pgscd.installer.deploy.Doctor;
+import org.pgscd.installer.deploy.Finding;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -16,8 +18,8 @@ import picocli.CommandLine.Command;
     footer = "  scd doctor --url postgresql://localhost/warehouse")
 final class DoctorCommand extends DatabaseCommand {
   @Override
-  Outcome run(Database database, Jdbc jdbc) throws SQLException {
-    List<Doctor.Finding> findings = new Doctor(database, jdbc).examine();
+  Outcome run(Database database, Jdbc jdbc) throws SQLException, IOException {
+    List<Finding> findings = new Doctor(database, jdbc).examine();
     String text =
         findings.stream()
             .map(
@@ -30,7 +32,7 @@ final class DoctorCommand extends DatabaseCommand {
                             finding.fix() == null ? "" : "\n" + " ".repeat(22) + finding.fix()))
             .collect(Collectors.joining("\n"));
     return new Outcome(
-        findings.stream().noneMatch(finding -> finding.verdict() == Doctor.Verdict.FAILED),
+        findings.stream().noneMatch(finding -> finding.verdict() == Finding.Verdict.FAILED),
         text,
         Map.of("checks", findings));
   }

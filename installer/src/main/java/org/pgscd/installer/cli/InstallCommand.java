@@ -40,10 +40,12 @@ final class InstallCommand extends DatabaseCommand {
   static Outcome describe(Deployer.Deployed deployed) {
     Installation now = deployed.now();
     String release = "pgscd " + now.version() + " on the " + now.host() + " host";
-    boolean changed = !deployed.before().equals(Optional.of(now));
+    boolean changed = deployed.changes();
     List<String> lines = new ArrayList<>(deployed.remarks());
     if (!changed) {
       lines.add("Up to date: " + release + ".");
+    } else if (deployed.script().isEmpty() && deployed.before().equals(Optional.of(now))) {
+      lines.add("Mended " + release + ".");
     } else if (deployed.script().isEmpty()) {
       lines.add(
           "Installed "

@@ -84,10 +84,15 @@ final class MergeCommand extends DatabaseCommand {
                 force);
         Watch watch = new Watch(call, "Merging " + dimension, output().err())) {
       try {
-        jdbc.rows(
-            "SELECT set_config('TimeZone', (scd._lookup(?, current_schemas(true))).time_zone, false)",
-            dimension);
-        merged.addAll(Jdbc.rows(call));
+        List<Map<String, @Nullable Object>> result = new ArrayList<>();
+        jdbc.inTransaction(
+            () -> {
+              jdbc.rows(
+                  "SELECT set_config('TimeZone', (scd._lookup(?, current_schemas(true))).time_zone, true)",
+                  dimension);
+              result.addAll(Jdbc.rows(call));
+            });
+        merged.addAll(result);
         watch.clear();
         ServerMessage.relay(call.getWarnings(), output()::notice);
         return Optional.empty();

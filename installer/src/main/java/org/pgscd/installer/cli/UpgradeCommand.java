@@ -19,7 +19,9 @@ final class UpgradeCommand extends DatabaseCommand {
 
   @Override
   Outcome run(Database database, Jdbc jdbc) throws SQLException, IOException {
-    Installation.require(jdbc);
+    if (Installation.findEmptied(jdbc).isEmpty()) {
+      Installation.require(jdbc);
+    }
     return InstallCommand.describe(new Deployer(database, jdbc).deploy(null, dryRun));
   }
 }

@@ -1,9 +1,9 @@
 package org.pgscd.installer.deploy;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.IOException;
-import java.io.StringWriter;
 import java.sql.SQLException;
-import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -22,6 +22,12 @@ import org.pgscd.installer.connection.Database;
 public final class Deployer {
   static final int OLDEST_SERVER = 15;
 
+  /** Citus would send our objects on to its workers, which need neither them nor PL/Java. */
+  static final String KEEP_FROM_WORKERS = "SET LOCAL citus.enable_ddl_propagation = off";
+
+  /** Merges take the two in this order too. */
+  static final String AWAIT_MERGES = "LOCK TABLE scd._registry, scd.installation";
+
   private final Database database;
   private final Jdbc jdbc;
   private final Release release;
@@ -30,10 +36,30 @@ public final class Deployer {
   /**
    * What a deployment did.
    *
+   * @param changes whether there was anything to do
    * @param script for a dry run, what would have run
    */
   public record Deployed(
-      Optional<Installation> before, Installation now, List<String> remarks, String script) {}
+      Optional<Installation> before,
+      Installation now,
+      boolean changes,
+      List<String> remarks,
+      String script) {}
+
+  /** Where a database is, and where it is to be. */
+  private record Move(Optional<Installation> before, Installation now, List<String> missing) {
+    boolean isNeeded() {
+      return !before.equals(Optional.of(now)) || !missing.isEmpty();
+    }
+
+    boolean toJava() {
+      return now.host() == Host.PLJAVA;
+    }
+
+    boolean fromJava() {
+      return before.filter(found -> found.host() == Host.PLJAVA).isPresent();
+    }
+  }
 
   public Deployer(Database database, Jdbc jdbc) throws IOException {
     this.database = database;
@@ -42,133 +68,154 @@ public final class Deployer {
   }
 
   /**
-   * Keeps other installers out until the connection closes, and has a killed one's work undone
-   * soon.
+   * Begins the transaction, and keeps other installers out of it. Nothing outlives it, since a
+   * pooler may hand the backend to another client.
    */
-  static void lock(Jdbc jdbc) throws SQLException {
-    jdbc.execute("SET search_path = pg_catalog, pg_temp");
-    try {
-      jdbc.execute("SET client_connection_check_interval = '1s'");
-    } catch (SQLException notOnThisPlatform) {
-      // The work is then undone when the statement ends.
-    }
-    jdbc.execute("SELECT pg_advisory_lock(hashtext('pgscd install'))");
+  static void begin(Jdbc jdbc) throws SQLException {
+    jdbc.connection().setAutoCommit(false);
+    jdbc.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+    jdbc.execute("SET LOCAL search_path = pg_catalog, pg_temp; " + KEEP_FROM_WORKERS);
+    // So that a killed installer's work is undone soon. Not every platform has it.
+    jdbc.failureOf(() -> jdbc.execute("SET LOCAL client_connection_check_interval = '1s'"));
+    jdbc.execute("SELECT pg_advisory_xact_lock(hashtext('pgscd install'))");
   }
 
-  public Deployed deploy(@Nullable Host asked, boolean dryRun) throws SQLException, IOException {
+  public Deployed deploy(@Nullable Host asked, boolean dryRun) throws SQLException {
     if (jdbc.connection().getMetaData().getDatabaseMajorVersion() < OLDEST_SERVER) {
       throw Failure.refused(
           "pgscd needs PostgreSQL " + OLDEST_SERVER + " or later", "Upgrade the server.");
     }
-    lock(jdbc);
-    Optional<Installation> before = Installation.find(jdbc);
-    before.ifPresent(Installation::refuseIfNewer);
-    Host host = asked != null ? asked : before.isPresent() ? before.get().host() : bestHost();
-    Installation now = new Installation(Installation.ownVersion(), release.build(), host);
-    boolean current = before.equals(Optional.of(now));
-    checkRights(before, host, current);
-
-    StringWriter script = new StringWriter();
-    if (host == Host.PLJAVA && dryRun) {
-      new PlJava(database, jdbc)
-          .preview()
-          .forEach(statement -> script.append(statement).append('\n'));
-    } else if (host == Host.PLJAVA && jdbc.isSuperuser()) {
+    if (!jdbc.isPooled()) {
+      jdbc.execute("SET search_path = pg_catalog, pg_temp");
+    }
+    Move move = survey(asked);
+    StringBuilder script = new StringBuilder();
+    if (move.toJava() && dryRun) {
+      new PlJava(database, jdbc).preview().forEach(line -> script.append(line).append('\n'));
+    } else if (move.toJava() && jdbc.isSuperuser()) {
       remarks.addAll(new PlJava(database, jdbc).start());
     }
-    if (current) {
-      return new Deployed(before, now, remarks, "");
-    }
 
-    jdbc.connection().setAutoCommit(false);
-    if (before.isEmpty()) {
-      jdbc.execute("CREATE SCHEMA scd");
-      script.append("CREATE SCHEMA scd;\n");
-    } else if (!dryRun) {
-      // Waits for the merges that are running, and holds back new ones until we commit. They take
-      // the two in this order too.
-      jdbc.execute("LOCK TABLE scd._registry, scd.installation");
+    begin(jdbc);
+    // Another installer may have gone first.
+    move = survey(asked);
+    if (asked == null && move.before().isEmpty() && !move.toJava()) {
+      remarks.add(
+          PlJava.isAvailable(jdbc)
+              ? "Installing on PL/Java takes a superuser, so the portable host was chosen."
+              : "The server has no PL/Java, so the portable host was chosen.");
     }
-    if (host == Host.PLJAVA) {
-      jdbc.rows(
-          "SELECT set_config('scd.jar_name', ?, true), set_config('scd.jar', ?, true) IS NULL",
-          "pgscd_" + now.build(),
-          Base64.getEncoder().encodeToString(release.jar()));
-    }
-    Script clearing = release.script("hosts/clear_routines.sql");
-    if (dryRun) {
-      script.append(clearing.printed());
-      new Migrations(jdbc).pending().forEach(step -> script.append(step.printed()));
-      scripts(before, now).forEach(step -> script.append(step.printed()));
-    } else {
-      jdbc.execute(clearing.sql());
-      new Migrations(jdbc).run();
-      for (Script step : scripts(before, now)) {
-        jdbc.execute(step.sql());
-      }
+    if (!move.missing().isEmpty()) {
+      remarks.add("Found missing: " + String.join(", ", move.missing()) + ".");
     }
     if (dryRun) {
+      String printed = move.isNeeded() ? script.append(preview(move)).toString() : "";
       jdbc.connection().rollback();
-    } else {
-      bringDimensionsAlong(now);
-      jdbc.connection().commit();
+      return new Deployed(move.before(), move.now(), move.isNeeded(), remarks, printed);
     }
-    return new Deployed(before, now, remarks, dryRun ? script.toString() : "");
+    if (move.isNeeded()) {
+      carryOut(move);
+      advise(move);
+    }
+    jdbc.connection().commit();
+    return new Deployed(move.before(), move.now(), move.isNeeded(), remarks, "");
   }
 
-  private Host bestHost() throws SQLException {
-    if (!PlJava.isAvailable(jdbc)) {
-      remarks.add("The server has no PL/Java, so the portable host was chosen.");
-    } else if (!jdbc.isSuperuser()) {
-      remarks.add("Installing on PL/Java takes a superuser, so the portable host was chosen.");
-    } else {
-      return Host.PLJAVA;
-    }
-    return Host.PORTABLE;
+  private Move survey(@Nullable Host asked) throws SQLException {
+    Optional<Installation> emptied = Installation.findEmptied(jdbc);
+    Optional<Installation> before = emptied.isPresent() ? emptied : Installation.find(jdbc);
+    before.ifPresent(Installation::refuseIfNewer);
+    Host best = PlJava.isAvailable(jdbc) && jdbc.isSuperuser() ? Host.PLJAVA : Host.PORTABLE;
+    Host host = asked != null ? asked : before.map(Installation::host).orElse(best);
+    Installation now = new Installation(Installation.ownVersion(), release.build(), host);
+    List<String> missing =
+        emptied.isPresent()
+            ? List.of("the rows of pgscd's own tables")
+            : before.equals(Optional.of(now))
+                ? new Inventory(jdbc, release).missing(now)
+                : List.of();
+    Move move = new Move(before, now, missing);
+    checkRights(move);
+    return move;
   }
 
-  private void checkRights(Optional<Installation> before, Host host, boolean current)
-      throws SQLException {
-    if (host == Host.PLJAVA && !PlJava.isAvailable(jdbc)) {
+  private void checkRights(Move move) throws SQLException {
+    boolean fresh = move.before().isEmpty();
+    if (move.toJava() && !PlJava.isAvailable(jdbc)) {
       throw Failure.refused(
           "the server has no PL/Java", PlJava.PACKAGE_HINT + ". Or pass --host portable.");
     }
-    boolean touchesJava =
-        host == Host.PLJAVA || before.filter(found -> found.host() == Host.PLJAVA).isPresent();
-    if (!current && touchesJava && !jdbc.isSuperuser()) {
+    if (move.isNeeded() && (move.toJava() || move.fromJava()) && !jdbc.isSuperuser()) {
       throw Failure.refused(
           "deploying or removing the jar in PL/Java takes a superuser",
-          before.isEmpty() ? "Connect as one, or pass --host portable." : "Connect as one.");
+          fresh ? "Connect as one, or pass --host portable." : "Connect as one.");
     }
-    if (before.isEmpty() && jdbc.holds("to_regnamespace('scd') IS NOT NULL")) {
+    if (fresh && jdbc.holds("to_regnamespace('scd') IS NOT NULL")) {
       throw Failure.refused(
           "this database has a schema scd that is not pgscd's", "Rename it with ALTER SCHEMA.");
     }
-    if (before.isEmpty() && !jdbc.holds("has_database_privilege(current_database(), 'CREATE')")) {
+    if (fresh && !jdbc.holds("has_database_privilege(current_database(), 'CREATE')")) {
       throw Failure.refused(
           "this role may not create the schema scd", "Connect as the database's owner.");
     }
   }
 
-  /** All that comes after the tables. It is loaded anew by each deployment. */
-  private List<Script> scripts(Optional<Installation> before, Installation now)
-      throws SQLException {
+  private String preview(Move move) throws SQLException {
+    Migrations migrations = new Migrations(jdbc);
     List<Script> scripts = new ArrayList<>();
-    for (String folder : List.of("views", "internal", "api", "hosts/" + now.host())) {
-      scripts.addAll(release.scripts(folder));
+    if (move.before().isEmpty()) {
+      jdbc.execute("CREATE SCHEMA scd");
+      scripts.add(new Script("The schema", "CREATE SCHEMA scd"));
+    } else {
+      migrations.recoverLog();
     }
+    scripts.add(release.script("hosts/clear_routines.sql"));
+    scripts.addAll(migrations.pending());
+    scripts.addAll(afterTables(move));
+    return scripts.stream().map(Script::printed).collect(joining());
+  }
+
+  private void carryOut(Move move) throws SQLException {
+    Migrations migrations = new Migrations(jdbc);
+    if (move.before().isEmpty()) {
+      jdbc.execute("CREATE SCHEMA scd");
+    } else {
+      jdbc.execute(AWAIT_MERGES);
+      migrations.recoverLog();
+    }
+    if (move.toJava()) {
+      jdbc.rows(
+          "SELECT set_config('scd.jar_name', ?, true), set_config('scd.jar_entries', ?, true), set_config('scd.jar', ?, true) IS NULL",
+          Release.jarName(move.now().build()),
+          String.valueOf(release.jarEntries()),
+          Base64.getEncoder().encodeToString(release.jar()));
+    }
+    jdbc.execute(release.script("hosts/clear_routines.sql").sql());
+    migrations.run();
+    if (move.toJava() || move.fromJava()) {
+      // Java runs queries from here on, and the timer could end the backend under one.
+      jdbc.execute("SET LOCAL client_connection_check_interval = 0");
+    }
+    for (Script script : afterTables(move)) {
+      jdbc.execute(script.sql());
+    }
+    bringDimensionsAlong(move.now());
+  }
+
+  private List<Script> afterTables(Move move) throws SQLException {
+    Installation now = move.now();
+    List<Script> scripts = new ArrayList<>(release.replaceables(now.host()));
     if (jdbc.holds("to_regnamespace('public') IS NULL")) {
       scripts.removeIf(script -> script.name().startsWith("sql/api/public_"));
     }
-    boolean wasOnJava = before.filter(found -> found.host() == Host.PLJAVA).isPresent();
-    if (now.host() == Host.PLJAVA) {
+    if (move.toJava()) {
       scripts.add(release.script("hosts/deploy_jar.sql"));
       scripts.add(release.script("hosts/drop_plans.sql"));
-      if (!wasOnJava) {
+      if (!move.fromJava()) {
         scripts.add(
             new Script("Callers need PL/Java's schema", "GRANT USAGE ON SCHEMA sqlj TO PUBLIC"));
       }
-    } else if (wasOnJava) {
+    } else if (move.fromJava() && PlJava.isCreated(jdbc)) {
       scripts.add(release.script("hosts/drop_jars.sql"));
     }
     scripts.add(release.script("hosts/settle_routines.sql"));
@@ -185,38 +232,33 @@ public final class Deployer {
 
   /** A dimension that cannot be brought along now does not hold up the others. */
   private void bringDimensionsAlong(Installation now) throws SQLException {
+    // A dimension's own tables may be distributed.
+    jdbc.execute("SET LOCAL citus.enable_ddl_propagation TO DEFAULT");
     Declarations declarations = new Declarations(jdbc, notice -> remarks.add(notice.message()));
     for (String label : jdbc.texts("SELECT dimension FROM scd.dimension ORDER BY 1")) {
-      Optional<String> notFollowed = failureOf(() -> declarations.follow(label));
-      Optional<String> notPlanned =
+      Optional<SQLException> notFollowed = jdbc.failureOf(() -> declarations.follow(label));
+      Optional<SQLException> notPlanned =
           now.host() == Host.PORTABLE
-              ? failureOf(() -> declarations.replan(label, now.build()))
+              ? jdbc.failureOf(() -> declarations.replan(label, now.build()))
               : Optional.empty();
       notFollowed
           .or(() -> notPlanned)
+          .map(failure -> ServerMessage.of(failure).message())
           .ifPresent(
               reason ->
                   remarks.add(
-                      "Dimension "
-                          + label
-                          + " is left for its owner to run \"scd apply\": "
-                          + reason));
+                      "Dimension %s is left until its owner runs \"scd apply\": %s"
+                          .formatted(label, reason)));
     }
   }
 
-  private interface Attempt {
-    void run() throws SQLException;
-  }
-
-  private Optional<String> failureOf(Attempt attempt) throws SQLException {
-    Savepoint before = jdbc.connection().setSavepoint();
-    try {
-      attempt.run();
-      jdbc.connection().releaseSavepoint(before);
-      return Optional.empty();
-    } catch (SQLException e) {
-      jdbc.connection().rollback(before);
-      return Optional.of(ServerMessage.of(e).message());
+  private void advise(Move move) throws SQLException {
+    List<Finding> findings = new ArrayList<>(List.of(DumpRights.examine(jdbc)));
+    if (move.toJava()) {
+      new JavaChecks(database, jdbc).restartRisk().ifPresent(findings::add);
     }
+    findings.stream()
+        .filter(finding -> finding.fix() != null)
+        .forEach(finding -> remarks.add("Warning: " + finding.found() + ". " + finding.fix()));
   }
 }

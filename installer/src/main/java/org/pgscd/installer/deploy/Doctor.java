@@ -1,40 +1,21 @@
 package org.pgscd.installer.deploy;
 
-import java.sql.Connection;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
-import org.pgscd.installer.ServerMessage;
 import org.pgscd.installer.connection.Database;
+import org.pgscd.installer.deploy.Finding.Verdict;
 
 /** Checks each prerequisite, and changes nothing. */
 public record Doctor(Database database, Jdbc jdbc) {
 
-  /** How a check came out. Only a failure stands in the way of merging. */
-  public enum Verdict {
-    OK,
-    WARNING,
-    FAILED
-  }
-
-  /** One check, with the fix if it needs one. */
-  public record Finding(String check, Verdict verdict, String found, @Nullable String fix) {
-    static Finding of(String check, boolean fine, Verdict otherwise, String found, String fix) {
-      return new Finding(check, fine ? Verdict.OK : otherwise, found, fine ? null : fix);
-    }
-
-    static Finding ok(String check, String found) {
-      return new Finding(check, Verdict.OK, found, null);
-    }
-  }
-
-  public List<Finding> examine() throws SQLException {
+  public List<Finding> examine() throws SQLException, IOException {
     Optional<Installation> installed = Installation.find(jdbc);
     boolean onJava = installed.filter(found -> found.host() == Host.PLJAVA).isPresent();
     boolean hasJava = PlJava.isAvailable(jdbc);
@@ -47,6 +28,19 @@ public record Doctor(Database database, Jdbc jdbc) {
             "PostgreSQL " + jdbc.text("SHOW server_version").orElseThrow(),
             "Upgrade to PostgreSQL " + Deployer.OLDEST_SERVER + " or later."));
     findings.add(release(installed));
+    List<String> missing =
+        installed.isPresent()
+            ? new Inventory(jdbc, new Release()).missing(installed.get())
+            : List.of();
+    if (installed.isPresent()) {
+      findings.add(
+          Finding.of(
+              "objects",
+              missing.isEmpty(),
+              Verdict.FAILED,
+              missing.isEmpty() ? "none is missing" : "missing: " + String.join(", ", missing),
+              "Run \"scd install\", which puts them back."));
+    }
     findings.add(
         Finding.of(
             "PL/Java",
@@ -55,28 +49,34 @@ public record Doctor(Database database, Jdbc jdbc) {
             jdbc.text("SELECT default_version FROM pg_available_extensions WHERE name = 'pljava'")
                 .orElse("not on the server"),
             PlJava.PACKAGE_HINT + ". The portable host works without it."));
-    if (onJava) {
-      findings.add(runningJvm());
-      findings.add(jvmOptions());
-    } else if (hasJava && jdbc.isSuperuser()) {
-      List<String> jvms = PlJava.suitableJvms(jdbc);
+    if (onJava && missing.isEmpty()) {
+      findings.addAll(new JavaChecks(database, jdbc).examine());
+    } else if (!onJava && hasJava && jdbc.isSuperuser()) {
+      List<Jvm> jvms = Jvm.suitable(jdbc);
       findings.add(
           Finding.of(
               "JVM",
               !jvms.isEmpty(),
               Verdict.WARNING,
-              jvms.isEmpty() ? "no Java 17 to 23 found" : jvms.get(0),
-              locateJvm()));
+              jvms.isEmpty() ? "no Java 17 to 23 found" : jvms.get(0).library(),
+              StartFailure.LOCATE_A_JVM));
     }
     findings.add(cron());
     findings.add(rights(installed.isPresent()));
-    if (installed.isPresent() && !onJava) {
+    if (installed.isPresent()) {
+      findings.add(DumpRights.examine(jdbc));
+    }
+    if (installed.isPresent() && !onJava && missing.isEmpty()) {
       findings.add(storedPlans());
     }
     return findings;
   }
 
-  private static Finding release(Optional<Installation> installed) {
+  private Finding release(Optional<Installation> installed) throws SQLException {
+    String absent =
+        Installation.findEmptied(jdbc).isPresent()
+            ? "its tables are empty, as after a schema-only dump"
+            : "not installed";
     return installed
         .map(
             found ->
@@ -88,7 +88,7 @@ public record Doctor(Database database, Jdbc jdbc) {
                     "This installer is "
                         + Installation.ownVersion()
                         + ". Run \"scd upgrade\" with the newer of the two."))
-        .orElse(new Finding("pgscd", Verdict.FAILED, "not installed", "Run \"scd install\"."));
+        .orElse(new Finding("pgscd", Verdict.FAILED, absent, "Run \"scd install\"."));
   }
 
   private Finding storedPlans() throws SQLException {
@@ -103,30 +103,6 @@ public record Doctor(Database database, Jdbc jdbc) {
             ? "match their sources"
             : "columns have changed for " + String.join(", ", outdated),
         "Run \"scd apply\" as the owner.");
-  }
-
-  private Finding runningJvm() {
-    try (Connection trial = database.connect()) {
-      return Finding.ok("JVM", new Jdbc(trial).text("SELECT scd._engine_jvm()").orElseThrow());
-    } catch (SQLException e) {
-      return new Finding("JVM", Verdict.FAILED, ServerMessage.of(e).message(), locateJvm());
-    }
-  }
-
-  private static String locateJvm() {
-    return "Install Java 17 to 23 on the server. As a superuser, run: "
-        + PlJava.locate("/path/to/jdk/lib/server/libjvm.so")
-        + "; SELECT pg_reload_conf();";
-  }
-
-  private Finding jvmOptions() throws SQLException {
-    Optional<String> options = readable("pljava.vmoptions");
-    return Finding.of(
-        "JVM options",
-        options.filter(flags -> flags.contains("TieredStopAtLevel=1")).isPresent(),
-        Verdict.WARNING,
-        options.orElse("none that this role can see"),
-        "For a faster start, as a superuser run: " + new PlJava(database, jdbc).tune() + ";");
   }
 
   private Finding cron() throws SQLException {
@@ -189,13 +165,5 @@ public record Doctor(Database database, Jdbc jdbc) {
 
   private String role() throws SQLException {
     return jdbc.text("SELECT quote_ident(current_user)").orElseThrow();
-  }
-
-  private Optional<String> readable(String setting) {
-    try {
-      return jdbc.text("SELECT nullif(current_setting(?, true), '')", setting);
-    } catch (SQLException forSuperusersOnly) {
-      return Optional.empty();
-    }
   }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
@@ -24,6 +25,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.pgscd.engine.Functions;
 import org.pgscd.engine.Loading;
+import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
 
 /**
@@ -60,8 +62,15 @@ final class Release {
     return new Script("sql/" + path, new String(requireNonNull(sql.get(SQL + "/" + path)), UTF_8));
   }
 
+  /** The views and routines, which each deployment loads anew. */
+  List<Script> replaceables(Host host) {
+    return Stream.of("views", "internal", "api", "hosts/" + host)
+        .flatMap(folder -> scripts(folder).stream())
+        .toList();
+  }
+
   /** Every file of a folder under sql/, in order of name. */
-  List<Script> scripts(String folder) {
+  private List<Script> scripts(String folder) {
     return sql.keySet().stream()
         .map(path -> path.substring(SQL.length() + 1))
         .filter(path -> path.startsWith(folder + "/") && path.endsWith(".sql"))
@@ -69,8 +78,16 @@ final class Release {
         .toList();
   }
 
+  static String jarName(String build) {
+    return "pgscd_" + build;
+  }
+
+  int jarEntries() {
+    return classes.size() + 1;
+  }
+
   /** The jar for PL/Java, which lists its own build and classes. */
-  byte[] jar() throws IOException {
+  byte[] jar() {
     SortedMap<String, byte[]> entries = new TreeMap<>(classes);
     Stream<String> names =
         classes.keySet().stream()
@@ -85,6 +102,8 @@ final class Release {
         zip.putNextEntry(new ZipEntry(entry.getKey()));
         zip.write(entry.getValue());
       }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
     return jar.toByteArray();
   }

@@ -22,10 +22,9 @@ public record Uninstaller(Jdbc jdbc) {
 
   /** Returns the names of the ledgers that stay. */
   public List<String> uninstall(boolean force) throws SQLException, IOException {
-    Deployer.lock(jdbc);
+    Deployer.begin(jdbc);
     Installation installed = Installation.require(jdbc);
-    jdbc.connection().setAutoCommit(false);
-    jdbc.execute("LOCK TABLE scd._registry, scd.installation");
+    jdbc.execute(Deployer.AWAIT_MERGES);
     List<String> declared = jdbc.texts("SELECT dimension FROM scd.dimension ORDER BY 1");
     if (!declared.isEmpty() && !force) {
       throw Failure.refused(
@@ -46,14 +45,17 @@ public record Uninstaller(Jdbc jdbc) {
     }
     Release release = new Release();
     jdbc.execute(release.script("hosts/drop_plans.sql").sql());
-    if (installed.host() == Host.PLJAVA) {
+    if (installed.host() == Host.PLJAVA && PlJava.isCreated(jdbc)) {
+      jdbc.execute("SET LOCAL client_connection_check_interval = 0");
       jdbc.execute(release.script("hosts/drop_jars.sql").sql());
     }
     jdbc.execute("DROP SCHEMA scd CASCADE");
     if (jdbc.isSuperuser()
         && jdbc.holds("current_setting('pljava.vmoptions', true) = ?", PlJava.VM_OPTIONS)) {
       jdbc.execute(
-          "ALTER DATABASE " + Sql.name(jdbc.connection().getCatalog()) + " RESET pljava.vmoptions");
+          "ALTER DATABASE "
+              + Sql.name(jdbc.text("SELECT current_database()").orElseThrow())
+              + " RESET pljava.vmoptions");
     }
     jdbc.connection().commit();
     return ledgers;

@@ -101,6 +101,14 @@ public final class LocalServer implements Server {
     run("pg_ctl", "start", "-w", "-D", data().toString(), "-l", home.resolve("log").toString());
   }
 
+  /** Runs pg_ctl on this server. */
+  public void control(String... arguments) throws IOException {
+    run(
+        "pg_ctl",
+        Stream.concat(Stream.of("-D", data().toString()), Stream.of(arguments))
+            .toArray(String[]::new));
+  }
+
   /** Stops the server as a crash does: with no checkpoint, so that it must recover. */
   public void crash() throws IOException {
     run("pg_ctl", "stop", "-w", "-m", "immediate", "-D", data().toString());
@@ -129,7 +137,13 @@ public final class LocalServer implements Server {
     List<String> command =
         new ArrayList<>(
             ROOT
-                ? List.of("setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups")
+                ? List.of(
+                    "setpriv",
+                    "--reuid=nobody",
+                    "--regid=65534",
+                    "--clear-groups",
+                    "env",
+                    "HOME=" + home)
                 : List.of());
     command.add(binaries.program(program));
     command.addAll(List.of(arguments));
