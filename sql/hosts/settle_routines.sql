@@ -1,5 +1,6 @@
 -- Drops the routines that this release no longer has, and gives each of the others the owner and
--- the rights that its name had. A new one is the schema owner's, and anyone may run it.
+-- the rights that its name had. A new one is the schema owner's, and anyone may run it. Views that
+-- were closed to the public are closed again.
 SET LOCAL check_function_bodies = on;
 
 DO $$
@@ -52,9 +53,10 @@ BEGIN
     WHERE relnamespace = 'scd'::regnamespace AND relname = ANY (current_setting('scd.closed')::name[])
     UNION ALL
     -- Else a superuser's upgrade would leave the schema's owner unable to run the next.
-    SELECT format('ALTER TABLE %s OWNER TO %s', c.oid::regclass, nspowner::regrole)
+    SELECT format('ALTER %s %s OWNER TO %s', CASE relkind WHEN 'c' THEN 'TYPE' ELSE 'TABLE' END, c.oid::regclass,
+                  nspowner::regrole)
     FROM pg_class c JOIN pg_namespace s ON s.oid = relnamespace
-    WHERE nspname = 'scd' AND relkind IN ('r', 'p', 'v', 'S') AND relowner <> nspowner
+    WHERE nspname = 'scd' AND relkind IN ('r', 'p', 'v', 'S', 'c') AND relowner <> nspowner
       AND pg_get_userbyid(relowner) = current_user
       AND NOT EXISTS (SELECT FROM pg_depend
                       WHERE classid = 'pg_class'::regclass AND objid = c.oid AND relkind = 'S' AND deptype IN ('a', 'i'))

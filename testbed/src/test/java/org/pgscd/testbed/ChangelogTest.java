@@ -1,6 +1,7 @@
 package org.pgscd.testbed;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.io.File;
 import java.io.IOException;
@@ -254,6 +255,61 @@ class ChangelogTest {
     try (Warehouse w = withSource(host)) {
       apply(w, "log.sql", SQL.replace("test:sql", "test:sql runInTransaction:false")).orThrow();
       assertThat(w.one("SELECT inserted FROM scd2_merge('from_sql')")).isEqualTo("1");
+    }
+  }
+
+  @OnBothHosts
+  void mapsKeepTheirJsonValuesAndListsTheirSpelling(Host host) throws Exception {
+    try (Warehouse w = Warehouse.on(host)) {
+      assumeFalse(
+          w.run(
+                  "SELECT 1 FROM pg_proc WHERE proname = 'define' AND 'unknown_member' = ANY (proargnames)")
+              .isEmpty(),
+          "scd.define lacks these options");
+      w.run(
+          "CREATE TABLE s (id int, zip text, land text, vip boolean, tags jsonb, op text, lsn bigint, at date)");
+      apply(
+              w,
+              "log.yaml",
+              """
+              databaseChangeLog:
+                - changeSet:
+                    id: 1
+                    author: test
+                    changes:
+                      - scdDimension:
+                          dimension: feed
+                          source: s
+                          key: id
+                          effectiveAt: at
+                          sequence: [lsn]
+                          deleted: op
+                          deletedWhen: [d, 01]
+                          unchanged: {zip: null, vip: false}
+                          incrementalBy: lsn
+                          retain: 90 days
+                          undoFor: 0
+                          maxChangePercent: 12.5
+                          maxFuture: 1 day
+                      - scdDimension:
+                          dimension: extracts
+                          source: s
+                          key: id
+                          onMissing: close
+                          missingWithin: land
+                          unknownMember: {id: -1, zip: 00123, land: NO, vip: true, tags: [a], at: 1900-01-01}
+              """)
+          .orThrow();
+      assertThat(
+              w.run(
+                  """
+                  SELECT sequence, deleted_when, unchanged, incremental_by, retain, undo_for, max_change_percent, max_future
+                  FROM scd.dimension WHERE dimension = 'feed';
+                  SELECT missing_within, unknown_member FROM scd.dimension WHERE dimension = 'extracts'
+                  """))
+          .containsExactly(
+              "{lsn} | {d,01} | {\"vip\": false, \"zip\": null} | lsn | 90 days | 00:00:00 | 12.5 | 1 day",
+              "{land} | {\"at\": \"1900-01-01\", \"id\": -1, \"vip\": true, \"zip\": \"00123\", \"land\": \"NO\", \"tags\": [\"a\"]}");
     }
   }
 }

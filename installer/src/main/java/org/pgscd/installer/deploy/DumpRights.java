@@ -21,9 +21,31 @@ final class DumpRights {
       ORDER BY 1
       """;
 
+  /** An upgrade leaves row security on a table that a user's object still reads directly. */
+  private static final String STILL_SECURED =
+      """
+      SELECT format('Create anew, on scd.run or scd.reject, what reads %1$s (%2$s), and run: '
+                    'REVOKE ALL ON %1$s FROM PUBLIC; ALTER TABLE %1$s DISABLE ROW LEVEL SECURITY;', c.oid::regclass,
+                    coalesce(string_agg(DISTINCT regexp_replace(reader.identity, '^"_RETURN" on ', ''), ', '), 'nothing now'))
+      FROM pg_class c
+      LEFT JOIN (pg_depend d CROSS JOIN pg_identify_object(d.classid, d.objid, 0) reader)
+             ON d.refobjid = c.oid AND d.classid IN ('pg_rewrite'::regclass, 'pg_proc'::regclass)
+                AND reader.identity !~ '(^| on )scd\\.'
+      WHERE relnamespace = 'scd'::regnamespace AND starts_with(relname, '_all_') AND relrowsecurity
+      GROUP BY c.oid
+      """;
+
   private DumpRights() {}
 
   static Finding examine(Jdbc jdbc) throws SQLException {
+    List<String> secured = jdbc.texts(STILL_SECURED);
+    if (!secured.isEmpty()) {
+      return new Finding(
+          "backups",
+          Finding.Verdict.WARNING,
+          "row security lets only pgscd's owner run pg_dump",
+          String.join(" ", secured));
+    }
     String owner = jdbc.text(OWNER).orElseThrow();
     List<String> schemas = jdbc.texts(UNREADABLE_SCHEMAS, owner, owner);
     return Finding.of(
