@@ -13,3 +13,10 @@ databaseChangeLog:
         - sqlFile: {path: org/pgscd/sql/tables/extract.sql, splitStatements: false, stripComments: false}
         - sqlFile: {path: org/pgscd/sql/tables/run.sql, splitStatements: false, stripComments: false}
         - sqlFile: {path: org/pgscd/sql/tables/reject.sql, splitStatements: false, stripComments: false}
+  - changeSet:
+      id: tables-2
+      author: pgscd
+      changes:
+        - sqlFile: {path: org/pgscd/sql/tables/2/options.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/tables/2/views_for_policies.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/tables/2/journal.sql, splitStatements: false, stripComments: false}

@@ -3,7 +3,7 @@ LANGUAGE sql AS $$
   SELECT pg_catalog.jsonb_object_field(result, 'forgotten')::bigint
   FROM pg_catalog.current_schemas(true) path,
        scd._perform(scd._owned(scd._lookup(dimension, path)), 'prune',
-                    pg_catalog.jsonb_build_object('before', before), path) result
+                    pg_catalog.jsonb_build_object('before', coalesce(pg_catalog.to_jsonb(before), '""')), path) result
 $$;
 
 COMMENT ON FUNCTION scd.prune IS

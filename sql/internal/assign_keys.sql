@@ -4,7 +4,8 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   r scd._registry := scd._lookup(given, path);
   fact regclass := (SELECT scd._relation(schema_name, table_name) FROM scd._resolve('fact', given_fact, path));
-  arguments jsonb := jsonb_build_object('fact', fact::text, 'infer', infer IS TRUE, 'occurred_at', 'NULL');
+  arguments jsonb := jsonb_build_object('fact', fact::text, 'infer', infer IS TRUE, 'occurred_at', 'NULL',
+                                        'started_at', clock_timestamp());
   occurred record;
 BEGIN
   IF fact IS NULL THEN

@@ -4,6 +4,7 @@ DECLARE
   table_owner oid := scd._owner(r.schema_name, r.table_name);
   ledger name := scd._beside('_scd_', r.table_name);
   ledger_owner oid := scd._owner(r.schema_name, ledger);
+  journal name := scd._beside('_scdlog_', r.table_name);
   source regclass := scd._relation(r.source_schema, r.source_name);
   declarer regrole := coalesce(to_regrole(quote_ident(r.declared_by)), table_owner);
 BEGIN
@@ -17,15 +18,19 @@ BEGIN
     -- Another role's table could carry that role's triggers.
     PERFORM scd._raise('55000', format('dimension %s and its ledger have different owners', r.dimension), NULL,
                        format('Run ALTER TABLE %I.%I OWNER TO %s.', r.schema_name, ledger, table_owner::regrole));
+  ELSIF scd._owner(r.schema_name, journal) <> table_owner THEN
+    PERFORM scd._raise('55000', format('dimension %s and its journal have different owners', r.dimension), NULL,
+                       format('Run ALTER TABLE %I.%I OWNER TO %s.', r.schema_name, journal, table_owner::regrole));
   ELSIF with_source AND source IS NULL THEN
     PERFORM scd._raise('42P01', format('source %s of dimension %s does not exist',
                                        scd._display(r.source_schema, r.source_name), r.dimension), NULL,
                        'Create it again, or declare the dimension with another source.');
-  ELSIF with_source AND NOT has_table_privilege(declarer, source, 'SELECT') THEN
+  ELSIF with_source AND NOT has_table_privilege(table_owner, source, 'SELECT')
+        AND NOT has_table_privilege(declarer, source, 'SELECT') THEN
     -- Else a declaration could borrow the caller's rights to copy out a table.
-    PERFORM scd._raise('42501', format('role %s, which declared dimension %s, may not read its source',
-                                       declarer, r.dimension), NULL,
-                       format('Run GRANT SELECT ON %s TO %s.', source, declarer));
+    PERFORM scd._raise('42501', format('role %s, which owns dimension %s, may not read its source',
+                                       table_owner::regrole, r.dimension), NULL,
+                       format('Run GRANT SELECT ON %s TO %s.', source, table_owner::regrole));
   END IF;
 END $$;
 

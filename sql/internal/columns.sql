@@ -1,7 +1,7 @@
 CREATE OR REPLACE FUNCTION scd._columns(relation regclass)
 RETURNS TABLE (name text, declared_type text, base_type text, width int, equality text, collated_as text,
                has_default boolean, computed boolean)
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off AS $$
 DECLARE
   a record;
   t pg_type;

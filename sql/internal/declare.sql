@@ -1,23 +1,29 @@
-CREATE OR REPLACE FUNCTION scd._declare(given_dimension text, given_source text, end_gap interval, options jsonb,
-                                        path name[]) RETURNS void
+CREATE OR REPLACE FUNCTION scd._declare(given_dimension text, given_source text, given anyelement, path name[])
+RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET IntervalStyle = 'postgres' AS $$
 DECLARE
   target record := scd._resolve('dimension', given_dimension, path);
   source record := scd._resolve('source', given_source, path);
+  options jsonb := to_jsonb(given);
+  option text;
 BEGIN
-  IF date_trunc('month', end_gap) <> '0' THEN
+  IF date_trunc('month', given.end_gap) <> '0' THEN
     PERFORM scd._raise('22023', 'end_gap must have a fixed length', NULL, 'Give it in days, seconds or less.');
   END IF;
+  FOREACH option IN ARRAY '{retain,undo_for,max_future}'::text[] LOOP
+    IF (options ->> option)::interval < '0' OR NOT isfinite((options ->> option)::interval) THEN
+      PERFORM scd._raise('22023', format('%s is negative or infinite', option), NULL, 'Give a length such as ''30 days''.');
+    END IF;
+  END LOOP;
   BEGIN
-    PERFORM set_config('TimeZone', options ->> 'time_zone', true);
+    PERFORM set_config('TimeZone', given.time_zone, true);
   EXCEPTION WHEN invalid_parameter_value THEN
-    PERFORM scd._raise('22023', format('time_zone %L is not known', options ->> 'time_zone'), NULL,
+    PERFORM scd._raise('22023', format('time_zone %L is not known', given.time_zone), NULL,
                        'Use a name from pg_timezone_names, such as UTC or Europe/Paris.');
   END;
-  options := options || jsonb_build_object('dimension', scd._display(target.schema_name, target.table_name),
+  options := options || jsonb_build_object('dimension', scd._label(target.schema_name, target.table_name),
                                            'schema_name', target.schema_name, 'table_name', target.table_name,
-                                           'source_schema', source.schema_name, 'source_name', source.table_name,
-                                           'end_gap', end_gap);
+                                           'source_schema', source.schema_name, 'source_name', source.table_name);
   PERFORM scd._engine_define(options::text, scd._hold_release());
 END $$;
 

@@ -3,10 +3,12 @@ CREATE OR REPLACE FUNCTION scd._log_failure(given text, path name[], started tim
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   INSERT INTO scd.run (dimension, status, run_time, error_code, error, started_at, elapsed)
-  SELECT scd._display(schema_name, table_name), 'failed', started, code,
-         concat_ws(E'\n', message, 'DETAIL: ' || nullif(detail, ''), 'HINT: ' || nullif(hint, '')),
+  SELECT label, 'failed', started, code,
+         CASE WHEN (SELECT has_erased FROM scd._progress WHERE dimension = label) THEN scd._without_values(error, label)
+              ELSE error END,
          started, clock_timestamp() - started
-  FROM scd._resolve('dimension', given, path);
+  FROM scd._resolve('dimension', given, path), scd._label(schema_name, table_name) label,
+       concat_ws(E'\n', message, 'DETAIL: ' || nullif(detail, ''), 'HINT: ' || nullif(hint, '')) error;
 EXCEPTION WHEN insufficient_privilege OR invalid_parameter_value OR read_only_sql_transaction THEN
   -- The caller may not write this dimension's log, and is told of the failure itself anyway.
   NULL;

@@ -5,7 +5,7 @@ DECLARE
   r scd._registry;
 BEGIN
   SELECT * INTO r FROM scd._registry
-  WHERE dimension = scd._display(wanted.schema_name, wanted.table_name) AND declared;
+  WHERE schema_name = wanted.schema_name AND table_name = wanted.table_name AND declared;
   IF NOT FOUND THEN
     PERFORM scd._raise('42704', format('dimension %s is not declared', given), NULL,
                        coalesce((SELECT format('Did you mean %s?', string_agg(dimension, ' or '))

@@ -3,7 +3,7 @@ CREATE OR REPLACE FUNCTION scd._merge(called_as int, given text, as_of timestamp
 RETURNS scd.merge_result
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET IntervalStyle = 'postgres' AS $$
 DECLARE
-  arguments jsonb := jsonb_build_object('started_at', clock_timestamp(), 'as_of', as_of,
+  arguments jsonb := jsonb_build_object('started_at', clock_timestamp(), 'as_of', coalesce(to_jsonb(as_of), '""'),
                                         'dry_run', dry_run IS TRUE, 'force', force IS TRUE);
   r scd._registry := scd._lookup(given, path);
   result jsonb;

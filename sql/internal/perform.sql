@@ -1,8 +1,9 @@
 -- Every setting that a plan changes has a SET clause here, which is what restores it on return.
-CREATE OR REPLACE FUNCTION scd._perform(r scd._registry, operation text, arguments jsonb, path name[])
-RETURNS SETOF jsonb
+CREATE OR REPLACE FUNCTION scd._perform(r scd._registry, operation text, arguments jsonb, path name[],
+                                        result_type anyelement DEFAULT NULL::jsonb)
+RETURNS SETOF anyelement
 LANGUAGE plpgsql
-SET search_path = pg_catalog, pg_temp
+SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off
 SET TimeZone = 'UTC' SET DateStyle = 'ISO' SET IntervalStyle = 'postgres'
 SET extra_float_digits = 1 SET bytea_output = 'hex'
 SET work_mem = '256MB' SET maintenance_work_mem = '256MB' SET hash_mem_multiplier = 1 SET jit = off
@@ -11,19 +12,31 @@ SET random_page_cost = 1.1
 AS $$
 DECLARE
   build text := scd._hold_release();
-  reads_source boolean := operation IN ('merge', 'explain');
+  reads_source boolean := operation IN ('merge', 'preview', 'explain');
+  writes boolean := operation IN ('merge', 'preview', 'prune', 'undo', 'erase') OR arguments @> '{"infer": true}';
   memory text := nullif(current_setting('scd.work_mem', true), '');
+  shape text;
+  result text;
 BEGIN
-  IF operation IN ('merge', 'prune') OR arguments @> '{"infer": true}' THEN
+  IF writes THEN
     PERFORM scd._lock(r.dimension);
     -- The declaration may have changed while we waited.
     r := scd._lookup(format('%I.%I', r.schema_name, r.table_name), path);
   END IF;
   PERFORM scd._check_objects(r, reads_source);
+  -- Anyone may read a plan, which names tables and runs nothing.
+  IF operation <> 'explain' THEN
+    PERFORM scd._hold(r.source_schema, r.source_name, false) WHERE reads_source;
+    PERFORM scd._hold(r.schema_name, r.table_name, writes);
+    PERFORM scd._hold(r.schema_name, scd._beside('_scd_', r.table_name), true) WHERE writes;
+    PERFORM scd._check_snapshot(r.dimension);
+  END IF;
+  shape := scd._shape(r);
   arguments := arguments || jsonb_build_object(
     'build', build,
-    'reshaped', reads_source AND scd._shape(r) IS DISTINCT FROM r.shape,
-    'declaration', encode(sha256(convert_to(r::text, 'UTF8')), 'hex'));
+    'reshaped', reads_source AND shape IS DISTINCT FROM r.shape,
+    'tables', split_part(shape, ':', 1),
+    'declaration', encode(sha256(convert_to(r::text || split_part(shape, ':', 1), 'UTF8')), 'hex'));
 
   IF memory IS NOT NULL THEN
     PERFORM set_config('work_mem', memory, true);
@@ -32,8 +45,9 @@ BEGIN
   PERFORM set_config('TimeZone', r.time_zone, true),
           set_config('search_path', scd._trusted_path(path, scd._owner(r.schema_name, r.table_name)), true);
 
-  RETURN QUERY EXECUTE format('SELECT to_jsonb(result.*) FROM (%s) result',
-                              scd._engine_run(r.dimension, operation, arguments::text));
+  result := scd._engine_run(r.dimension, operation, arguments::text);
+  RETURN QUERY EXECUTE CASE WHEN pg_typeof(result_type) = 'jsonb'::regtype
+                            THEN format('SELECT to_jsonb(result.*) FROM (%s) result', result) ELSE result END;
 END $$;
 
 COMMENT ON FUNCTION scd._perform IS 'Internal: runs one of a dimension''s plans on the installed host.';

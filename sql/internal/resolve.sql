@@ -19,7 +19,7 @@ BEGIN
     CASE WHEN cardinality(parts) = 2 THEN parts[1] END,
     (SELECT s FROM unnest(path) WITH ORDINALITY p (s, position)
      ORDER BY scd._relation(s, table_name) IS NULL,
-              NOT EXISTS (SELECT FROM scd._registry r WHERE r.dimension = scd._display(s, _resolve.table_name)),
+              NOT EXISTS (SELECT FROM scd._registry r WHERE r.schema_name = s AND r.table_name = _resolve.table_name),
               starts_with(s, 'pg_'), position
      LIMIT 1));
   IF starts_with(schema_name, 'pg_temp') THEN

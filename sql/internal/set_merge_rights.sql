@@ -1,22 +1,24 @@
 CREATE OR REPLACE FUNCTION scd._set_merge_rights(r scd._registry, given_role text, allowed boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  grantee regrole := coalesce(to_regrole(quote_ident(given_role)), to_regrole(given_role));
+  grantee regrole := scd._grantee(given_role);
   target regclass := scd._relation(r.schema_name, r.table_name);
   ledger regclass := scd._relation(r.schema_name, scd._beside('_scd_', r.table_name));
+  journal regclass := scd._relation(r.schema_name, scd._beside('_scdlog_', r.table_name));
   source regclass := scd._relation(r.source_schema, r.source_name);
   change text := CASE WHEN allowed THEN 'GRANT %s ON %s TO %s' ELSE 'REVOKE %s ON %s FROM %s' END;
   object text;
 BEGIN
   PERFORM scd._check_objects(scd._owned(r), allowed);
-  IF grantee IS NULL THEN
-    PERFORM scd._raise('42704', format('role %s does not exist', quote_nullable(given_role)), NULL, 'Create it first.');
-  ELSIF grantee = scd._owner(r.schema_name, r.table_name) THEN
+  IF grantee = scd._owner(r.schema_name, r.table_name) THEN
     RETURN;
   END IF;
 
   EXECUTE format(change, 'INSERT, UPDATE', target, grantee);
   EXECUTE format(change, 'SELECT, INSERT, UPDATE, DELETE', ledger, grantee);
+  IF journal IS NOT NULL THEN
+    EXECUTE format(change, 'SELECT, INSERT, UPDATE, DELETE', journal, grantee);
+  END IF;
   FOR object IN SELECT 'SEQUENCE ' || s.oid::regclass
                 FROM pg_attrdef a
                 JOIN pg_depend d ON d.classid = 'pg_attrdef'::regclass AND d.objid = a.oid

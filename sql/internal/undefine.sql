@@ -8,7 +8,7 @@ DECLARE
 BEGIN
   PERFORM scd._hold_release();
   -- What an earlier undefine kept can still be purged.
-  SELECT * INTO r FROM scd._registry WHERE purge AND dimension = scd._display(wanted.schema_name, wanted.table_name);
+  SELECT * INTO r FROM scd._registry WHERE purge AND schema_name = wanted.schema_name AND table_name = wanted.table_name;
   r := scd._owned(CASE WHEN FOUND THEN r ELSE scd._lookup(given, path) END);
   PERFORM scd._lock(r.dimension);
 
@@ -21,9 +21,7 @@ BEGIN
   IF purge THEN
     DELETE FROM scd.run WHERE dimension = r.dimension;
     DELETE FROM scd._registry WHERE dimension = r.dimension;
-    IF scd._relation(r.schema_name, beside) IS NOT NULL THEN
-      EXECUTE format('DROP TABLE %I.%I', r.schema_name, beside);
-    END IF;
+    PERFORM scd._drop_beside(r.schema_name, r.table_name);
   ELSE
     UPDATE scd._registry SET declared = false WHERE dimension = r.dimension;
   END IF;

@@ -15,7 +15,7 @@ BEGIN
     EXECUTE format('SELECT %s($1, $2)', plan) INTO result USING operation, arguments::jsonb;
   END IF;
   IF result IS NULL THEN
-    PERFORM scd._raise('55000', format('dimension %s has no plan for this release of pgscd', dimension), NULL,
+    PERFORM scd._raise('55000', format('dimension %s has no plan for this release of pgscd, or for its present columns', dimension), NULL,
                        'Run "scd apply" as its owner.');
   END IF;
   RETURN result;

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * Loads the whole engine before its first use. PL/Java fetches each class with a query, and if that
  * is cancelled while the JVM links one class to another, the link stays broken until a reconnect. A
  * load by name can simply be tried again.
+ *
+ * <p>The class keeps its name in every release: a connection that has an older jar is asked for its
+ * build by it.
  */
 public final class Loading {
   /**

@@ -1,4 +1,4 @@
-/** The entry points that PL/Java calls. */
+/** The engine. Its folders follow the path of a call. */
 @NullMarked
 package org.pgscd.engine;
 

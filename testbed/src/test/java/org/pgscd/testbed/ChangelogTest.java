@@ -1,7 +1,6 @@
 package org.pgscd.testbed;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.io.File;
 import java.io.IOException;
@@ -261,11 +260,7 @@ class ChangelogTest {
   @OnBothHosts
   void mapsKeepTheirJsonValuesAndListsTheirSpelling(Host host) throws Exception {
     try (Warehouse w = Warehouse.on(host)) {
-      assumeFalse(
-          w.run(
-                  "SELECT 1 FROM pg_proc WHERE proname = 'define' AND 'unknown_member' = ANY (proargnames)")
-              .isEmpty(),
-          "scd.define lacks these options");
+
       w.run(
           "CREATE TABLE s (id int, zip text, land text, vip boolean, tags jsonb, op text, lsn bigint, at date)");
       apply(

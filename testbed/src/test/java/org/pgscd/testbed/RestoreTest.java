@@ -144,12 +144,7 @@ class RestoreTest {
 
       w.run(grant);
       assertThat(w.scd("doctor").orThrow()).containsPattern("ok +backups");
-      // No grant gets past row security.
-      String secured =
-          w.one(
-              "SELECT format('scd.(%s)', string_agg(relname, '|')) FROM pg_class WHERE relrowsecurity");
-      assertThat(Dumps.run("pg_dump", "--exclude-table-data=" + secured, w.url(owner)))
-          .contains("COPY public._scd_d", "tables-1");
+      assertThat(Dumps.run("pg_dump", w.url(owner))).contains("COPY public._scd_d", "tables-1");
     }
   }
 }

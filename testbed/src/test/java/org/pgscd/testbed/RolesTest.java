@@ -102,7 +102,10 @@ class RolesTest {
 
         owner.run(
             "UPDATE scd._registry SET source_schema = current_user, source_name = 's', settled = jsonb_set(settled, '{open_end}', to_jsonb($$9999-12-31'); CREATE TABLE public.marker (); --$$::text)) WHERE table_name = 'shared'");
-        w.scd("merge", etl + ".shared");
+        Cli.at(w.url(etl), "apply").orThrow();
+        assertThat(Warehouse.refusal(w, merge).code())
+            .as("read as a time, and not as SQL")
+            .isEqualTo("22007");
         assertThat(w.one("SELECT to_regclass('public.marker')")).isEqualTo("NULL");
       }
     }

@@ -33,7 +33,11 @@ class ScenarioTest {
           .sorted()
           .toList()
           .stream()
-          .flatMap(name -> Stream.of(Host.values()).map(host -> Arguments.of(name, host)));
+          .flatMap(
+              name ->
+                  Stream.of(Host.values())
+                      .filter(host -> host.toString().contains(System.getProperty("scd.host", "")))
+                      .map(host -> Arguments.of(name, host)));
     }
   }
 

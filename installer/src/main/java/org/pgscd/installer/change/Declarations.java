@@ -83,6 +83,11 @@ public record Declarations(Jdbc jdbc, Consumer<ServerMessage> notices) {
     engine().storePlans(label, build);
   }
 
+  /** Brings a dimension's ledger to this release's format, whatever has become of its source. */
+  public void migrate(String label) throws SQLException {
+    engine().migrate(label);
+  }
+
   private Engine engine() {
     return new Engine(new JdbcSession(jdbc, notices));
   }

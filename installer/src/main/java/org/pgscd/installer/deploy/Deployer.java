@@ -236,12 +236,14 @@ public final class Deployer {
     jdbc.execute("SET LOCAL citus.enable_ddl_propagation TO DEFAULT");
     Declarations declarations = new Declarations(jdbc, notice -> remarks.add(notice.message()));
     for (String label : jdbc.texts("SELECT dimension FROM scd.dimension ORDER BY 1")) {
+      Optional<SQLException> notMigrated = jdbc.failureOf(() -> declarations.migrate(label));
       Optional<SQLException> notFollowed = jdbc.failureOf(() -> declarations.follow(label));
       Optional<SQLException> notPlanned =
           now.host() == Host.PORTABLE
               ? jdbc.failureOf(() -> declarations.replan(label, now.build()))
               : Optional.empty();
-      notFollowed
+      notMigrated
+          .or(() -> notFollowed)
           .or(() -> notPlanned)
           .map(failure -> ServerMessage.of(failure).message())
           .ifPresent(

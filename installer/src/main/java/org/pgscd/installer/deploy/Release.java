@@ -23,8 +23,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
-import org.pgscd.engine.Functions;
 import org.pgscd.engine.Loading;
+import org.pgscd.engine.pljava.Functions;
 import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
 

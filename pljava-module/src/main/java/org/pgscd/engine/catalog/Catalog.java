@@ -70,8 +70,19 @@ public record Catalog(Session session) {
     return Dimension.of(
         declaration,
         table.get(),
-        ledger(name),
+        present(ledger(name)),
+        present(beside("_scdlog_", name)),
         declaration.options().layout().has(Layout.Habit.SHA1_HASH) ? cryptoSchema() : null);
+  }
+
+  /** A table that has no columns if it is not there. */
+  private Table present(TableName name) throws SQLException {
+    return table(name).orElse(new Table(name, Map.of()));
+  }
+
+  /** Keeps a relation, if there is one, from changing its shape until commit. */
+  public void hold(TableName name) throws SQLException {
+    session.value("SELECT scd._hold(?, ?, false)::text", name.schema(), name.name());
   }
 
   public TableName ledger(TableName dimension) throws SQLException {
@@ -110,5 +121,16 @@ public record Catalog(Session session) {
   public @Nullable String cryptoSchema() throws SQLException {
     return session.value(
         "SELECT nspname::text FROM pg_extension e JOIN pg_namespace n ON n.oid = extnamespace WHERE extname = 'pgcrypto'");
+  }
+
+  /** The number in the name of a table's constraint with a prefix, or 1 if it has none. */
+  public int format(TableName table, String prefix) throws SQLException {
+    return Integer.parseInt(
+        requireNonNull(
+            session.value(
+                "SELECT coalesce(max(substring(conname FROM '[0-9]+$')::int), 1)::text FROM pg_constraint WHERE conrelid = scd._relation(?, ?) AND starts_with(conname, ?)",
+                table.schema(),
+                table.name(),
+                prefix)));
   }
 }

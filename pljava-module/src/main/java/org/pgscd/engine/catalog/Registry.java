@@ -6,7 +6,9 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -18,54 +20,106 @@ import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Periods;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Spelling;
+import org.pgscd.engine.definition.UnknownMember;
 import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Template;
 
 /** Reads and writes declarations. */
 public record Registry(Session session) {
-  private static final String FLATTENED =
+  /** A row for each value of an object, and one more for each member of that value. */
+  private static final String UNFOLDED =
       """
-      SELECT f.* FROM (%s) d (j),
-           scd._flatten(j || jsonb_build_object('end_gap_microseconds',
-                                                (extract(epoch FROM (j ->> 'end_gap')::interval) * 1000000)::bigint)) f
+      SELECT o.key, m.name, m.value #>> '{}', m.value::text
+      FROM (%s) d (j),
+           jsonb_each(j || jsonb_strip_nulls(jsonb_build_object('end_gap_microseconds',
+                        (extract(epoch FROM (j ->> 'end_gap')::interval) * 1000000)::bigint))) o,
+           LATERAL (SELECT NULL, o.value
+                    UNION ALL SELECT * FROM jsonb_each(CASE WHEN jsonb_typeof(o.value) = 'object' THEN o.value END)
+                    UNION ALL SELECT '', * FROM jsonb_array_elements(CASE WHEN jsonb_typeof(o.value) = 'array' THEN o.value END)
+           ) m (name, value)
       """;
+
+  private static final String STORED = " FROM scd._registry r WHERE dimension = ?";
+
+  private static final List<String> CARRIED =
+      List.of("name", "source", "role", "source_type", "late", "inherits", "marker");
 
   /** The options in a request from {@code scd.define}. */
   public Options request(String json) throws SQLException {
-    return Options.read(session.pairs(FLATTENED.replace("%s", "SELECT ?::text::jsonb"), json));
+    return Options.read(document("SELECT ?::text::jsonb", json));
   }
 
   /** The stored declaration, also if it was undefined and waits to be resumed. */
   public Optional<Declaration> find(String label) throws SQLException {
-    Document row =
-        session.pairs(
-            FLATTENED.replace("%s", "SELECT to_jsonb(r) FROM scd._registry r WHERE dimension = ?"),
+    Document options =
+        document(
+            "SELECT to_jsonb(r) - '{settled,source_columns,table_columns}'::text[]" + STORED,
             label);
-    return row.values().isEmpty() ? Optional.empty() : Optional.of(Declaration.read(row));
+    if (options.values().isEmpty()) {
+      return Optional.empty();
+    }
+    List<Carried> carried = new ArrayList<>();
+    for (List<@Nullable String> row :
+        session.rows(
+            "SELECT c.* FROM (SELECT settled"
+                + STORED
+                + ") r, jsonb_to_recordset(settled -> 'carried') c ("
+                + String.join(" text, ", CARRIED)
+                + " text)",
+            label)) {
+      Map<String, @Nullable String> values = new HashMap<>();
+      for (int i = 0; i < row.size(); i++) {
+        values.put(CARRIED.get(i), row.get(i));
+      }
+      carried.add(Carried.read(new Document(values)));
+    }
+    return Optional.of(
+        Declaration.read(
+            Options.read(options),
+            document("SELECT settled - 'carried'" + STORED, label),
+            carried));
+  }
+
+  private Document document(String query, String parameter) throws SQLException {
+    Document document = new Document(new HashMap<>(), new HashMap<>());
+    for (List<@Nullable String> row : session.rows(UNFOLDED.replace("%s", query), parameter)) {
+      String name = requireNonNull(row.get(0));
+      String member = row.get(1);
+      if (member == null) {
+        document.values().put(name, row.get(2));
+        document.members().put(name, new ArrayList<>());
+      } else {
+        requireNonNull(document.members().get(name))
+            .add(new Document.Member(member, row.get(2), requireNonNull(row.get(3))));
+      }
+    }
+    return document;
   }
 
   public boolean isDeclared(String label) throws SQLException {
-    return session.value("SELECT dimension FROM scd.dimension WHERE dimension = ?", label) != null;
+    return session.value("SELECT dimension" + STORED + " AND declared", label) != null;
   }
 
   /** The stored options, as a request. */
   public String storedRequest(String label) throws SQLException {
-    return requireNonNull(
-        session.value("SELECT to_jsonb(r)::text FROM scd._registry r WHERE dimension = ?", label));
+    return requireNonNull(session.value("SELECT to_jsonb(r)::text" + STORED, label));
   }
 
   public boolean isReshaped(String label) throws SQLException {
     return "true"
         .equals(
-            session.value(
-                "SELECT (scd._shape(r) <> shape)::text FROM scd._registry r WHERE dimension = ?",
-                label));
+            session.value("SELECT (scd._shape(r) IS DISTINCT FROM shape)::text" + STORED, label));
+  }
+
+  /** A digest of the columns of the dimension and of the tables beside it. */
+  public String shapeOfTables(String label) throws SQLException {
+    return requireNonNull(
+        session.value("SELECT split_part(scd._shape(r), ':', 1)" + STORED, label));
   }
 
   /** Refuses unless the caller owns the dimension, if there is one, and waits for its writers. */
   public void claim(String label) throws SQLException {
-    session.value("SELECT pg_advisory_xact_lock(hashtext('pgscd'), hashtext(?))::text", label);
-    session.value("SELECT scd._owned(r)::text FROM scd._registry r WHERE dimension = ?", label);
-    session.value("SELECT scd._lock(?)::text", label);
+    session.value("SELECT scd._claim(?)::text", label);
   }
 
   public void save(String request, Declaration declaration, Feed feed) throws SQLException {
@@ -76,72 +130,64 @@ public record Registry(Session session) {
       sourceColumns.add(carried.source());
       tableColumns.add(carried.name());
     }
-    String label = Sql.literal(options.label());
     session.execute(
-        """
-        MERGE INTO scd._registry r
-        USING jsonb_populate_record(NULL::scd._registry, %s::jsonb || jsonb_build_object(
-                'declared', true, 'declared_by', current_user, 'on_missing', %s, 'on_bad_row', %s, 'layout', %s,
-                'settled', %s, 'source_columns', %s, 'table_columns', %s)) n
-        ON r.dimension = n.dimension
-        WHEN MATCHED THEN UPDATE SET (%8$s) = ROW(n.*)
-        WHEN NOT MATCHED THEN INSERT VALUES (n.*);
-        UPDATE scd._registry r SET shape = scd._shape(r) WHERE dimension = %9$s;
-        INSERT INTO scd._progress (dimension) VALUES (%9$s) ON CONFLICT DO NOTHING
-        """
-            .formatted(
-                Sql.literal(request),
-                Sql.literal(Spelling.word(options.onMissing())),
-                Sql.literal(Spelling.word(options.onBadRow())),
-                Sql.literal(Spelling.word(options.layout())),
-                settled(declaration),
-                options.roles().containsKey(Role.TRACK) ? Sql.array(sourceColumns) : "NULL",
-                Sql.array(tableColumns),
-                columns(),
-                label));
-  }
-
-  private String columns() throws SQLException {
-    return requireNonNull(
-        session.value(
-            "SELECT string_agg(quote_ident(name), ', ') FROM scd._columns('scd._registry')"));
+        Template.of(
+                """
+                SELECT scd._register(${request}::jsonb || ${words} || jsonb_build_object(
+                  'settled', ${settled}, 'source_columns', ${source}, 'table_columns', ${table}))
+                """)
+            .with("request", Sql.literal(request))
+            .with(
+                "words",
+                object(
+                    "on_missing", Spelling.word(options.reading().onMissing()),
+                    "on_bad_row", Spelling.word(options.limits().onBadRow()),
+                    "layout", Spelling.word(options.layout())))
+            .with("settled", settled(declaration))
+            .with(
+                "source",
+                options.roles().containsKey(Role.TRACK) ? Sql.array(sourceColumns) : "NULL")
+            .with("table", Sql.array(tableColumns))
+            .toString());
   }
 
   private static String settled(Declaration declaration) {
     Periods periods = declaration.periods();
     List<String> service = new ArrayList<>();
-    declaration.service().forEach((role, name) -> service.addAll(List.of(role.name(), name)));
-    String carried =
-        declaration.carried().stream()
-            .map(
-                column ->
-                    object(
-                        "name",
-                        column.name(),
-                        "source",
-                        column.source(),
-                        "role",
-                        column.role().name(),
-                        "source_type",
-                        column.sourceType(),
-                        "late",
-                        String.valueOf(column.late())))
-            .collect(Collectors.joining(", ", "ARRAY[", "]"));
+    declaration.service().forEach((role, name) -> service.addAll(List.of(role.word(), name)));
+    UnknownMember unknown = declaration.unknown();
+    return Template.of(
+            "${scalars} || jsonb_build_object('service', jsonb_object(${service}), 'unknown_key', ${key}, 'carried', ARRAY[${carried}])")
+        .with(
+            "scalars",
+            object(
+                "time_type", periods.type().word(),
+                "min_valid_from", periods.minValidFrom(),
+                "open_end", periods.openEnd(),
+                "end_gap_microseconds",
+                    String.valueOf(periods.endGap().dividedBy(Duration.ofNanos(1000))),
+                "flag_yes", declaration.flag().yes(),
+                "flag_no", declaration.flag().no(),
+                "created", String.valueOf(declaration.created()),
+                "inherited", String.valueOf(declaration.inherited()),
+                "timing", declaration.timing().word(),
+                "unknown_surrogate", unknown == null ? null : unknown.surrogate()))
+        .with("service", Sql.array(service))
+        .with("key", Sql.array(unknown == null ? List.of() : unknown.key()))
+        .with("carried", Sql.list(declaration.carried().stream().map(Registry::carried).toList()))
+        .toString();
+  }
+
+  private static String carried(Carried column) {
+    Carried.Marker marker = column.unchanged();
     return object(
-            "time_type", periods.type().name(),
-            "min_valid_from", periods.minValidFrom(),
-            "open_end", periods.openEnd(),
-            "end_gap_microseconds",
-                String.valueOf(periods.endGap().dividedBy(Duration.ofNanos(1000))),
-            "flag_yes", declaration.flag().yes(),
-            "flag_no", declaration.flag().no(),
-            "created", String.valueOf(declaration.created()),
-            "inherited", String.valueOf(declaration.inherited()))
-        + " || jsonb_build_object('service', jsonb_object("
-        + Sql.array(service)
-        + "), 'carried', "
-        + carried
-        + ")";
+        "name", column.name(),
+        "source", column.source(),
+        "role", column.role().word(),
+        "source_type", column.sourceType(),
+        "late", String.valueOf(column.late()),
+        "inherits", String.valueOf(marker != null),
+        "marker", marker == null ? null : marker.text());
   }
 
   private static String object(@Nullable String... namesAndValues) {

@@ -26,6 +26,10 @@ public abstract class Session {
     return Long.parseLong(requireNonNull(value("SELECT scd._execute(?)::text", statement)));
   }
 
+  public final void fill(String workTable, String query) throws SQLException {
+    value("SELECT scd._fill(?, ?)::text", workTable, query);
+  }
+
   /** The columns of a query's first row, which are all null if it has none. */
   public final Document evaluate(String query) throws SQLException {
     return pairs("SELECT key, value FROM pg_catalog.jsonb_each_text(scd._evaluate(?))", query);

@@ -61,7 +61,7 @@ public record CarriedColumns(Options options, Feed feed, Site site, Map<Service,
             (role, names) ->
                 names.forEach(
                     typed -> {
-                      String name = feed.source().require(typed).name();
+                      String name = inSource(typed);
                       Role other = named.put(name, role);
                       if (other != null) {
                         throw Refusal.badOption(
@@ -80,6 +80,17 @@ public record CarriedColumns(Options options, Feed feed, Site site, Map<Service,
       }
     }
     return roles;
+  }
+
+  private String inSource(String typed) {
+    Declaration prior = site.prior();
+    if (feed.source().find(typed).isEmpty()
+        && prior != null
+        && site.filled()
+        && prior.carried().stream().anyMatch(column -> column.source().equalsIgnoreCase(typed))) {
+      throw missing(typed);
+    }
+    return feed.source().require(typed).name();
   }
 
   private @Nullable Role defaultRole(String name, List<String> steering) {
@@ -121,7 +132,8 @@ public record CarriedColumns(Options options, Feed feed, Site site, Map<Service,
     }
     // The other roles take every new value anyway.
     boolean waitsForValue = role.takesFirst() || (role == Role.TRACK && options.history());
-    return new Carried(name, source.name(), role, source.baseType(), cameLate && waitsForValue);
+    return new Carried(
+        name, source.name(), role, source.baseType(), cameLate && waitsForValue, null);
   }
 
   /** A source may have two columns that differ only in case; neither may take the other's place. */
@@ -176,12 +188,16 @@ public record CarriedColumns(Options options, Feed feed, Site site, Map<Service,
     Set<String> kept = carried.stream().map(Carried::name).collect(Collectors.toSet());
     for (Carried before : prior.carried()) {
       if (!kept.contains(before.name()) && feed.source().find(before.source()).isEmpty()) {
-        throw new Refusal(
-            SqlState.NO_COLUMN,
-            "column \"" + before.source() + "\" of " + options.source() + " does not exist",
-            "Dimension " + options.label() + " holds it.",
-            "Bring it back, or declare the dimension with a track that leaves it out. Its stored values stay.");
+        throw missing(before.source());
       }
     }
+  }
+
+  private Refusal missing(String column) {
+    return new Refusal(
+        SqlState.NO_COLUMN,
+        "column \"" + column + "\" of " + options.source() + " does not exist",
+        "Dimension " + options.label() + " holds it.",
+        "If it was renamed, call scd.rename_column, or give it its old name as an alias in the staging view. If it is gone, declare a track that leaves it out: its stored values stay.");
   }
 }

@@ -14,7 +14,6 @@ import org.pgscd.engine.catalog.Session;
 import org.pgscd.engine.catalog.Survey;
 import org.pgscd.engine.definition.Changes;
 import org.pgscd.engine.definition.Declaration;
-import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Feed;
 import org.pgscd.engine.definition.Layout;
 import org.pgscd.engine.definition.Options;
@@ -25,13 +24,14 @@ import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TableName;
-import org.pgscd.engine.plan.schema.AdoptionPlan;
 import org.pgscd.engine.plan.schema.HistoryChanges;
-import org.pgscd.engine.plan.schema.LedgerPlan;
+import org.pgscd.engine.plan.schema.IndexPlan;
 import org.pgscd.engine.plan.schema.TablePlan;
+import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.run.Runner;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
 
 /** Carries out one declaration: makes the table, its ledger and the registry agree with it. */
 public final class Definer {
@@ -64,6 +64,9 @@ public final class Definer {
       registry.claim(options.label());
       checkTarget();
     }
+    catalog.hold(options.source());
+    catalog.hold(options.table());
+    session.execute("SELECT scd._check_snapshot(" + Sql.literal(options.label()) + ")");
     Feed feed = Feed.of(options, catalog.source(options));
     Table ledger = existingLedger();
     Site site = site(ledger);
@@ -75,22 +78,28 @@ public final class Definer {
     boolean foreignRows = site.filled() && unwatched && cause == Cause.DECLARED;
     Set<String> late =
         ledger != null && site.prior() == null
-            ? new Survey(session, options.table()).lateColumns(ledger.name())
+            ? new Survey(session, options.table()).lateColumns(ledger)
             : Set.of();
     Declaration declaration = new Settler(session, options, feed, site).settle(foreignRows, late);
 
     boolean restarts = restarts(site, declaration);
     List<Step> changes = new TablePlan(declaration, feed.source(), site).steps(restarts);
     if (cause == Cause.RESHAPED && !catalog.owns(options.table())) {
-      return withoutOwnership(declaration, feed, site, changes, requireNonNull(ledger));
+      return withoutOwnership(declaration, feed, site, changes);
     }
     installCrypto(declaration);
     Runner.run(session, changes);
-    Dimension dimension = catalog.dimension(declaration);
-    boolean newLedger = fitLedger(dimension, feed, site, ledger, restarts);
+    boolean newLedger = ledger == null || restarts || (site.prior() == null && !site.filled());
+    Keeper keeper = new Keeper(session, declaration);
+    if (newLedger) {
+      keeper.recreate(feed);
+    } else {
+      keeper.fit(feed, site.prior());
+    }
     registry.save(request, declaration, feed);
-    Runner.run(session, new HistoryChanges(dimension, site, late).steps(newLedger, foreignRows));
-    fitIndexes(dimension, site, restarts);
+    DimensionSql db = new DimensionSql(catalog.dimension(declaration));
+    Runner.run(session, new HistoryChanges(db, site, late).steps(newLedger, foreignRows));
+    fitIndexes(db, site, restarts);
     return declaration;
   }
 
@@ -162,7 +171,7 @@ public final class Definer {
           SqlState.BAD_OPTION,
           changed.get() + " of dimension " + options.label() + " cannot change",
           "Its stored history depends on it.",
-          "Declare a new dimension. Or run scd.undefine with purge => true, and the next declaration adopts the rows as they stand.");
+          "Declare a new dimension. Or run scd.undefine with purge => true, and the next declaration adopts the rows as they stand; that loses its runs and rejects, undo, erasures, and what it remembers for late rows.");
     }
     return changed.isPresent()
         || (site.malleable() && !declaration.service().equals(prior.service()));
@@ -170,11 +179,11 @@ public final class Definer {
 
   /** Another role may merge a reshaped source only as long as nothing stored has to change. */
   private Declaration withoutOwnership(
-      Declaration declaration, Feed feed, Site site, List<Step> changes, Table ledger)
-      throws SQLException {
+      Declaration declaration, Feed feed, Site site, List<Step> changes) throws SQLException {
     if (changes.isEmpty()
         && Changes.between(requireNonNull(site.prior()), declaration.carried()).added().isEmpty()
-        && new LedgerPlan(catalog.dimension(declaration), feed).alter(ledger, false).isEmpty()) {
+        && new Keeper(session, declaration).isCurrent()
+        && new Keeper(session, declaration).alterations(feed, site.prior()).isEmpty()) {
       return declaration;
     }
     throw new Refusal(
@@ -204,52 +213,22 @@ public final class Definer {
     }
   }
 
-  /** Returns whether the ledger is a new one. */
-  private boolean fitLedger(
-      Dimension dimension, Feed feed, Site site, @Nullable Table ledger, boolean restarts)
-      throws SQLException {
-    LedgerPlan plan = new LedgerPlan(dimension, feed);
-    Declaration prior = site.prior();
-    if (ledger != null && !restarts && (prior != null || site.filled())) {
-      if (!plan.hasKeyOf(ledger)) {
-        throw new Refusal(
-            SqlState.BAD_OPTION,
-            "key of dimension " + options.label() + " cannot change",
-            "Its ledger " + ledger.name() + " has another.",
-            "Drop the ledger, and the next declaration adopts the rows as they stand.");
-      }
-      String loadedBefore = prior == null ? options.loadedAt() : prior.options().loadedAt();
-      Runner.run(
-          session,
-          plan.alter(
-              ledger, loadedBefore == null || !loadedBefore.equalsIgnoreCase(options.loadedAt())));
-      return false;
-    }
-    if (ledger != null) {
-      Runner.run(session, List.of(plan.drop()));
-    }
-    Runner.run(session, plan.create());
-    session.execute(
-        "ALTER TABLE "
-            + Sql.name(dimension.ledger())
-            + " OWNER TO "
-            + Sql.name(requireNonNull(catalog.owner(options.table()))));
-    return true;
-  }
-
-  private void fitIndexes(Dimension dimension, Site site, boolean restarts) throws SQLException {
+  private void fitIndexes(DimensionSql db, Site site, boolean restarts) throws SQLException {
     TableName index = catalog.keyIndex(options.table());
+    IndexPlan plan = new IndexPlan(db, index);
     Declaration prior = site.prior();
+    boolean present = catalog.kind(index) != null;
     boolean fits =
-        prior != null && !restarts && prior.service().equals(dimension.declaration().service());
-    if (catalog.kind(index) != null) {
-      if (fits) {
-        return;
-      }
-      session.execute("DROP INDEX " + Sql.name(index));
+        prior != null
+            && !restarts
+            && prior.service().equals(db.dimension().declaration().service());
+    Steps steps = new Steps();
+    if (present && !fits) {
+      steps.then(new Step.Run("Drop the old index.", "DROP INDEX " + Sql.name(index)));
     }
-    AdoptionPlan plan = new AdoptionPlan(dimension);
-    Runner.run(session, List.of(plan.index(index.name())));
-    Runner.run(session, plan.surrogateIndex());
+    if (!present || !fits) {
+      steps.then(plan.indexKey());
+    }
+    Runner.run(session, steps.then(plan.fitSurrogate()).then(plan.identifyRows()));
   }
 }

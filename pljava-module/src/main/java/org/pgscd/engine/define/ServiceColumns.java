@@ -29,6 +29,9 @@ public final class ServiceColumns {
     Table table = site.given();
     if (table != null) {
       service.replaceAll((role, name) -> inTable(options, table, role, name));
+      service
+          .entrySet()
+          .removeIf(named -> leftToItself(options, table, named.getKey(), named.getValue()));
     }
     Set<String> seen = new HashSet<>();
     for (String name : service.values()) {
@@ -67,7 +70,7 @@ public final class ServiceColumns {
       }
     }
     service.keySet().removeIf(Service::needsHistory);
-    if (options.closesMissing() || options.deleted() != null) {
+    if (options.deletes()) {
       if (options.columns().containsKey(Service.CURRENT) && !service.containsKey(Service.CURRENT)) {
         throw Refusal.badOption(
             "a type 1 dimension that can delete needs a current column",
@@ -84,12 +87,33 @@ public final class ServiceColumns {
     return service;
   }
 
+  /** A generated column keeps itself up to date, unless it is one that says what the history is. */
+  private static boolean leftToItself(Options options, Table table, Service role, String name) {
+    Column column = table.columns().get(name);
+    if (column == null || !column.computed() || role == Service.SURROGATE) {
+      return false;
+    }
+    if (role == Service.VALID_FROM
+        || role == Service.VALID_TO
+        || (role == Service.CURRENT && !options.history() && options.deletes())) {
+      throw Refusal.badOption(
+          "column \""
+              + name
+              + "\" of "
+              + table.name()
+              + " is generated, and a merge must write it as "
+              + role.word(),
+          "Run ALTER TABLE with ALTER COLUMN ... DROP EXPRESSION, or name another column.");
+    }
+    return true;
+  }
+
   private static String inTable(Options options, Table table, Service role, String name) {
     Optional<Column> column = table.find(name);
     if (column.isPresent()) {
       return column.get().name();
     }
-    if (role == Service.CURRENT && !options.history()) {
+    if (role == Service.RUN_ID || (role == Service.CURRENT && !options.history())) {
       return name;
     }
     String word = Spelling.word(role);

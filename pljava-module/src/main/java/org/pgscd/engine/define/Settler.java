@@ -39,7 +39,9 @@ record Settler(Session session, Options options, Feed feed, Site site) {
   Declaration settle(boolean foreignRows, Set<String> lateColumns) throws SQLException {
     Declaration prior = site.prior();
     Map<Service, String> service = ServiceColumns.of(options, site);
-    List<Carried> carried = new CarriedColumns(options, feed, site, service).settle(lateColumns);
+    List<Carried> carried =
+        new FeedColumns(session, options, feed)
+            .settle(new CarriedColumns(options, feed, site, service).settle(lateColumns));
     boolean rolesChanged = prior != null && !Changes.between(prior, carried).moved().isEmpty();
     return new Declaration(
         options,
@@ -48,7 +50,9 @@ record Settler(Session session, Options options, Feed feed, Site site) {
         periods(service),
         flag(service),
         site.table() == null || (prior != null && prior.created()),
-        site.filled() && (foreignRows || rolesChanged || (prior != null && prior.inherited())));
+        site.filled() && (foreignRows || rolesChanged || (prior != null && prior.inherited())),
+        feed.timing(),
+        new UnknownMembers(session, options, site, service, carried).settle());
   }
 
   private Periods periods(Map<Service, String> service) throws SQLException {
@@ -99,7 +103,8 @@ record Settler(Session session, Options options, Feed feed, Site site) {
     }
     String found =
         table != null && (prior == null || !prior.created())
-            ? new Survey(session, table.name()).openEnd(from, to)
+            ? new Survey(session, table.name())
+                .openEnd(from, to, options.layout().has(Layout.Habit.ENDS_ARE_PAST))
             : null;
     return requireNonNullElse(
         found, options.layout().has(Layout.Habit.NULL_END) ? "none" : "9999-12-31");

@@ -1,15 +1,16 @@
 package org.pgscd.engine.definition;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The options of a dimension, and what they came to for its table. This is what the registry holds.
@@ -24,33 +25,41 @@ public record Declaration(
     Periods periods,
     Flag flag,
     boolean created,
-    boolean inherited) {
+    boolean inherited,
+    SourceKind.Timing timing,
+    @Nullable UnknownMember unknown) {
 
-  public static Declaration read(Document row) {
+  public static Declaration read(Options options, Document settled, List<Carried> carried) {
     Map<Service, String> service = new EnumMap<>(Service.class);
-    for (Service role : Service.values()) {
-      String name = row.find("settled.service." + role.name());
-      if (name != null) {
-        service.put(role, name);
-      }
+    for (Document.Member named : settled.entries("service", "")) {
+      service.put(
+          Spelling.choose("service column", named.name(), Service.values()),
+          requireNonNull(named.text()));
     }
-    List<Carried> carried = new ArrayList<>();
-    while (row.find("settled.carried." + carried.size()) != null) {
-      carried.add(Carried.read(row, "settled.carried." + carried.size()));
-    }
+    // Release 1 stored no timing. It is settled before the next merge.
+    String timing =
+        requireNonNullElse(
+            settled.find("timing"), options.reading().effectiveAt() == null ? "run" : "stated");
+    String unknown = settled.find("unknown_surrogate");
     return new Declaration(
-        Options.read(row),
+        options,
         service,
         carried,
         new Periods(
-            TimeType.valueOf(row.text("settled.time_type")),
-            row.find("settled.min_valid_from"),
-            row.find("settled.open_end"),
+            Spelling.choose("time_type", settled.text("time_type"), TimeType.values()),
+            settled.find("min_valid_from"),
+            settled.find("open_end"),
             Duration.ofNanos(1000)
-                .multipliedBy(Long.parseLong(row.text("settled.end_gap_microseconds")))),
-        new Flag(row.text("settled.flag_yes"), row.text("settled.flag_no")),
-        row.isTrue("settled.created"),
-        row.isTrue("settled.inherited"));
+                .multipliedBy(Long.parseLong(settled.text("end_gap_microseconds")))),
+        new Flag(settled.text("flag_yes"), settled.text("flag_no")),
+        settled.isTrue("created"),
+        settled.isTrue("inherited"),
+        Spelling.choose("timing", timing, SourceKind.Timing.values()),
+        unknown == null ? null : new UnknownMember(unknown, settled.list("unknown_key")));
+  }
+
+  public SourceKind kind() {
+    return SourceKind.of(timing, options.reading());
   }
 
   public Optional<Carried> carried(String name) {
@@ -68,8 +77,8 @@ public record Declaration(
     kept.put("type", options.history() == before.options.history());
     kept.put(
         "effective_at",
-        requireNonNullElse(options.effectiveAt(), "")
-            .equalsIgnoreCase(requireNonNullElse(before.options.effectiveAt(), "")));
+        requireNonNullElse(options.reading().effectiveAt(), "")
+            .equalsIgnoreCase(requireNonNullElse(before.options.reading().effectiveAt(), "")));
     kept.put("time_type", periods.type() == before.periods.type());
     kept.put("time_zone", options.timeZone().equalsIgnoreCase(before.options.timeZone()));
     kept.put("max_valid_to", Objects.equals(periods.openEnd(), before.periods.openEnd()));

@@ -8,12 +8,14 @@ import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A declaration joined to the table as it is now: all that plans need, short of the source.
  *
  * @param ledger the table beside it that holds what its rows cannot give back
+ * @param journal the table beside it that holds what recent runs replaced
  * @param cryptoSchema where pgcrypto is, if it is installed
  */
 public record Dimension(
@@ -21,11 +23,17 @@ public record Dimension(
     List<Attribute> key,
     List<Attribute> attributes,
     Map<Service, Column> service,
-    TableName ledger,
+    Table table,
+    Table ledger,
+    Table journal,
     @Nullable String cryptoSchema) {
 
   public static Dimension of(
-      Declaration declaration, Table table, TableName ledger, @Nullable String cryptoSchema) {
+      Declaration declaration,
+      Table table,
+      Table ledger,
+      Table journal,
+      @Nullable String cryptoSchema) {
     List<Attribute> key = new ArrayList<>();
     List<Attribute> attributes = new ArrayList<>();
     for (Carried carried : declaration.carried()) {
@@ -36,7 +44,8 @@ public record Dimension(
     for (Map.Entry<Service, String> named : declaration.service().entrySet()) {
       service.put(named.getKey(), table.require(named.getValue()));
     }
-    return new Dimension(declaration, key, attributes, service, ledger, cryptoSchema);
+    return new Dimension(
+        declaration, key, attributes, service, table, ledger, journal, cryptoSchema);
   }
 
   public Options options() {
@@ -98,5 +107,38 @@ public record Dimension(
 
   public Duration resolution() {
     return Periods.resolution(service.get(Service.VALID_FROM));
+  }
+
+  public SourceKind kind() {
+    return declaration.kind();
+  }
+
+  /** The attributes that came after some of the rows. */
+  public List<Attribute> late() {
+    return attributes.stream().filter(attribute -> attribute.carried().late()).toList();
+  }
+
+  /** The attributes that a source row may leave unstated. */
+  public List<Attribute> inheriting() {
+    return attributes.stream()
+        .filter(attribute -> attribute.carried().unchanged() != null)
+        .toList();
+  }
+
+  /** The columns of missing_within. */
+  public List<Attribute> scope() {
+    List<String> sources =
+        carried().stream().map(attribute -> attribute.carried().source()).toList();
+    return options().reading().missingWithin().stream()
+        .map(name -> carried().get(sources.indexOf(Spelling.match(name, sources).orElseThrow())))
+        .toList();
+  }
+
+  /** The part of the key that its rows are distributed by, on a cluster. */
+  public Optional<Attribute> distributedBy() {
+    List<String> names = key.stream().map(part -> part.carried().source()).toList();
+    return Optional.ofNullable(options().distributeBy())
+        .flatMap(name -> Spelling.match(name, names))
+        .map(name -> key.get(names.indexOf(name)));
   }
 }

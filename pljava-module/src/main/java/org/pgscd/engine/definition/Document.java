@@ -1,34 +1,57 @@
 package org.pgscd.engine.definition;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A JSON document flattened to dotted paths. An array or object has its kind as its value. */
-public record Document(Map<String, @Nullable String> values) {
-  public @Nullable String find(String path) {
-    return values.get(path);
-  }
-
-  public String text(String path) {
-    return requireNonNull(find(path), path);
-  }
-
-  public boolean isTrue(String path) {
-    return "true".equals(find(path));
-  }
-
-  /** The paths of the direct members of an array or object, in order. */
-  List<String> members(String path) {
-    List<String> members = new ArrayList<>();
-    for (String other : values.keySet()) {
-      if (other.startsWith(path + ".") && other.indexOf('.', path.length() + 1) < 0) {
-        members.add(other);
-      }
+/** A JSON object as text, with the members of those of its values that are arrays or objects. */
+public record Document(Map<String, @Nullable String> values, Map<String, List<Member>> members) {
+  /**
+   * An element of an array, or an entry of an object.
+   *
+   * @param text null for JSON's null
+   */
+  public record Member(String name, @Nullable String text, String json) {
+    public boolean isString() {
+      return json.startsWith("\"");
     }
-    return members;
+  }
+
+  public Document(Map<String, @Nullable String> values) {
+    this(values, Map.of());
+  }
+
+  public @Nullable String find(String name) {
+    return values.get(name);
+  }
+
+  public String text(String name) {
+    return requireNonNull(find(name), name);
+  }
+
+  public boolean isTrue(String name) {
+    return "true".equals(find(name));
+  }
+
+  /** The elements of an array, of which a missing one has none. */
+  List<String> list(String name) {
+    List<String> texts = new ArrayList<>();
+    for (Member member : members.getOrDefault(name, List.of())) {
+      texts.add(requireNonNullElse(member.text(), "NULL"));
+    }
+    return texts;
+  }
+
+  /** The entries of an object, of which a missing one has none. */
+  List<Member> entries(String name, String hint) {
+    String json = find(name);
+    if (json != null && !json.startsWith("{")) {
+      throw Refusal.badOption(name + " is not a JSON object", hint);
+    }
+    return members.getOrDefault(name, List.of());
   }
 }

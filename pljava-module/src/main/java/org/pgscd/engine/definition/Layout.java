@@ -28,14 +28,18 @@ public enum Layout {
       "dbt_scd_id dbt_valid_from dbt_valid_to - - - - dbt_updated_at - dbt_is_deleted",
       null,
       Habit.MD5_SURROGATE,
-      Habit.NULL_END);
+      Habit.NULL_END,
+      Habit.ENDS_ARE_PAST,
+      Habit.UPDATED_AT_IS_OWN_TIME);
 
   /** A way in which a layout departs from the default one. */
   public enum Habit {
     MD5_SURROGATE,
     SHA1_HASH,
     NULL_END,
-    SECOND_GAP
+    SECOND_GAP,
+    ENDS_ARE_PAST,
+    UPDATED_AT_IS_OWN_TIME
   }
 
   private final String names;
@@ -54,7 +58,7 @@ public enum Layout {
     Map<Service, String> columns = new EnumMap<>(Service.class);
     Iterator<String> name = List.of(names.split(" ", -1)).iterator();
     for (Service service : Service.values()) {
-      columns.put(service, name.next());
+      columns.put(service, name.hasNext() ? name.next() : "-");
     }
     columns.values().removeIf("-"::equals);
     return columns;

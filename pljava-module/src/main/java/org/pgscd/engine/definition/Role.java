@@ -1,13 +1,24 @@
 package org.pgscd.engine.definition;
 
 /** What a change in a column means. Each is named as its option is. */
-public enum Role {
-  KEY,
-  TRACK,
-  OVERWRITE,
-  UPDATE_LATEST,
-  IGNORE,
-  FIXED;
+public enum Role implements Worded {
+  KEY("key"),
+  TRACK("track"),
+  OVERWRITE("overwrite"),
+  UPDATE_LATEST("update_latest"),
+  IGNORE("ignore"),
+  FIXED("fixed");
+
+  private final String word;
+
+  Role(String word) {
+    this.word = word;
+  }
+
+  @Override
+  public String word() {
+    return word;
+  }
 
   /** Whether the column takes the first of its observations, where the others take the last. */
   public boolean takesFirst() {

@@ -17,7 +17,7 @@ public final class Spelling {
   private Spelling() {}
 
   /** The name that is equal, else the only one that differs just in case or Unicode form. */
-  static Optional<String> match(String typed, Collection<String> valid) {
+  public static Optional<String> match(String typed, Collection<String> valid) {
     if (valid.contains(typed)) {
       return Optional.of(typed);
     }
@@ -43,7 +43,9 @@ public final class Spelling {
 
   /** A constant as users write it. */
   public static String word(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT);
+    return constant instanceof Worded worded
+        ? worded.word()
+        : constant.name().toLowerCase(Locale.ROOT);
   }
 
   public static String suggest(String typed, Collection<String> valid) {

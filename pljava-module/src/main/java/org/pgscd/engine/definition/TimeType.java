@@ -3,10 +3,21 @@ package org.pgscd.engine.definition;
 import java.util.Optional;
 
 /** The type of a dimension's periods. */
-public enum TimeType {
-  DATE,
-  TIMESTAMP,
-  TIMESTAMPTZ;
+public enum TimeType implements Worded {
+  DATE("date"),
+  TIMESTAMP("timestamp"),
+  TIMESTAMPTZ("timestamptz");
+
+  private final String word;
+
+  TimeType(String word) {
+    this.word = word;
+  }
+
+  @Override
+  public String word() {
+    return word;
+  }
 
   public static Optional<TimeType> of(String type) {
     if (type.equals("date")) {
@@ -30,7 +41,7 @@ public enum TimeType {
   }
 
   public String sql() {
-    return Spelling.word(this);
+    return word;
   }
 
   /** The type that observations are ordered in. A day's observations keep their full time. */

@@ -3,40 +3,62 @@ package org.pgscd.engine.plan;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Feed;
 import org.pgscd.engine.plan.merge.MergePlan;
+import org.pgscd.engine.plan.merge.UndoPlan;
+import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.upkeep.AssignKeysPlan;
+import org.pgscd.engine.plan.upkeep.ErasePlan;
+import org.pgscd.engine.plan.upkeep.PastPlan;
 import org.pgscd.engine.plan.upkeep.PrunePlan;
 import org.pgscd.engine.plan.upkeep.ValidatePlan;
-import org.pgscd.engine.run.Script;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 
 /** What the SQL functions ask of a dimension. Each is named as {@code scd._perform} names it. */
 public enum Operation {
   MERGE,
+  PREVIEW,
   EXPLAIN,
   VALIDATE,
   PRUNE,
-  ASSIGN_KEYS;
+  ASSIGN_KEYS,
+  CHANGES,
+  AS_KNOWN_AT,
+  UNDO,
+  ERASE;
 
   public boolean readsSource() {
-    return this == MERGE || this == EXPLAIN;
+    return this == MERGE || this == PREVIEW || this == EXPLAIN;
   }
 
-  /** The plan. Only those that {@link #readsSource} call for the feed. */
-  public List<Step> plan(Dimension dimension, @Nullable Feed feed) {
-    if (readsSource()) {
-      List<Step> merge = MergePlan.of(dimension, requireNonNull(feed));
-      return this == MERGE
-          ? merge
-          : List.of(new Step.Return("SELECT " + Sql.literal(Script.of(merge)) + " AS sql"));
-    }
-    if (this == VALIDATE) {
-      return ValidatePlan.of(dimension);
-    }
-    return this == PRUNE ? PrunePlan.of(dimension) : AssignKeysPlan.of(dimension);
+  /**
+   * The plan. Only those that {@link #readsSource} call for the feed.
+   *
+   * @param printer lays out a merge for {@link #EXPLAIN}
+   */
+  public List<Step> plan(
+      Dimension dimension, @Nullable Feed feed, Function<List<Step>, String> printer) {
+    DimensionSql db = new DimensionSql(dimension, feed);
+    return switch (this) {
+      case MERGE -> new MergePlan(db, requireNonNull(feed)).merge();
+      case PREVIEW -> new MergePlan(db, requireNonNull(feed)).preview();
+      case EXPLAIN ->
+          List.of(
+              new Step.Return(
+                  "SELECT "
+                      + Sql.literal(printer.apply(MERGE.plan(dimension, feed, printer)))
+                      + " AS sql"));
+      case VALIDATE -> new ValidatePlan(db).steps();
+      case PRUNE -> new PrunePlan(db).steps();
+      case ASSIGN_KEYS -> new AssignKeysPlan(db).steps();
+      case CHANGES -> new PastPlan(db).changes();
+      case AS_KNOWN_AT -> new PastPlan(db).asKnownAt();
+      case UNDO -> new UndoPlan(db).steps();
+      case ERASE -> new ErasePlan(db).steps();
+    };
   }
 }

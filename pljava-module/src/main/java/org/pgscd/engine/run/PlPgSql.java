@@ -8,6 +8,7 @@ import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.plan.Operation;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Template;
 
 /** Renders plans as the body of a PL/pgSQL function that does just what {@link Runner} does. */
 final class PlPgSql {
@@ -15,11 +16,20 @@ final class PlPgSql {
 
   private PlPgSql() {}
 
-  /** The function takes the operation and its variables, and returns NULL under any other build. */
-  static String body(Map<Operation, List<Step>> plans, String build) {
+  /**
+   * The function takes the operation and its variables, and returns NULL under any other build, or
+   * if the tables have changed.
+   */
+  static String body(Map<Operation, List<Step>> plans, String build, String tables) {
     PlPgSql function = new PlPgSql();
     function.line("", "DECLARE\n  detail text;\nBEGIN");
-    function.line("  ", "IF v ->> 'build' <> " + Sql.literal(build) + " THEN\n    RETURN NULL;");
+    function.line(
+        "  ",
+        "IF v ->> 'build' <> "
+            + Sql.literal(build)
+            + " OR v ->> 'tables' <> "
+            + Sql.literal(tables)
+            + " THEN\n    RETURN NULL;");
     plans.forEach(
         (operation, plan) -> {
           function.line(
@@ -39,19 +49,26 @@ final class PlPgSql {
             indent,
             run.counter() == null
                 ? "PERFORM " + rows + ";"
-                : "v := v || jsonb_build_object('%1$s', coalesce((v ->> '%1$s')::bigint, 0) + %2$s);"
+                : "v := v || jsonb_build_object('%1$s', (v ->> '%1$s')::bigint + %2$s);"
                     .formatted(run.counter(), rows));
       } else if (step instanceof Step.Let let) {
         line(indent, "-- " + let.comment());
         line(indent, "v := v || scd._evaluate(" + text(let.sql()) + ");");
-      } else if (step instanceof Step.When when) {
+      } else if (step instanceof Step.Fill fill) {
+        line(indent, "-- " + fill.comment());
         line(
             indent,
-            "IF scd._evaluate("
-                + text("SELECT (" + when.condition() + ") IS TRUE AS holds")
-                + ") -> 'holds' = 'true' THEN");
+            "PERFORM scd._fill(" + Sql.literal(fill.table()) + ", " + text(fill.query()) + ");");
+      } else if (step instanceof Step.When when) {
+        line(indent, "IF " + holds(when.condition()) + " THEN");
         write(when.steps(), indent + "  ");
         line(indent, "END IF;");
+      } else if (step instanceof Step.ShortCut shortCut) {
+        write(List.of(shortCut.branch()), indent);
+      } else if (step instanceof Step.While loop) {
+        line(indent, "WHILE " + holds(loop.condition()) + " LOOP");
+        write(loop.steps(), indent + "  ");
+        line(indent, "END LOOP;");
       } else if (step instanceof Step.Raise raise) {
         line(indent, "detail := scd._evaluate(" + text(raise.query()) + ") ->> 'detail';");
         line(
@@ -65,11 +82,25 @@ final class PlPgSql {
     }
   }
 
+  private static String holds(String condition) {
+    return Template.onlyVariable(condition)
+        .map(name -> variable(name) + "::boolean")
+        .orElseGet(
+            () ->
+                "scd._evaluate("
+                    + text("SELECT (" + condition + ") IS TRUE AS holds")
+                    + ") -> 'holds' = 'true'");
+  }
+
+  private static String variable(String name) {
+    return "coalesce(v ->> '%1$s', scd._unset('%1$s'))".formatted(name);
+  }
+
   /** An expression for a step's SQL, with the variables of the moment in it. */
   private static String text(String sql) {
     List<String> variables = new ArrayList<>();
     String pattern =
-        Sql.bind(
+        Template.bind(
             sql.replace("%", "%%"),
             (name, quoted) -> {
               if (!variables.contains(name)) {
@@ -79,7 +110,7 @@ final class PlPgSql {
             });
     return "format("
         + dollarQuoted(pattern)
-        + variables.stream().map(name -> ", v ->> '" + name + "'").collect(Collectors.joining())
+        + variables.stream().map(name -> ", " + variable(name)).collect(Collectors.joining())
         + ")";
   }
 

@@ -1,7 +1,6 @@
 package org.pgscd.engine.run;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.sql.SQLException;
 import java.util.ArrayDeque;
@@ -9,14 +8,17 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.catalog.Session;
 import org.pgscd.engine.definition.Document;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
+import org.pgscd.engine.sql.Template;
 
 /** Runs a plan in a session. Java decides what runs next, and PostgreSQL moves the rows. */
-public final class Runner implements Sql.Binder {
+public final class Runner implements Template.Binder {
   private final Session session;
   private final Map<String, @Nullable String> variables;
   private final Deque<Step> pending;
@@ -47,38 +49,58 @@ public final class Runner implements Sql.Binder {
   /** Runs the next step. If the session throws, it is still the next. */
   public void step() throws SQLException {
     Step step = pending.getFirst();
-    List<Step> branch = List.of();
+    List<Step> next = List.of();
     if (step instanceof Step.Run run) {
-      count(run.counter(), session.execute(Sql.bind(run.sql(), this)));
+      count(run.counter(), session.execute(bound(run.sql())));
+    } else if (step instanceof Step.Fill fill) {
+      session.fill(fill.table(), bound(fill.query()));
     } else if (step instanceof Step.Let let) {
-      variables.putAll(session.evaluate(Sql.bind(let.sql(), this)).values());
+      variables.putAll(session.evaluate(bound(let.sql())).values());
     } else if (step instanceof Step.When when) {
-      branch = session.holds(Sql.bind(when.condition(), this)) ? when.steps() : branch;
+      next = holds(when.condition()) ? when.steps() : next;
+    } else if (step instanceof Step.ShortCut shortCut) {
+      next = List.of(shortCut.branch());
+    } else if (step instanceof Step.While loop) {
+      next = holds(loop.condition()) ? new Steps().then(loop.steps()).then(loop) : next;
     } else if (step instanceof Step.Raise raise) {
-      String detail = session.evaluate(Sql.bind(raise.query(), this)).find("detail");
+      String detail = session.evaluate(bound(raise.query())).find("detail");
       if (detail != null) {
         session.raise(raise.state(), raise.message(), detail, raise.hint());
       }
     } else if (step instanceof Step.Return last) {
-      result = Sql.bind(last.query(), this);
+      result = bound(last.query());
+      pending.clear();
+      return;
     }
     pending.removeFirst();
-    for (int i = branch.size() - 1; i >= 0; i--) {
-      pending.addFirst(branch.get(i));
+    for (int i = next.size() - 1; i >= 0; i--) {
+      pending.addFirst(next.get(i));
     }
+  }
+
+  private boolean holds(String condition) throws SQLException {
+    Optional<String> variable = Template.onlyVariable(condition);
+    return variable.isPresent()
+        ? value(variable.get()).equals("true")
+        : session.holds(bound(condition));
   }
 
   private void count(@Nullable String counter, long rows) {
     if (counter != null) {
-      variables.put(
-          counter,
-          String.valueOf(rows + Long.parseLong(requireNonNullElse(variables.get(counter), "0"))));
+      variables.put(counter, String.valueOf(rows + Long.parseLong(value(counter))));
     }
+  }
+
+  private String bound(String sql) {
+    return Template.bind(sql, this);
+  }
+
+  private String value(String variable) {
+    return requireNonNull(variables.get(variable), "variable " + variable + " is not set");
   }
 
   @Override
   public String bind(String variable, boolean quoted) {
-    String value = variables.get(variable);
-    return quoted ? Sql.literal(value) : requireNonNull(value, variable);
+    return quoted ? Sql.literal(value(variable)) : value(variable);
   }
 }

@@ -1,46 +1,101 @@
 package org.pgscd.engine.run;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Template;
 
-/** Lays a plan out for people, with psql's notation for variables. */
+/** Lays a plan out for people, as a script that psql can run. */
 public final class Script {
   private final StringBuilder text = new StringBuilder();
+  private final List<Step.ShortCut> shortCuts = new ArrayList<>();
 
   private Script() {}
 
-  public static String of(List<Step> plan) {
+  public static String of(List<Step> merge) {
     Script script = new Script();
-    script.write(plan, "");
-    return Sql.bind(
+    script.text.append(
+        """
+        -- The merge's SQL. A merge runs it in one transaction, after locking the dimension and setting TimeZone.
+        SELECT clock_timestamp() AS started_at, '' AS as_of, false AS dry_run, false AS force \\gset
+
+        """);
+    script.write(merge, "");
+    for (Step.ShortCut shortCut : script.shortCuts) {
+      script
+          .text
+          .append("-- The short cut that was left out above. ")
+          .append(shortCut.comment())
+          .append('\n');
+      script.write(List.of(shortCut.branch()), "");
+    }
+    return Template.bind(
         script.text.toString().strip(), (name, quoted) -> quoted ? ":'" + name + "'" : ":" + name);
   }
 
   private void write(List<Step> steps, String indent) {
     for (Step step : steps) {
       if (step instanceof Step.Run run) {
-        paragraph(indent, run.comment(), run.sql() + ";");
+        String counter = run.counter();
+        paragraph(
+            indent,
+            run.comment(),
+            run.sql()
+                + ";"
+                + Sql.when(
+                    counter != null,
+                    "\nSELECT :%1$s + :ROW_COUNT AS %1$s \\gset".formatted(counter)));
+      } else if (step instanceof Step.Fill fill) {
+        paragraph(
+            indent,
+            fill.comment(),
+            "CREATE TEMP TABLE " + fill.table() + " ON COMMIT DROP AS\n" + fill.query() + ";");
       } else if (step instanceof Step.Let let) {
         paragraph(indent, let.comment(), let.sql() + " \\gset");
       } else if (step instanceof Step.Raise raise) {
-        String verb =
-            raise.state() == SqlState.WARNING ? "Warn" : "Refuse (" + raise.state().code() + ")";
-        paragraph(indent, verb + " if this gives a row: " + raise.message(), raise.query() + ";");
+        paragraph(
+            indent,
+            raise.state() == SqlState.WARNING ? "Warn if need be." : "Refuse if need be.",
+            Template.of(
+                    "SELECT scd._raise('${code}', ${message}, detail,\n  ${hint})\nFROM (\n  ${query}) found;")
+                .with("code", raise.state().code())
+                .with("message", Sql.literal(raise.message()))
+                .with("hint", Sql.literal(raise.hint()))
+                .with("query", raise.query())
+                .toString());
       } else if (step instanceof Step.Return result) {
-        paragraph(indent, "The result.", result.query() + ";");
+        paragraph(indent, "The result.", result.query() + ";\n\\quit");
       } else if (step instanceof Step.When when) {
-        text.append(("\\if " + when.condition()).indent(indent.length()));
-        write(when.steps(), indent + "  ");
-        text.setLength(text.length() - 1);
-        text.append(indent).append("\\endif\n\n");
+        branch(when, indent);
+      } else if (step instanceof Step.ShortCut shortCut) {
+        shortCuts.add(shortCut);
+        text.append(indent).append("-- A short cut, shown at the end, may finish here.\n\n");
+      } else {
+        throw new IllegalArgumentException("psql has no loops");
       }
     }
   }
 
+  private void branch(Step.When when, String indent) {
+    if (when.condition().equals("true")) {
+      write(when.steps(), indent);
+      return;
+    }
+    Optional<String> variable = Template.onlyVariable(when.condition());
+    if (variable.isEmpty()) {
+      text.append(
+          ("SELECT (" + when.condition() + ") IS TRUE AS holds \\gset").indent(indent.length()));
+    }
+    text.append(indent).append("\\if :").append(variable.orElse("holds")).append('\n');
+    write(when.steps(), indent + "  ");
+    text.setLength(text.length() - 1);
+    text.append(indent).append("\\endif\n\n");
+  }
+
   private void paragraph(String indent, String comment, String sql) {
-    text.append(("-- " + comment.replace('\n', ' ') + "\n" + sql).indent(indent.length()))
-        .append('\n');
+    text.append(("-- " + comment + "\n" + sql).indent(indent.length())).append('\n');
   }
 }

@@ -1,30 +1,25 @@
 package org.pgscd.engine.sql;
 
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.TableName;
 
-/** Quoting and templates. Every name and value that reaches SQL passes through here. */
+/** Quoting and joining. Every name and value that reaches SQL passes through here. */
 public final class Sql {
-  /** Encloses a variable in a step's text. No name or value in PostgreSQL can hold it. */
-  private static final char MARK = '\0';
 
   private Sql() {}
 
   public static String name(String name) {
     String quoted = '"' + name.replace("\"", "\"\"") + '"';
     // Templates indent their lines, so a name must not span two.
-    return name.indexOf('\n') < 0
+    return !breaksLine(name)
         ? quoted
-        : "U&" + quoted.replace("\\", "\\\\").replace("\n", "\\000A");
+        : "U&" + quoted.replace("\\", "\\\\").replace("\n", "\\000A").replace("\r", "\\000D");
   }
 
   public static String name(TableName table) {
@@ -36,9 +31,9 @@ public final class Sql {
       return "NULL";
     }
     String quoted = "'" + value.replace("'", "''") + "'";
-    return value.indexOf('\n') < 0 && value.indexOf('\\') < 0
+    return !breaksLine(value) && value.indexOf('\\') < 0
         ? quoted
-        : "E" + quoted.replace("\\", "\\\\").replace("\n", "\\n");
+        : "E" + quoted.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r");
   }
 
   public static String array(Collection<String> values) {
@@ -49,73 +44,6 @@ public final class Sql {
 
   public static String interval(Duration length) {
     return "interval " + literal(length.toString());
-  }
-
-  /**
-   * Fills a template. {@code ${term}} is replaced now. {@code @name} stands for a variable's value,
-   * and {@code @@name} for its text as SQL, when the step runs. What a term brings in is never read
-   * as a template, and a line that its terms leave empty is dropped.
-   */
-  public static String fill(String template, Map<String, String> terms) {
-    StringBuilder out = new StringBuilder();
-    for (String line : template.split("\n", -1)) {
-      String filled = fillLine(line, terms);
-      if (!filled.isBlank()) {
-        out.append(out.length() == 0 ? "" : "\n").append(filled.stripTrailing());
-      }
-    }
-    return out.toString();
-  }
-
-  private static String fillLine(String line, Map<String, String> terms) {
-    String newline = "\n" + " ".repeat(line.length() - line.stripLeading().length());
-    StringBuilder out = new StringBuilder();
-    int at = 0;
-    while (true) {
-      int term = line.indexOf("${", at);
-      int variable = line.indexOf('@', at);
-      if (term >= 0 && (variable < 0 || term < variable)) {
-        int end = line.indexOf('}', term);
-        String name = line.substring(term + 2, end);
-        out.append(line, at, term)
-            .append(requireNonNull(terms.get(name), name).replace("\n", newline));
-        at = end + 1;
-      } else if (variable >= 0) {
-        boolean raw = line.charAt(variable + 1) == '@';
-        int start = variable + (raw ? 2 : 1);
-        int end = start;
-        while (end < line.length() && Character.isJavaIdentifierPart(line.charAt(end))) {
-          end++;
-        }
-        out.append(line, at, variable)
-            .append(MARK)
-            .append(raw ? "" : "'")
-            .append(line, start, end)
-            .append(MARK);
-        at = end;
-      } else {
-        return out.append(line, at, line.length()).toString();
-      }
-    }
-  }
-
-  /** Gives the text that stands for a variable. */
-  public interface Binder {
-    String bind(String variable, boolean quoted);
-  }
-
-  /** A step's text with each variable replaced. */
-  public static String bind(String text, Binder binder) {
-    StringBuilder out = new StringBuilder();
-    int at = 0;
-    for (int start = text.indexOf(MARK); start >= 0; start = text.indexOf(MARK, at)) {
-      int end = text.indexOf(MARK, start + 1);
-      boolean quoted = text.charAt(start + 1) == '\'';
-      out.append(text, at, start)
-          .append(binder.bind(text.substring(start + (quoted ? 2 : 1), end), quoted));
-      at = end + 1;
-    }
-    return out.append(text, at, text.length()).toString();
   }
 
   /** Joins the parts that are not empty, starting a new line where one grows long. */
@@ -158,5 +86,27 @@ public final class Sql {
   /** The text, or nothing if it does not apply. */
   public static String when(boolean applies, String text) {
     return applies ? text : "";
+  }
+
+  /** The disjunction of conditions, which is false if there are none. */
+  public static String any(List<String> conditions) {
+    List<String> real = new ArrayList<>(conditions);
+    real.removeAll(List.of("false", ""));
+    return real.isEmpty() ? "false" : "(" + join(" OR ", real) + ")";
+  }
+
+  public static String any(String... conditions) {
+    return any(Arrays.asList(conditions));
+  }
+
+  public static String unionAll(List<?> queries) {
+    List<String> parts = new ArrayList<>();
+    queries.forEach(query -> parts.add(query.toString()));
+    parts.removeIf(String::isEmpty);
+    return String.join("\nUNION ALL\n", parts);
+  }
+
+  private static boolean breaksLine(String text) {
+    return text.indexOf('\n') >= 0 || text.indexOf('\r') >= 0;
   }
 }

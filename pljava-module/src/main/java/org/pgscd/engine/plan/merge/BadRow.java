@@ -1,27 +1,39 @@
 package org.pgscd.engine.plan.merge;
 
-import org.pgscd.engine.definition.Options;
+import org.pgscd.engine.definition.Limits;
+import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.WorkTable;
 
 /** Why a source row cannot be merged. */
 enum BadRow {
   NULL_KEY(SqlState.NULL_VALUE, "NULL in the key", "Filter them out in a staging view"),
   NULL_TIME(SqlState.NULL_VALUE, "NULL in effective_at", "Give them a time in a staging view"),
+  NULL_POSITION(SqlState.NULL_VALUE, "NULL in sequence", "Give them a position in a staging view"),
+  NULL_MARK(SqlState.NULL_VALUE, "NULL in incremental_by", "Give the column a default"),
   BAD_TIME(
       SqlState.BAD_TIME,
       "a time that is infinite, at or past the open end, or before min_valid_from",
       "Correct their times"),
+  FUTURE(
+      SqlState.BAD_TIME,
+      "a time further ahead than max_future",
+      "Correct their times, or raise max_future"),
   TIE(
       SqlState.TIE,
       "a tie: a duplicate key and time, with different values",
       "Remove the duplicates, name a loaded_at column that orders them, or declare pick_ties => true"),
+  POSITION_TIE(
+      SqlState.TIE,
+      "a tie: a duplicate key and position, with different values",
+      "Remove the duplicates, add a column to sequence that orders them, or declare pick_ties => true"),
   STALE(
       SqlState.TIE,
       "a stale time: changed values, but no later effective_at",
-      "Name a loaded_at column, or drop effective_at (after scd.undefine with purge => true)");
+      "Name a loaded_at column, or declare a new dimension without effective_at");
 
   private final SqlState state;
   private final String reason;
@@ -33,12 +45,18 @@ enum BadRow {
     this.remedy = remedy;
   }
 
-  boolean arisesWith(Options options) {
+  boolean arisesIn(DimensionSql db) {
+    SourceKind kind = db.kind();
+    Limits limits = db.options().limits();
     return switch (this) {
       case NULL_KEY, BAD_TIME -> true;
-      case NULL_TIME -> options.dated();
-      case TIE -> !options.pickTies();
-      case STALE -> options.refusesStaleTimes();
+      case NULL_TIME -> kind.dated();
+      case NULL_POSITION -> kind.sequenced();
+      case NULL_MARK -> db.options().reading().incrementalBy() != null;
+      case FUTURE -> kind.dated() && limits.maxFuture() != null;
+      case TIE -> !limits.pickTies() && !kind.sequenced();
+      case POSITION_TIE -> !limits.pickTies() && kind.sequenced();
+      case STALE -> kind.hasStaleTimes() && db.dimension().history();
     };
   }
 
@@ -47,16 +65,12 @@ enum BadRow {
     return Sql.literal(reason);
   }
 
-  Step.Raise refusal(DimensionSql terms) {
-    return new Step.Raise(
+  Step refusal(DimensionSql db, WorkTable batch) {
+    return db.offenders(
         state,
-        "source "
-            + terms.options().source()
-            + " of dimension "
-            + terms.options().label()
-            + " has rows with "
-            + reason,
-        terms.offenders("Rows", "SELECT * FROM pg_temp._scd_batch WHERE _problem = " + literal()),
+        "source " + db.options().source() + " of " + db.named() + " has rows with " + reason,
+        "Rows",
+        "SELECT * FROM " + batch + " WHERE _problem = " + literal(),
         remedy + ". With on_bad_row => 'reject' the other rows are merged.");
   }
 }

@@ -1,195 +1,178 @@
 package org.pgscd.engine.plan.merge;
 
-import java.util.ArrayList;
 import java.util.List;
-import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.table.Writer;
+import org.pgscd.engine.plan.table.RowWrites;
+import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Pipeline;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
+import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.WorkTable;
 
 /**
- * Fills an empty dimension straight from the source. Each attempt checks and writes in one
- * statement, so it judges one reading, and writes nothing unless every row is plain.
+ * A short cut that fills an empty dimension straight from the source, with no work table. It has no
+ * rules of its own: it feeds {@link Appends}' or the {@link Timeline}'s. Each attempt checks and
+ * writes in one statement, so it judges one reading, and writes nothing unless every row is plain.
  */
-record FirstLoad(DimensionSql terms, SourceRows intake, Writer writer) {
+record FirstLoad(DimensionSql db, SourceRows source, WorkTable batch) {
   /** From this many rows on, building indexes afterwards is faster than filling them. */
   private static final int MANY_ROWS = 20_000;
 
+  /** Sets the variable loaded. */
   List<Step> steps() {
-    List<Step> steps = new ArrayList<>();
-    steps.add(
-        new Step.Let(
-            "Sample the source: is it large, and do its keys repeat?",
-            terms.sql(
-                """
-            SELECT coalesce(sum(n), 0) = ${many} AS many, coalesce(max(n), 0) > 1 AS keys_repeat
-            FROM (SELECT count(*) AS n
-                  FROM (SELECT ${key} FROM (
-                          ${observations}) s
-                        LIMIT ${many}) sample
-                  GROUP BY ${key}) k
-            """,
-                "many",
-                String.valueOf(MANY_ROWS),
-                "observations",
-                intake.observations())));
-    steps.add(
-        new Step.When(
-            terms.sql("@many"),
-            new Step.Let(
-                "Drop the indexes of the empty tables, where that loses nothing.",
-                terms.sql(
-                    "SELECT scd._suspend_indexes(${table}) || scd._suspend_indexes(${beside}) AS indexes",
-                    "table",
-                    Sql.literal(terms.term("dimension")),
-                    "beside",
-                    Sql.literal(terms.term("ledger"))))));
-    steps.add(new Step.When(terms.sql("NOT @keys_repeat"), oneRowAKey()));
-    Dimension dimension = terms.dimension();
-    if (dimension.history()
-        && dimension.options().dated()
-        && dimension.observed().equals(dimension.withRole(Role.IGNORE))) {
-      steps.add(new Step.When(terms.sql("NOT @loaded"), inLittleMemory(wholeHistories())));
+    Steps steps =
+        new Steps()
+            .then(
+                db.count(
+                    "Sample the source: is it large, and do its keys repeat?",
+                    db.sql(
+                            """
+                        SELECT coalesce(sum(n), 0) AS sampled, count(*) FILTER (WHERE n > 1) AS repeated
+                        FROM (SELECT count(*) AS n FROM (SELECT ${key} FROM (
+                                ${rows}) s LIMIT ${many}) sample
+                              GROUP BY ${key}) k
+                        """)
+                        .with("rows", source.query())
+                        .with("many", MANY_ROWS),
+                    "sampled",
+                    "repeated"))
+            .then(
+                new Step.Let(
+                    "If it is large, drop the indexes of the empty tables, where that loses nothing.",
+                    db.sql(
+                            "SELECT false AS loaded, CASE WHEN @@sampled < ${many} THEN '' ELSE scd._suspend_indexes(${table}) || scd._suspend_indexes(${beside}) END AS indexes")
+                        .with("many", MANY_ROWS)
+                        .with("table", Sql.literal(db.term("dimension")))
+                        .with("beside", Sql.literal(db.term("ledger")))))
+            .then(Step.when("@@repeated = 0", oneRowAKey()));
+    if (db.kind().dated() && db.dimension().late().isEmpty()) {
+      steps.then(Step.when("NOT @loaded", inLittleMemory(wholeHistories())));
     }
-    steps.add(
-        new Step.When(
-            terms.sql("@many"), new Step.Run("Build the indexes.", terms.sql("@@indexes"))));
-    return steps;
+    return steps.then(
+        Step.when("@indexes <> ''", new Step.Run("Build the indexes.", db.text("@@indexes"))));
   }
 
   private List<Step> inLittleMemory(Step step) {
-    return List.of(
-        new Step.Let(
-            "Wide rows sort faster in runs that fit the processor's cache.",
-            """
-            SELECT work_mem, set_config('work_mem', least(pg_size_bytes(work_mem) / 1024, 32768)::text, true) AS sort_mem
-            FROM current_setting('work_mem') work_mem"""),
-        step,
-        new Step.Let(
-            "Go back to the full work_mem.",
-            terms.sql("SELECT set_config('work_mem', @work_mem, true) AS work_mem")));
+    return new Steps()
+        .then(
+            db.let(
+                "Wide rows sort faster in runs that fit the processor's cache. Hashes keep their share.",
+                """
+            SELECT work_mem, set_config('work_mem', least(kb, 32768)::text, true) AS sort_mem,
+                   set_config('hash_mem_multiplier', least(greatest(kb / 32768.0, 1), 1000)::text, true) AS hash_mem
+            FROM current_setting('work_mem') work_mem, div(pg_size_bytes(work_mem), 1024) kb
+            """))
+        .then(db.joiningByHash(List.of(step)))
+        .then(
+            db.let(
+                "Go back to the full work_mem.",
+                "SELECT set_config('work_mem', @work_mem, true) AS work_mem, set_config('hash_mem_multiplier', '1', true) AS hash_mem"));
+  }
+
+  private String flawed() {
+    return Sql.any("s._problem IS NOT NULL", source.suspiciouslyEarly());
   }
 
   private Step oneRowAKey() {
+    Appends appends = new Appends(db, source, batch);
+    String plain = "(SELECT * FROM routed WHERE (SELECT plain FROM verdict))";
     return attempt(
         "Load one version a key, if each key has one live row.",
-        terms.sql(
-            """
-            observation AS NOT MATERIALIZED (
-              SELECT *, true AS _opens, ${start} AS _from FROM (
-                ${observations}) s),
-            verdict AS MATERIALIZED (
-              SELECT n AS rows_read, n AS versions, n = (${keys}) AND flawed = 0 AS plain
-              FROM (SELECT count(*) AS n, count(*) FILTER (WHERE _problem IS NOT NULL OR _kind <> 'live') AS flawed
-                    FROM observation) o)
-            """,
-            "start",
-            terms.firstStart("_at"),
-            "observations",
-            intake.observations(),
-            "keys",
-            terms.sql(
-                terms.dimension().key().size() == 1
-                    ? "SELECT count(DISTINCT ${key}) FROM observation"
-                    : "SELECT count(*) FROM (SELECT DISTINCT ${key} FROM observation) k")),
-        terms.sql(
-            """
-            SELECT *, _at AS _stated_at, NULL::${time} AS _to, 'C' AS _status, 1 AS _number
-            FROM observation WHERE (SELECT plain FROM verdict)
-            """),
-        "SELECT * FROM observation WHERE (SELECT plain FROM verdict)");
+        db.sql(
+                """
+                routed AS NOT MATERIALIZED (
+                  SELECT ${row} FROM (
+                    ${rows}) s),
+                verdict AS MATERIALIZED (
+                  SELECT n AS rows_read, n AS versions, n = (${keys}) AND flawed = 0 AS plain
+                  FROM (SELECT count(*) AS n, count(*) FILTER (WHERE ${flawed} OR _kind <> 'live') AS flawed FROM routed s) o)
+                """)
+            .with("row", batch.row().from("s", source.columns()).set("_route", "'new'::text"))
+            .with("rows", source.query())
+            .with(
+                "keys",
+                db.text(
+                    db.dimension().key().size() == 1
+                        ? "SELECT count(DISTINCT ${key}) FROM routed"
+                        : "SELECT count(*) FROM (SELECT DISTINCT ${key} FROM routed) k"))
+            .with("flawed", flawed()),
+        appends.opened(plain),
+        appends.entries(plain));
   }
 
-  /**
-   * The tracked values travel as one record, since sorts and windows pay for each column of a row.
-   * A materialized CTE is read in the order it was written, which spares the last window a sort.
-   */
   private Step wholeHistories() {
-    Dimension dimension = terms.dimension();
-    List<String> packed = new ArrayList<>(List.of("true"));
-    List<String> unpacked = new ArrayList<>(List.of("*"));
-    List<Attribute> loose = new ArrayList<>(dimension.key());
-    for (Attribute attribute : dimension.attributes()) {
-      if (attribute.role() == Role.TRACK) {
-        packed.add(Alias.BARE.comparable(attribute));
-      }
-      if (attribute.role() == Role.TRACK && attribute.column().equality() != null) {
-        unpacked.add("(_tracked).f" + packed.size() + " AS " + Alias.BARE.value(attribute));
-      } else {
-        loose.add(attribute);
-      }
-    }
-    String opened = "max(_at) FILTER (WHERE _opens) OVER w";
+    Versions versions = new Versions(db);
+    Columns candidate = db.ledger().observation().add("_flawed", "boolean");
+    Pipeline timeline = new Timeline(db, candidate).cutUnrivalled();
+    // With nothing to borrow but tracked values, an entry needs no more of its version than its
+    // start.
+    boolean joins = !db.dimension().observed().isEmpty() || timeline.has("_next_at");
+    Alias lender = joins ? Alias.work("v") : Alias.S;
     return attempt(
-        "Load whole histories in one sort, if every row is live and has a time of its own.",
-        terms.sql(
-            """
-            observation AS MATERIALIZED (
-              SELECT *, count(*) FILTER (WHERE _opens) OVER w AS _number,
-                     CASE WHEN count(*) FILTER (WHERE _opens) OVER w = 1 THEN ${first start} ELSE ${start} END AS _from
-              FROM (SELECT *, lag(_tracked) OVER w IS DISTINCT FROM _tracked AS _opens, ${previous slot} = ${slot} AS _crowded
-                    FROM (SELECT ${loose}, _at, _loaded_at, _problem IS NOT NULL OR _kind <> 'live' AS _flawed,
-                                 ROW(${packed}) AS _tracked
-                          FROM (
-                            ${observations}) s
-                          OFFSET 0) s
-                    WINDOW w AS (PARTITION BY ${key} ORDER BY _at ROWS CURRENT ROW)) s
-              WINDOW w AS (PARTITION BY ${key} ORDER BY _at ROWS UNBOUNDED PRECEDING)),
-            verdict AS MATERIALIZED (
-              SELECT count(*) AS rows_read, count(*) FILTER (WHERE _opens) AS versions,
-                     count(*) FILTER (WHERE _flawed OR _crowded) = 0 AS plain
-              FROM observation)
-            """,
-            "loose",
-            Alias.BARE.values(loose),
-            "packed",
-            Sql.list(packed),
-            "slot",
-            terms.slot("_at"),
-            "previous slot",
-            terms.slot("lag(_at) OVER w"),
-            "start",
-            terms.slot(opened),
-            "first start",
-            terms.firstStart(opened),
-            "observations",
-            intake.observations()),
-        terms.sql(
-            """
-            SELECT _at AS _stated_at, ${to} AS _to, CASE WHEN _end IS NULL THEN 'C' ELSE 'H' END AS _status,
-                   ${unpacked}
-            FROM (SELECT *, CASE WHEN lead(_number) OVER w > 1 THEN lead(_from) OVER w END AS _end
-                  FROM observation WHERE _opens AND (SELECT plain FROM verdict)
-                  WINDOW w AS (ROWS CURRENT ROW)) s
-            """,
-            "to",
-            terms.validTo("_from", "_end"),
-            "unpacked",
-            Sql.list(unpacked)),
-        "SELECT *, 'live'::text AS _kind FROM observation WHERE (SELECT plain FROM verdict)");
+        "Load whole histories in one sort, if no two rows of a key are rivals.",
+        db.sql(
+                """
+                candidate AS (
+                  SELECT ${row} FROM (SELECT ${arrival}, ${flawed} AS _flawed FROM (
+                    ${rows}) s) s),
+                ${stages},
+                timeline AS MATERIALIZED (TABLE ${last}),
+                verdict AS MATERIALIZED (
+                  SELECT count(*) AS rows_read, count(*) FILTER (WHERE _breaks AND _kind = 'live') AS versions,
+                         count(*) FILTER (WHERE _flawed OR _crowded) = 0 AS plain
+                  FROM timeline),
+                version AS (
+                  ${versions})
+                """)
+            .with("row", candidate.row().from("s", candidate))
+            .with("arrival", Arrivals.of(db, source.columns()))
+            .with("flawed", flawed())
+            .with("rows", source.query())
+            .with("stages", timeline)
+            .with("last", timeline.last())
+            .with("versions", versions.versions()),
+        "SELECT * FROM version WHERE (SELECT plain FROM verdict)",
+        db.sql(
+                """
+                SELECT ${entry} FROM (${kept}) s
+                ${join}
+                WHERE (SELECT plain FROM verdict) AND (${implied}) IS NOT TRUE
+                """)
+            .with("entry", versions.entry(db.ledger().entry(), lender))
+            .with("kept", versions.kept(false))
+            .with("v is s", db.sameKey("v", "s"))
+            .when("join", joins, "LEFT JOIN version v ON ${v is s} AND v._stretch = s._lender")
+            .with("implied", versions.standsFor(lender)));
   }
 
-  private Step attempt(String comment, String judged, String versions, String entries) {
+  private Step attempt(String comment, Template judged, Object versions, Object entries) {
     return new Step.Let(
         comment,
-        terms.sql(
-            """
-            WITH ${judged},
-            versions AS (
-              ${versions}),
-            entries AS (
-              ${entries})
-            SELECT plain AS loaded, rows_read, CASE WHEN plain THEN versions ELSE 0 END AS inserted FROM verdict
-            """,
-            "judged",
-            judged,
-            "versions",
-            writer.insertVersions(versions, terms.dimension().carried(), intake.timeType(), true),
-            "entries",
-            writer.insertEntries(entries, intake.keepsLoadedAt())));
+        db.sql(
+                """
+                WITH ${judged},
+                added AS (
+                  ${versions}${returning}),
+                entries AS (
+                  ${entries})
+                SELECT plain AS loaded, rows_read, CASE WHEN plain THEN versions ELSE 0 END AS inserted${deleted} FROM verdict
+                """)
+            .with("judged", judged)
+            .with(
+                "versions",
+                new RowWrites(db)
+                    .unjournaled(versions, db.dimension().carried(), source.timeType(), true))
+            .with("entries", db.ledger().insert(entries))
+            .when(
+                "returning",
+                source.feed().deleted() != null,
+                "\nRETURNING ${d.key}, ${d.open} AS _open")
+            .when(
+                "deleted",
+                source.feed().deleted() != null,
+                ",\n       (SELECT count(*) FROM (SELECT FROM added GROUP BY ${key} HAVING NOT bool_or(_open)) ended) AS deleted"));
   }
 }

@@ -1,219 +1,294 @@
 package org.pgscd.engine.plan.merge;
 
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.definition.Feed;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.RowWrites;
+import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
+import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.WorkTable;
 
-/** Finds the batch's bad rows and refuses or rejects them, and refuses a mass deletion. */
-record Guards(DimensionSql terms, SourceRows intake) {
-
+/**
+ * Refuses or rejects the batch's bad rows, and refuses a merge that ends or changes too many keys.
+ */
+record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
+  /** Sets the variable rejected. */
   List<Step> badRows() {
-    Options options = terms.options();
-    List<Step> steps = new ArrayList<>();
-    steps.add(new Step.When(terms.sql("@keys_repeat"), ties()));
-    if (options.refusesStaleTimes()) {
-      steps.add(staleTimes());
+    Steps steps =
+        new Steps()
+            .then(
+                db.count(
+                    "Count the bad rows, and those that lie far ahead.",
+                    db.sql(
+                            "SELECT count(_problem) AS bad, count(*) FILTER (WHERE _problem IS NULL AND ${early}) AS early FROM ${batch} s")
+                        .with("early", source.suspiciouslyEarly())
+                        .with("batch", batch),
+                    "bad",
+                    "early"))
+            .then(Step.when("@@bad > 0", verdicts()));
+    if (source.suspiciouslyEarly().equals("false")) {
+      return steps;
     }
-    steps.add(
-        new Step.Let(
-            "Count the bad rows.", "SELECT count(_problem) AS rejected FROM pg_temp._scd_batch"));
-    steps.add(new Step.When(terms.sql("@rejected::bigint > 0"), verdicts()));
-    return steps;
+    return steps.then(
+        Step.when(
+            "@@early > 0",
+            db.offenders(
+                SqlState.WARNING,
+                "rows for " + db.named() + " are dated more than ten years ahead",
+                "Rows",
+                "SELECT * FROM "
+                    + batch
+                    + " s WHERE _problem IS NULL AND "
+                    + source.suspiciouslyEarly(),
+                "Each is now its key's current version. If that is wrong, call scd.undo. Declare max_future to refuse such rows.")));
   }
 
   private List<Step> verdicts() {
-    List<Step> steps = new ArrayList<>();
-    for (Attribute attribute : intake.tight()) {
-      steps.add(
-          new Step.Raise(
+    Steps steps = new Steps();
+    for (Attribute attribute : source.tight()) {
+      steps.then(
+          db.offenders(
               SqlState.BAD_TYPE,
               "column \""
                   + attribute.name()
-                  + "\" of dimension "
-                  + terms.options().label()
+                  + "\" of "
+                  + db.named()
                   + " is too narrow for the source's values",
-              terms.offenders(
-                  "Rows",
-                  "SELECT * FROM pg_temp._scd_batch WHERE _problem = "
-                      + SourceRows.misfit(attribute)),
-              "Run ALTER TABLE "
-                  + terms.term("dimension")
-                  + " ALTER "
-                  + Sql.name(attribute.name())
-                  + " TYPE "
-                  + attribute.carried().sourceType()
-                  + ", or cast the values in a staging view."));
+              "Rows",
+              "SELECT * FROM " + batch + " WHERE _problem = " + SourceRows.misfit(attribute),
+              "Run ALTER TABLE %s ALTER %s TYPE %s, or cast the values in a staging view."
+                  .formatted(
+                      Sql.name(db.options().table()),
+                      Sql.name(attribute.name()),
+                      attribute.carried().sourceType())));
     }
-    if (intake.rejects()) {
-      steps.add(
-          new Step.When(
-              terms.sql("NOT @dry_run"),
-              new Step.Run(
-                  "Set the bad rows aside.",
-                  terms.sql(
-                      """
-              INSERT INTO scd.reject (run_id, dimension, reason, source_row)
-              SELECT @run_id, ${label}, _problem, _source_row FROM pg_temp._scd_batch WHERE _problem IS NOT NULL
-              """))));
-    } else {
-      for (BadRow kind : BadRow.values()) {
-        if (kind.arisesWith(terms.options())) {
-          steps.add(kind.refusal(terms));
-        }
-      }
+    if (db.options().limits().rejects()) {
+      return steps.then(reject());
     }
+    Stream.of(BadRow.values())
+        .filter(kind -> kind.arisesIn(db))
+        .forEach(kind -> steps.then(kind.refusal(db, batch)));
     return steps;
   }
 
-  private Step ties() {
-    Feed feed = intake.feed();
-    List<String> values = new ArrayList<>(List.of("_kind"));
-    for (Attribute attribute : terms.dimension().attributes()) {
-      String value = Alias.BARE.comparable(attribute);
-      if (attribute.role() != Role.IGNORE) {
-        values.add(
-            feed.deleted() == null ? value : "CASE WHEN _kind = 'live' THEN " + value + " END");
-      }
-    }
-    String tied =
-        terms.sql(
-            """
-            SELECT * FROM (
-              SELECT *, bool_or(_tied AND _leads${or deletion}) OVER (PARTITION BY _key, _at) AS _decides
-              FROM (SELECT *, max(_variant) OVER (PARTITION BY ${rivals}, _loaded_at) > 1 AS _tied,
-                           rank() OVER (PARTITION BY ${rivals} ORDER BY _loaded_at DESC NULLS LAST) = 1 AS _leads
-                    FROM (SELECT ctid AS _row, ${key}, _key, _at, _loaded_at, _kind,
-                                 dense_rank() OVER (PARTITION BY ${rivals}, _loaded_at
-                                                    ORDER BY ${values}) AS _variant
-                          FROM pg_temp._scd_batch
-                          WHERE _problem IS NULL
-                            AND (_key, _at) IN (SELECT _key, _at FROM pg_temp._scd_batch GROUP BY _key, _at HAVING count(*) > 1)) s) s) s
-            WHERE _tied AND _decides
-            """,
-            "rivals",
-            "_key, _at" + Sql.when(feed.softDelete() != Feed.SoftDelete.NEVER, ", _kind"),
-            "or deletion",
-            Sql.when(feed.softDelete() == Feed.SoftDelete.AT_LOADED_AT, " OR _kind = 'deleted'"),
-            "values",
-            Sql.list(values));
-    if (terms.options().pickTies()) {
-      return new Step.Raise(
-          SqlState.WARNING,
-          "picked among tied rows for dimension " + terms.options().label(),
-          terms.offenders("Tied rows", tied),
-          "Name a loaded_at column that orders them.");
-    }
-    return new Step.Run(
-        "Mark ties: rows with equal key, time and loaded_at that differ.",
-        terms.sql(
-            """
-            UPDATE pg_temp._scd_batch b SET _problem = ${problem}
-            FROM (
-              ${tied}) tie
-            WHERE b.ctid = tie._row
-            """,
-            "problem",
-            BadRow.TIE.literal(),
-            "tied",
-            tied));
+  private Step reject() {
+    return new Step.Let(
+        "Set the bad rows aside.",
+        db.sql(
+                """
+                WITH bad AS (
+                  SELECT * FROM (${bad}) s${unless old}),
+                kept AS (INSERT INTO scd._reject SELECT @run, ${label}, _problem, _source_row FROM bad WHERE NOT @dry_run)
+                SELECT count(*) AS rejected FROM bad
+                """)
+            .with(
+                "bad",
+                db.venue()
+                    .rows(
+                        "SELECT _problem, _source_row FROM "
+                            + batch
+                            + " WHERE _problem IS NOT NULL",
+                        new Columns().add("_problem", "text").add("_source_row", "jsonb")))
+            .when(
+                "unless old",
+                source.feed().mark() != null,
+                " WHERE NOT EXISTS (SELECT FROM scd.reject WHERE dimension = ${label} AND source_row = _source_row)"));
   }
 
-  private Step staleTimes() {
-    List<String> unchanged = new ArrayList<>();
-    for (Attribute attribute : terms.dimension().withRole(Role.TRACK)) {
-      String same = Alias.S.same(Alias.D, List.of(attribute));
-      unchanged.add(
-          !attribute.carried().late()
-              ? same
-              : terms.sql(
-                  """
-          (${same} OR num_nulls(${value}) = 1
-            AND EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND ${name} = ANY (l._columns) AND l._at >= ${d.from}))
-          """,
-                  "same",
-                  same,
-                  "value",
-                  Alias.D.value(attribute),
-                  "name",
-                  Sql.literal(attribute.name())));
+  List<Step> massDeletion() {
+    if (!db.kind().closes()) {
+      return List.of();
     }
-    return new Step.Run(
-        "Mark stale times: a key's newest row has new values, but is no later than its last observation.",
-        terms.sql(
-            """
-            UPDATE pg_temp._scd_batch b SET _problem = ${problem}
-            FROM (SELECT DISTINCT ON (_key) * FROM pg_temp._scd_batch WHERE _route = 'general'
-                  ORDER BY _key, _at DESC NULLS LAST, ${winner first}) s
-            WHERE b._key = s._key AND b._at = s._at AND b._kind = 'live' AND s._kind = 'live' AND s._problem IS NULL
-              AND EXISTS (
-                SELECT FROM ${dimension} d
-                WHERE ${d is s} AND ${d.current}
-                  AND NOT (${unchanged})
-                  AND (s._at <= ${d.from}
-                       OR EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at >= s._at AND l._kind ${is observation}))
-                  AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind = 'placeholder')
-                OFFSET 0)
-            """,
-            "problem",
-            BadRow.STALE.literal(),
-            "winner first",
-            intake.winnerFirst(),
-            "unchanged",
-            Sql.all(unchanged)));
-  }
-
-  Step massDeletion() {
-    Options options = terms.options();
-    String absent =
-        terms.offenders(
-            "Keys that would end", "SELECT * FROM pg_temp._scd_batch WHERE _kind = 'absent'");
+    Options options = db.options();
+    String percent = options.limits().maxDeletePercent().toPlainString();
+    String absent = "SELECT * FROM " + batch + " s WHERE _kind = 'absent'";
+    String counted = "Keys that would end";
     String hint = "Check that the extract is complete. If it is, pass force => true";
-    return new Step.When(
-        terms.sql("@absent::bigint > 0 AND NOT @force"),
-        new Step.When(
-            terms.sql("@rows_read::bigint = 0"),
-            new Step.Raise(
+    // A type 1 table cannot say which of its keys an older extract should have held.
+    String counts =
+        "@@absent > 10 AND NOT @force" + Sql.when(!options.history(), " AND NOT @backfill");
+    return List.of(
+        Step.when(
+            "@@absent > 0 AND (@hidden OR @@rows_read = 0 AND NOT @force)",
+            db.raiseIf(
+                "@hidden",
+                SqlState.NOT_PERMITTED,
+                "row security may hide keys of source " + options.source() + " of " + db.named(),
+                "format('%s keys that this role cannot see would end.', @@absent)",
+                "Merge as the dimension's owner, or as a role with BYPASSRLS."),
+            db.offenders(
                 SqlState.WRONG_STATE,
-                "source " + options.source() + " of dimension " + options.label() + " is empty",
+                "source " + options.source() + " of " + db.named() + " is empty",
+                counted,
                 absent,
                 hint + ".")),
-        new Step.When(
-            // A type 1 table cannot say which of its keys an older extract should have held.
-            terms.sql(
-                """
-                @absent::bigint > 10${not backfill} AND (
-                  SELECT count(*) * ${percent} < @absent::bigint * 100
-                  FROM (SELECT FROM ${dimension} d WHERE ${standing} LIMIT ${enough}) open)
-                """,
-                "not backfill",
-                Sql.when(!options.history(), terms.sql(" AND NOT @backfill")),
-                "percent",
-                options.maxDeletePercent().toPlainString(),
-                "enough",
-                options.maxDeletePercent().signum() == 0
-                    ? "0"
-                    : terms.sql(
-                        "ceil(@absent::numeric * 100 / ${percent})",
-                        "percent",
-                        options.maxDeletePercent().toPlainString()),
-                "standing",
-                new Batch(terms, intake).standing()),
-            new Step.Raise(
-                SqlState.WRONG_STATE,
-                "more than "
-                    + options.maxDeletePercent().toPlainString()
-                    + " percent of the keys of dimension "
-                    + options.label()
-                    + " are missing from its source",
-                absent,
-                hint + ", or raise max_delete_percent.")));
+        Step.when(
+            counts,
+            new Step.Let(
+                "Find the scopes that lack too many of their keys. A whole extract is one scope.",
+                db.sql(
+                        """
+                        SELECT coalesce(jsonb_agg(_scope), '[]') AS thinned
+                        FROM (SELECT _scope FROM (
+                                ${counts}) s
+                              GROUP BY _scope HAVING sum(_absent) > 10 AND sum(_open) * ${percent} < sum(_absent) * 100) s
+                        """)
+                    .with(
+                        "counts",
+                        db.venue()
+                            .rows(
+                                countsByScope(),
+                                new Columns()
+                                    .add("_scope", "jsonb")
+                                    .add("_absent", "bigint")
+                                    .add("_open", "bigint")))
+                    .with("percent", percent)),
+            Step.when(
+                "@thinned <> '[]'",
+                db.offenders(
+                    SqlState.WRONG_STATE,
+                    "more than "
+                        + percent
+                        + " percent of the keys of "
+                        + Sql.when(db.kind().scoped(), "a scope of ")
+                        + db.named()
+                        + " are missing from its source",
+                    counted,
+                    absent
+                        + " AND "
+                        + db.scope(Alias.S)
+                        + db.text(" IN (SELECT jsonb_array_elements(@thinned))"),
+                    hint + ", or raise max_delete_percent."))));
+  }
+
+  private String countsByScope() {
+    BigDecimal percent = db.options().limits().maxDeletePercent();
+    return db.sql(
+            """
+            SELECT ${s.scope} AS _scope, count(*) AS _absent, 0::bigint AS _open FROM ${batch} s WHERE _kind = 'absent' GROUP BY ${grouped}
+            UNION ALL
+            SELECT ${s.scope}, 0, count(*) FROM (SELECT ${d.scope} FROM ${dimension} d WHERE ${standing}${enough}) s GROUP BY ${grouped}
+            """)
+        .with("s.scope", db.scope(Alias.S))
+        .with("d.scope", Alias.D.selected(db.dimension().scope()))
+        .with("grouped", db.kind().scoped() ? Alias.S.values(db.dimension().scope()) : "()")
+        .with("batch", batch)
+        .with("standing", new KnownRows(db).standing())
+        .with("enough", db.kind().scoped() ? "" : enough("@@absent", percent))
+        .toString();
+  }
+
+  /** Counting open keys can stop once there are so many that a number is within its share. */
+  private String enough(String number, BigDecimal percent) {
+    return percent.signum() == 0
+        ? " LIMIT 0"
+        : db.text(" LIMIT ceil(" + number + " * 100.0 / " + percent.toPlainString() + ")");
+  }
+
+  /** The rows are all that the merge is about to write. */
+  List<Step> massChange(List<RowWrites.Pending> pending) {
+    BigDecimal percent = db.options().limits().maxChangePercent();
+    if (percent == null) {
+      return List.of();
+    }
+    String changes = changes(pending);
+    String count =
+        "SELECT count(*) AS changed FROM (SELECT DISTINCT ${key} FROM (\n  ${changes}) c) k";
+    String columns =
+        db.sql(
+                "SELECT _column, count(*) AS _keys FROM (SELECT DISTINCT * FROM (\n  ${changes}) c) c GROUP BY 1")
+            .with("changes", changes)
+            .toString();
+    return List.of(
+        Step.when(
+            "NOT @force",
+            db.count(
+                "Count the open keys whose values change.",
+                db.sql(count).with("changes", changes),
+                "changed"),
+            db.count(
+                "Count the open keys.",
+                db.sql(
+                        "SELECT count(*) AS open FROM (SELECT FROM ${dimension} d WHERE ${d.current}${enough}) d")
+                    .with("enough", enough("@@changed", percent)),
+                "open"),
+            Step.when(
+                "@@changed > 10 AND @@open * " + percent.toPlainString() + " < @@changed * 100.0",
+                new Step.Raise(
+                    SqlState.WRONG_STATE,
+                    "more than "
+                        + percent.toPlainString()
+                        + " percent of the keys of "
+                        + db.named()
+                        + " would change",
+                    db.sql(
+                            """
+                            SELECT format('Keys that would change: %s. The columns that change most: %s.', @@changed,
+                                          string_agg(format('%s (%s)', _column, _keys), ', ' ORDER BY _keys DESC, _column)) AS detail
+                            FROM (SELECT _column, sum(_keys) AS _keys FROM (
+                                    ${columns}) c
+                                  GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 5) c
+                            """)
+                        .with(
+                            "columns",
+                            db.venue()
+                                .rows(
+                                    columns,
+                                    new Columns().add("_column", "text").add("_keys", "bigint")))
+                        .toString(),
+                    "Look for swapped or blanked columns with scd.preview and force => true. If the change is real, merge with force => true, or raise max_change_percent."))));
+  }
+
+  /**
+   * A key and a column for each value that changes: against its own row, or for a new row against
+   * the current one.
+   */
+  private String changes(List<RowWrites.Pending> pending) {
+    List<String> names = new ArrayList<>();
+    for (Attribute attribute :
+        db.dimension().withRole(Role.TRACK, Role.OVERWRITE, Role.UPDATE_LATEST, Role.FIXED)) {
+      // Filling in a new column is no change.
+      String filled =
+          Sql.when(
+              attribute.carried().late(), " AND num_nulls(" + Alias.D.value(attribute) + ") = 0");
+      names.add(
+          "CASE WHEN "
+              + Alias.S.differs(Alias.D, attribute)
+              + filled
+              + " THEN "
+              + Sql.literal(attribute.name())
+              + " END");
+    }
+    List<Template> parts = new ArrayList<>();
+    BiFunction<String, String, Template> part =
+        (rows, row) ->
+            db.sql(
+                    """
+                    SELECT ${s.key}, _column FROM (
+                      ${rows}) s,
+                      LATERAL (SELECT * FROM ${dimension} d WHERE ${row} ${one key at a time}) d,
+                      unnest(array_remove(ARRAY[${names}]::text[], NULL)) _column
+                    """)
+                .with("rows", rows)
+                .with("row", db.text(row))
+                .with("names", Sql.list(names));
+    for (RowWrites.Pending rows : pending) {
+      parts.add(part.apply(rows.inserts(), "${d is s} AND ${d.current}"));
+      if (rows.revalues()) {
+        parts.add(part.apply(rows.updates(), "${d is addressed}"));
+      }
+    }
+    return Sql.unionAll(parts);
   }
 }

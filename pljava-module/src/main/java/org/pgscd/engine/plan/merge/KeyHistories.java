@@ -1,80 +1,280 @@
 package org.pgscd.engine.plan.merge;
 
 import java.util.List;
+import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.Feed;
-import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.table.Group;
+import org.pgscd.engine.plan.table.LedgerSql;
+import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.WorkTable;
 
 /**
- * Gathers, for the keys on the general route, their dimension rows, ledger entries and source rows.
+ * Gathers what is stored of some keys: their rows, their entries with all values filled in, and
+ * their marks.
  */
-record KeyHistories(DimensionSql terms, SourceRows intake) {
+final class KeyHistories {
+  /** A key with more entries than this has only those gathered that its new rows can affect. */
+  private static final int FEW_ENTRIES = 8;
 
-  Step gather() {
-    Dimension dimension = terms.dimension();
-    Feed.SoftDelete soft = intake.feed().softDelete();
-    List<String> numbers =
-        Group.of(dimension).stream().map(group -> group.number() + " AS " + group.name()).toList();
-    String loaded = "NULL::" + intake.loadedType();
-    return new Step.Run(
-        "Gather what is stored for the other keys, and each time's winning row. Number the distinct values.",
-        terms.sql(
+  private final DimensionSql db;
+  private final WorkTable table;
+
+  KeyHistories(DimensionSql db) {
+    this.db = db;
+    table =
+        db.workTable(
+            "history",
+            db.ledger()
+                .observation() // A row that stands for no observation has no _kind.
+                .add(
+                    "_origin",
+                    "text") // row, entry or mark; or arrived, for one that is not stored yet
+                .add("_withdrawn", "boolean") // whether an undo has taken the observation away
+                .add("_partial", "boolean") // whether only part of the key's entries are here
+                .add(
+                    "_owner",
+                    db.term("time")) // the start of the row whose version it has been part of
+                .add("_entry", "tid") // the entry's address
+                .add("_version_from", db.term("time")) // as the entry has it
+                .add("_opens", "boolean") // as the entry has it
+                .add(
+                    "_outdated",
+                    "boolean") // whether the entry does not yet say which columns it lacks
+                .add(
+                    "_table",
+                    "oid") // with _address, the row, or the one that the entry borrows from
+                .add("_address", "tid")
+                .add("_state", "text") // of a row: version, retired or tombstone
+                .add("_to", db.term("time")) // of a row, as are the next two
+                .add("_status", "text")
+                .add("_number", "bigint"));
+  }
+
+  WorkTable table() {
+    return table;
+  }
+
+  /**
+   * Fills the table.
+   *
+   * @param bounded whether the keys have the _first and _last times of their new rows, and for a
+   *     sequence their _lowest position
+   */
+  Step gather(Object keys, boolean bounded) {
+    Dimension dimension = db.dimension();
+    boolean thins = bounded && dimension.history() && dimension.late().isEmpty();
+    return db.fill(
+        "Gather what is stored of the keys that need the general rules.",
+        table,
+        db.sql(
+                """
+                WITH keys AS MATERIALIZED (
+                  SELECT *, ${partial} AS _partial FROM (
+                    ${keys}) s),
+                dimension_row AS MATERIALIZED (
+                  SELECT s._partial, d.* FROM keys s, LATERAL (
+                    SELECT ${d.values}, d.tableoid AS _table, d.ctid AS _address, ${d.from} AS _at, ${d.to} AS _to, ${d.end} AS _end,
+                           CASE WHEN ${d.retired} THEN 'retired' WHEN ${d.tombstone} THEN 'tombstone' ELSE 'version' END AS _state,
+                           ${d.status} AS _status, ${d.number} AS _number
+                    FROM ${dimension} d WHERE ${d is s} AND ${d.member} ${one key at a time}) d),
+                entry AS MATERIALIZED (
+                  SELECT s._partial, l.* FROM keys s, LATERAL (SELECT ctid AS _entry, * FROM ${ledger} l WHERE ${l is s} ${one key at a time}) l
+                  WHERE NOT s._partial${nearby}),
+                stored AS (
+                  SELECT ${row}
+                  FROM dimension_row r
+                  LEFT JOIN (SELECT DISTINCT ${key}, ${opened} AS _opened FROM entry WHERE ${opening}) l ON ${l is r} AND l._opened = r._at
+                  UNION ALL
+                  SELECT ${entry}
+                  FROM entry l LEFT JOIN dimension_row r ON ${l is r} AND r._state = 'version' AND r._at = l._version_from
+                  WHERE l._version_from IS NULL OR r._at IS NOT NULL${ended})
+                ${with lacks}
+                """)
+            .with("partial", thins ? isPartial() : "false")
+            .with("keys", keys)
+            .with("d.values", Alias.D.selected(dimension.carried()))
+            .with("nearby", thins ? "\n" + nearbyEntries() : "")
+            .with("row", row())
+            .with("opened", dimension.history() ? "_version_from" : db.periods().time("-infinity"))
+            .with(
+                "opening",
+                db.text(dimension.history() ? "_opens" : "_opens OR _kind ${is observation}"))
+            .with("l is r", db.sameKey("l", "r"))
+            .with("entry", entry())
+            .with("ended", dimension.history() ? "" : "\n" + endedBeforeUs())
+            .with("with lacks", withLacks()));
+  }
+
+  private Columns.Row row() {
+    String implies = "CASE WHEN r._state = 'version' AND l._opened IS NULL THEN %s END";
+    return table
+        .row()
+        .from("r", db.columns(db.dimension().carried()))
+        .from("r", "_at", "_partial", "_table", "_address", "_state", "_to", "_status", "_number")
+        .set("_stated_at", "r._at")
+        .set("_origin", "'row'::text")
+        .set("_kind", implies.formatted("'live'"))
+        .set("_owner", implies.formatted("r._at"));
+  }
+
+  private Columns.Row entry() {
+    LedgerSql ledger = db.ledger();
+    Columns.Row entry =
+        table
+            .row()
+            .from("l", ledger.observation())
+            .from("l", "_partial", "_entry", "_version_from", "_opens")
+            .from("r", "_table", "_address")
+            .set("_stated_at", "coalesce(l._stated_at, l._at)")
+            .set(
+                "_origin",
+                db.text("CASE WHEN l._kind ${is observation} THEN 'entry' ELSE 'mark' END"))
+            .set(
+                "_owner",
+                db.text("CASE WHEN l._opens IS NOT NULL AND l._kind ${is live} THEN r._at END"));
+    for (Attribute attribute : db.dimension().attributes()) {
+      String value = ledger.value(attribute, Alias.work("r"));
+      entry.set(
+          Alias.BARE.value(attribute),
+          attribute.carried().late()
+              ? "CASE WHEN NOT " + ledger.isIn(attribute, "l._lacks") + " THEN " + value + " END"
+              : value);
+    }
+    return entry;
+  }
+
+  /** A type 1 row that came to us already ended has no time for that. */
+  private Template endedBeforeUs() {
+    String longAgo = db.periods().time("4713-01-01 BC");
+    return db.sql(
             """
-            CREATE TEMP TABLE _scd_pool AS
-            WITH arrived AS MATERIALIZED (
-              SELECT DISTINCT ON (${identity}) * FROM pg_temp._scd_batch WHERE _route = 'general' AND _problem IS NULL
-              ORDER BY ${identity}, ${winner first}),
-            keys AS (SELECT DISTINCT ON (_key) _key, ${key} FROM arrived)
-            SELECT row_number() OVER () AS _id, *,
-                   ${numbers}
-            FROM (
-              SELECT s._key, 'row' AS _origin, d.*
-              FROM keys s, LATERAL (
-                SELECT CASE WHEN ${d.retired} THEN 'retired' WHEN ${d.tombstone} THEN 'tombstone' ELSE 'version' END AS _kind,
-                       d.tableoid AS _table, d.ctid AS _address, ${d.from} AS _at, ${d.from} AS _stated_at,
-                       ${no loaded} AS _loaded_at, NULL::${time} AS _version_from, NULL::boolean AS _opens,
-                       NULL::text[] AS _columns, CASE WHEN ${d.open} THEN NULL ELSE ${to} END AS _to,
-                       ${d.status} AS _status, ${d.number} AS _number,
-                       ${d.values}
-                FROM ${dimension} d WHERE ${d is s} OFFSET 0) d
-              UNION ALL
-              SELECT s._key, 'ledger', l.*
-              FROM keys s, LATERAL (
-                SELECT l._kind, l.tableoid, l.ctid, l._at, coalesce(l._stated_at, l._at), ${l.loaded}, l._version_from,
-                       l._opens, l._columns, NULL::${time}, NULL::text, NULL::bigint,
-                       ${l.values}
-                FROM ${ledger} l WHERE ${l is s} OFFSET 0) l
-              UNION ALL
-              SELECT _key, 'source', _kind, NULL, NULL, _at, _at, ${s.loaded}, NULL, NULL, NULL, NULL, NULL, NULL,
-                     ${s.values}
-              FROM arrived s) gathered
-            """,
-            "identity",
-            "_key, _at"
-                + Sql.when(soft != Feed.SoftDelete.NEVER, ", _kind")
-                + Sql.when(soft == Feed.SoftDelete.AT_LOADED_AT, ", _loaded_at"),
-            "winner first",
-            intake.winnerFirst(),
-            "numbers",
-            String.join(",\n", numbers),
-            "no loaded",
-            loaded,
-            "to",
-            dimension.history() ? terms.timeOf(Service.VALID_TO) : terms.time("infinity"),
-            "d.values",
-            Alias.D.selected(dimension.carried()),
-            "l.loaded",
-            intake.keepsLoadedAt() ? "l._loaded_at" : loaded,
-            "l.values",
-            Alias.L.values(dimension.carried()),
-            "s.loaded",
-            intake.keepsLoadedAt() ? "_loaded_at" : loaded,
-            "s.values",
-            Alias.S.values(dimension.carried())));
+            UNION ALL
+            SELECT ${absence} FROM dimension_row r
+            WHERE r._to IS NOT NULL AND NOT EXISTS (SELECT FROM entry l WHERE ${l is r} AND l._kind ${is observation})
+            """)
+        .with(
+            "absence",
+            table
+                .row()
+                .from("r", db.columns(db.dimension().key()))
+                .set("_origin", "'entry'")
+                .set("_kind", "'absent'")
+                .set("_at", longAgo)
+                .set("_stated_at", longAgo))
+        .with("l is r", db.sameKey("l", "r"));
+  }
+
+  /** A mark of kind older says that all of its key's observations are older than some columns. */
+  private String withLacks() {
+    List<Attribute> late = db.dimension().late();
+    if (late.isEmpty()) {
+      return "TABLE stored";
+    }
+    LedgerSql ledger = db.ledger();
+    String lacks =
+        ledger.setOf(
+            late,
+            attribute ->
+                Sql.any(
+                    ledger.isIn(attribute, "s._lacks"),
+                    Sql.literal(attribute.name())
+                        + " = ANY (l._columns) AND num_nulls("
+                        + Alias.S.value(attribute)
+                        + ") = 1"));
+    return db.sql(
+            """
+            SELECT ${row} FROM stored s
+            LEFT JOIN (SELECT ${key}, array_agg(_name) AS _columns FROM entry, unnest(_columns) _name WHERE _kind = 'older' GROUP BY ${key}) l
+                   ON ${l is s}
+            """)
+        .with(
+            "row",
+            table
+                .row()
+                .from("s", table.columns())
+                .set("_lacks", db.text("CASE WHEN s._kind ${is live} THEN ") + " " + lacks + " END")
+                .set("_outdated", "l._columns IS NOT NULL"))
+        .toString();
+  }
+
+  /**
+   * Whether key s has many entries, and its new rows replace none and move none. Then most entries
+   * stay as they are, inside their versions.
+   */
+  private Template isPartial() {
+    SourceKind kind = db.kind();
+    boolean takesLateRows = kind.dated() && !kind.sequenced() && !kind.inherits();
+    return db.sql(
+            """
+            CASE WHEN NOT (@short_cuts AND EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} OFFSET ${few})) THEN false
+                 ELSE NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND ${unusual})
+                  AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at >= ${first}${l.until})
+                  AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND ${d.from} >= ${first}${d.until})${in sequence} END
+            """)
+        .with("few", FEW_ENTRIES)
+        .with("unusual", LedgerSql.UNUSUAL)
+        .with("first", db.periods().slot("s._first"))
+        .with("last", db.periods().slot("s._last"))
+        .when("l.until", takesLateRows, " AND l._at < ${last} + ${step}")
+        .when("d.until", takesLateRows, " AND ${d.from} <= ${last}")
+        .when(
+            "in sequence",
+            kind.sequenced(),
+            """
+             AND NOT EXISTS (SELECT FROM (SELECT * FROM ${ledger} l WHERE ${l is s} ORDER BY _at DESC FETCH FIRST ROW WITH TIES) l
+                             WHERE l._sequence1 >= s._lowest)
+            """);
+  }
+
+  private Template nearbyEntries() {
+    return db.sql(
+            """
+            UNION ALL
+            SELECT true, l.* FROM (
+              -- The landmarks, and any entry that hides one.
+              SELECT a.* FROM keys s, LATERAL (SELECT ctid, _at, _opens FROM ${ledger} l WHERE ${l is s} AND ${landmark} ${one key at a time}) m,
+                LATERAL (SELECT m.ctid UNION ALL
+                         SELECT ctid FROM ${ledger} l WHERE m._opens IS NULL AND ${l is s} AND l._at >= ${slot} AND l._at < ${slot} + ${step}) a
+              WHERE s._partial
+              -- The entries on either side of the new rows.
+              UNION SELECT a.* FROM keys s, LATERAL (
+                (SELECT ctid FROM ${ledger} l WHERE ${l is s} AND l._at < s._first AND NOT l._opens ORDER BY _at DESC LIMIT 1) UNION ALL
+                (SELECT ctid FROM ${ledger} l WHERE ${l is s} AND l._at > s._last AND NOT l._opens ORDER BY _at LIMIT 1)) a
+              WHERE s._partial
+              -- The last of each version.
+              UNION SELECT a.* FROM dimension_row s, LATERAL (
+                SELECT ctid FROM ${ledger} l WHERE ${l is s} AND l._at >= s._at AND l._at < coalesce(s._end, 'infinity') AND NOT l._opens
+                ORDER BY _at DESC LIMIT 1) a
+              WHERE s._partial) a,
+              LATERAL (SELECT ctid, * FROM ${ledger} l WHERE l.ctid = a.ctid ${one key at a time}) l
+            """)
+        .with("landmark", LedgerSql.LANDMARK)
+        .with("slot", db.periods().slot("m._at"));
+  }
+
+  /** The columns with which an observation enters the {@link Timeline}. */
+  Columns candidate() {
+    return db.ledger()
+        .observation()
+        .add("_stored", "tid") // its address here, unless it is new
+        .add("_owner", db.term("time"))
+        .addIf(db.kind().inherits(), "_partial", "boolean")
+        .add(
+            "_displaces",
+            db.term("time")); // the time of a stored one in its slot that has other values
+  }
+
+  /** The observations here that meet a condition, as candidates. */
+  Template observations(String condition) {
+    return db.sql(
+            "SELECT ${row} FROM ${history} s WHERE s._kind ${is observation} AND ${condition}")
+        .with("row", candidate().row().from("s", table.columns()).set("_stored", "s.ctid"))
+        .with("history", table)
+        .with("condition", condition);
   }
 }

@@ -1,149 +1,226 @@
 package org.pgscd.engine.plan.merge;
 
-import java.util.ArrayList;
 import java.util.List;
-import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Feed;
-import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.SqlState;
-import org.pgscd.engine.definition.Table;
+import org.pgscd.engine.definition.SourceKind;
+import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.table.Writer;
+import org.pgscd.engine.plan.table.RowWrites;
+import org.pgscd.engine.plan.table.UnknownRow;
+import org.pgscd.engine.plan.table.Venue;
+import org.pgscd.engine.plan.upkeep.PastPlan;
+import org.pgscd.engine.plan.upkeep.PrunePlan;
+import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Deferred;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
 
-/** The plan of a merge: a fixed number of set-based statements, whatever the number of rows. */
+/**
+ * The plan of a merge: a fixed number of set-based statements, whatever the number of rows. Its
+ * arguments are started_at, as_of, dry_run and force.
+ */
 public final class MergePlan {
-  private final DimensionSql terms;
-  private final SourceRows intake;
-  private final Writer writer;
+  private final DimensionSql db;
+  private final SourceRows source;
+  private final Batch batch;
+  private final Appends appends;
+  private final Guards guards;
 
-  private MergePlan(Dimension dimension, Feed feed) {
-    terms = new DimensionSql(dimension);
-    intake = new SourceRows(terms, feed);
-    writer = new Writer(terms);
+  public MergePlan(DimensionSql db, Feed feed) {
+    this.db = db;
+    source = new SourceRows(db, feed);
+    batch = new Batch(db, source);
+    appends = new Appends(db, source, batch.table());
+    guards = new Guards(db, source, batch.table());
   }
 
-  /** Its arguments are started_at, as_of, dry_run and force. */
-  public static List<Step> of(Dimension dimension, Feed feed) {
-    return new MergePlan(dimension, feed).steps();
-  }
-
-  private List<Step> steps() {
-    RunClock clock = new RunClock(terms);
-    List<Step> steps = new ArrayList<>(clock.start());
-    steps.addAll(openSource());
-    steps.add(
-        new Step.When(
-            terms.sql("@first_load AND NOT @dry_run"),
-            new Deferred(new FirstLoad(terms, intake, writer)::steps)));
-    steps.add(new Step.When(terms.sql("NOT @loaded"), mergeBatch()));
-    steps.add(
-        new Step.When(
-            terms.sql("@copied"), new Step.Run("Clean up.", "DROP TABLE pg_temp._scd_source")));
-    steps.addAll(clock.finish());
-    return steps;
-  }
-
-  private List<Step> openSource() {
-    Table source = intake.feed().source();
-    List<String> key = new ArrayList<>();
-    for (Attribute part : terms.dimension().key()) {
-      key.add(Sql.name(part.carried().source()));
+  public List<Step> merge() {
+    Steps steps = begin();
+    if (db.venue() instanceof Venue.Here) {
+      steps.then(
+          new Step.ShortCut(
+              "It fills an empty dimension.",
+              Step.when(
+                  "@first_load AND @short_cuts AND NOT @dry_run AND @triggers = ''",
+                  new Deferred(
+                      () ->
+                          new Steps()
+                              .then(new FirstLoad(db, source, batch.table()).steps())
+                              .then(Step.when("@loaded", finish()))))));
     }
-    return List.of(
-        new Step.Let(
-            "A plain scan is read in place. Any other source is read once, into a copy.",
-            terms.sql(
-                """
-                SELECT CASE WHEN plain THEN ${source} ELSE 'pg_temp._scd_source' END AS source, NOT plain AS copied
-                FROM scd._rereadable(${source}) plain
-                """,
-                "source",
-                Sql.literal(Sql.name(source.name())))),
-        new Step.When(
-            terms.sql("@copied"),
-            new Step.Run(
-                "Copy the source.",
-                "CREATE TEMP TABLE _scd_source AS SELECT * FROM " + Sql.name(source.name())),
-            new Step.Run(
-                "Tell the planner about its keys.",
-                "ANALYZE pg_temp._scd_source (" + Sql.list(key) + ")")));
+    steps.then(batch.take());
+    if (db.options().limits().maxChangePercent() == null) {
+      steps.then(Step.when("@@general = 0 AND NOT @dry_run AND @triggers = ''", everyday()));
+    }
+    return steps.then(Step.lazily(this::generalMerge));
   }
 
-  private List<Step> mergeBatch() {
-    Guards guards = new Guards(terms, intake);
-    List<Step> steps = new ArrayList<>();
-    Batch batch = new Batch(terms, intake);
-    steps.addAll(batch.take());
-    steps.add(
-        new Step.Let(
-            "Count the routes. Work tables have no statistics, so from here on they are joined by hash.",
+  /** Its arguments are a merge's, and blank_row. */
+  public List<Step> preview() {
+    KeyHistories histories = new KeyHistories(db);
+    DifferenceWrites writes = new DifferenceWrites(db, new Differences(db, histories).table());
+    RowWrites rows = new RowWrites(db);
+    String changes =
+        Sql.unionAll(
+            List.of(
+                rows.preview(appends.pending(), source.timeType()),
+                rows.preview(writes.pending(), source.timeType())));
+    return begin()
+        .then(batch.take())
+        .then(judge(histories, writes))
+        .then(db.venue().leave(db.venue().rows(changes, PastPlan.rowChange()) + "\nORDER BY 1, 2"));
+  }
+
+  private Steps begin() {
+    return new Steps()
+        .then(db.venue().enter())
+        .then(
+            db.count(
+                "See whether the dimension has rows.",
+                db.sql(
+                    "SELECT count(*) AS present FROM (SELECT FROM ${dimension} d WHERE ${d.member} LIMIT 1) d"),
+                "present"))
+        .then(
+            db.let(
+                "Fix the run's time, or refuse one that cannot be placed.",
+                "SELECT *, '[[]]' AS scopes, 0 AS inserted, 0 AS updated, 0 AS deleted, 0 AS rejected, "
+                    + RowWrites.COUNTERS
+                    + "\nFROM scd._begin_run(${label}, @as_of, @dry_run, @force, @@present = 0)"))
+        .then(
+            db.dimension().declaration().unknown() == null
+                ? List.of()
+                : List.of(Step.when("@@present = 0 AND NOT @dry_run", new UnknownRow(db).insert())))
+        .then(new SourceReading(db, source).open());
+  }
+
+  /** For a batch that holds only what {@link Appends} can write. */
+  private List<Step> everyday() {
+    return new Steps()
+        .then(guards.massDeletion())
+        .then(
+            Step.when(
+                "@@appended > 0",
+                new Steps().then(appends.writes()).then(DifferenceWrites.refuseIfOvertaken(db))))
+        .then(finish());
+  }
+
+  private List<Step> generalMerge() {
+    KeyHistories histories = new KeyHistories(db);
+    DifferenceWrites writes = new DifferenceWrites(db, new Differences(db, histories).table());
+    RowWrites rows = new RowWrites(db);
+    return new Steps()
+        .then(judge(histories, writes))
+        .then(
+            Step.when(
+                "NOT @dry_run",
+                new Steps()
+                    .then(Step.when("@@appended > 0", appends.writes()))
+                    .then(writes.write(source.timeType(), false))
+                    .then(rows.verify(appends.pending()))
+                    .then(rows.verify(writes.pending()))))
+        .then(finish());
+  }
+
+  /** Applies the guards and the general rules, and writes only rejects. */
+  private List<Step> judge(KeyHistories histories, DifferenceWrites writes) {
+    SourceKind kind = db.kind();
+    Rivals rivals = new Rivals(db, source, batch.table());
+    Arrivals arrivals = new Arrivals(db, histories);
+    Steps steps =
+        new Steps()
+            .then(batch.maskErased())
+            .then(rivals.find())
+            .then(histories.gather(batch.keys(), true));
+    boolean stale = BadRow.STALE.arisesIn(db);
+    if (stale) {
+      steps.then(arrivals.markStale(batch.table(), "s._route = 'general'"));
+    }
+    steps.then(guards.badRows()).then(guards.massDeletion());
+    if (kind.softDeletes()) {
+      steps.then(rivals.warnOfGuesses(histories.table()));
+    }
+    steps.then(rivals.dropLosers());
+    if (kind.restates()) {
+      steps.then(arrivals.listLaterExtracts());
+    }
+    if (kind.placesArrivals()) {
+      steps.then(arrivals.place(Sql.unionAll(List.of(batch.arrivals(), unobserved()))));
+    }
+    steps.then(
+        new Differences(db, histories)
+            .find(
+                kind.placesArrivals()
+                    ? "SELECT * FROM " + histories.table() + " WHERE _origin = 'arrived'"
+                    : batch.arrivals(),
+                stale
+                    ? db.sql("SELECT DISTINCT ON (${key}) * FROM (${rows}) s")
+                        .with("rows", batch.arrivals("s._problem = " + BadRow.STALE.literal()))
+                    : "",
+                "false"));
+    return new Steps()
+        .then(db.joiningByHash(steps))
+        .then(writes.count())
+        .then(guards.massChange(List.of(appends.pending(), writes.pending())))
+        .then(writes.warnOfReplacements());
+  }
+
+  /**
+   * Rule 8: an extract does not observe a key whose rows it all rejected, unless its first try did.
+   */
+  private String unobserved() {
+    if (!db.kind().restates() || !db.options().limits().rejects()) {
+      return "";
+    }
+    Columns.Row mark =
+        Arrivals.columns(db)
+            .row()
+            .from("s", db.columns(db.dimension().key()).add(db.columns(db.dimension().scope())))
+            .from("s", "_at", "_stated_at", "_run", "_run_at")
+            .set("_kind", "'unobserved'");
+    return db.sql(
             """
-        SELECT max(_rows_read) AS rows_read, count(*) FILTER (WHERE _kind = 'absent') AS absent,
-               count(*) FILTER (WHERE _route IN ('new', 'change')) AS inserted,
-               count(*) FILTER (WHERE _route IN ('change', 'end', 'overwrite')) AS updated,
-               count(*) FILTER (WHERE _route = 'end') AS deleted,
-               bool_or(_route <> 'general') AS appends, bool_or(_route = 'general') AS general, bool_or(NOT _alone) AS keys_repeat,
-               set_config('enable_nestloop', 'off', true), set_config('enable_mergejoin', 'off', true) AS enable_mergejoin
-        FROM pg_temp._scd_batch"""));
-    if (batch.dropsRepeats()) {
-      steps.add(new Step.When(terms.sql("@keys_repeat"), batch.dropRepeats()));
-    }
-    steps.add(new Step.When(terms.sql("@general"), new Deferred(guards::badRows)));
-    if (terms.options().closesMissing()) {
-      steps.add(guards.massDeletion());
-    }
-    steps.add(
-        new Step.When(terms.sql("@appends AND NOT @dry_run"), new Appends(terms, intake).writes()));
-    Splits splits = new Splits(terms, intake, writer);
-    if (splits.apply()) {
-      steps.add(new Step.When(terms.sql("@general"), new Deferred(splits::steps)));
-    }
-    steps.add(new Step.When(terms.sql("@general"), new Deferred(this::generalRules)));
-    steps.add(
-        terms.raiseIf(
-            "NOT @dry_run AND @written::bigint <> @updated::bigint",
-            SqlState.CONCURRENT_WRITE,
-            "rows of dimension " + terms.options().label() + " changed during the merge",
-            "format('Only %s of %s rows could be updated.', @written, @updated)",
-            "Merge again. If this repeats, look for another writer, or a trigger that skips updates."));
-    steps.add(new Step.Run("Clean up.", "DROP TABLE pg_temp._scd_batch"));
-    return steps;
+            (SELECT DISTINCT ON (${s.key}) ${mark} FROM (${bad}) s
+             WHERE NOT EXISTS (SELECT FROM ${batch} l WHERE ${l is s} AND l._problem IS NULL)
+               AND NOT EXISTS (SELECT FROM jsonb_to_recordset(@extracts) e (scope jsonb, times ${time}[]) WHERE e.scope = ${scope} AND e.times[1] = s._at))
+            """)
+        .with("mark", mark)
+        .with("bad", batch.arrivals(db.text("s._problem IS NOT NULL AND num_nulls(${s.key}) = 0")))
+        .with("batch", batch.table())
+        .with("scope", db.scope(Alias.S))
+        .toString();
   }
 
-  private List<Step> generalRules() {
-    Dimension dimension = terms.dimension();
-    Timeline timeline = new Timeline(terms, intake);
-    Versions versions = new Versions(terms);
-    VersionWrites versionWrites = new VersionWrites(terms, intake, writer);
-    List<Step> steps = new ArrayList<>();
-    if (terms.options().closesMissing() && !terms.options().dated()) {
-      steps.add(
-          new Step.Let(
-              "Find the full extract that follows a backfill.",
-              terms.sql(
-                  "SELECT min(run_time)::${time} AS next_extract FROM scd._extract\nWHERE dimension = ${label} AND run_time > @run_time AND run_time::${time} > ${run_at}")));
+  private List<Step> finish() {
+    Steps logging =
+        new Steps()
+            .then(
+                new Step.Run(
+                    "Log the run.",
+                    db.text(
+                        """
+                    SELECT scd._end_run(${label}, @run, @run_time, @started_at, @first_load, @scopes,
+                                        @rows_read, @inserted, @updated, @deleted, @rejected)
+                    """)));
+    if (db.options().limits().retain() != null) {
+      logging.then(new PrunePlan(db).retaining());
     }
-    steps.add(new KeyHistories(terms, intake).gather());
-    steps.add(timeline.build());
-    if (dimension.history()) {
-      steps.add(timeline.warnOfReplacements());
-    }
-    steps.add(versions.build());
-    steps.add(versions.count());
-    if (dimension.has(Service.TOMBSTONE)) {
-      steps.add(versionWrites.countTombstones());
-    }
-    List<Step> writes = new ArrayList<>(versionWrites.steps());
-    writes.add(new LedgerWrites(terms, intake, writer).rewrite());
-    steps.add(new Step.When(terms.sql("NOT @dry_run"), writes));
-    steps.add(
-        new Step.Run(
-            "Clean up.",
-            "DROP TABLE pg_temp._scd_pool, pg_temp._scd_timeline, pg_temp._scd_version"));
-    return steps;
+    return new Steps()
+        .then(Step.when("NOT @dry_run", logging))
+        .then(result(db, "CASE WHEN NOT @dry_run THEN @run::bigint END"));
+  }
+
+  /** Ends a plan with a row of scd.merge_result. */
+  static List<Step> result(DimensionSql db, String runId) {
+    return db.venue()
+        .leave(
+            db.text(
+                "SELECT "
+                    + runId
+                    + """
+                 AS run_id, ${label}::text AS dimension, @rows_read::bigint AS rows_read,
+                       @inserted::bigint AS inserted, @updated::bigint AS updated, @deleted::bigint AS deleted,
+                       @rejected::bigint AS rejected, clock_timestamp() - @started_at::timestamptz AS elapsed
+                """));
   }
 }

@@ -4,119 +4,130 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Capacity;
+import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Feed;
-import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Periods;
+import org.pgscd.engine.definition.SourceKind;
+import org.pgscd.engine.definition.UnknownMember;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.LedgerSql;
+import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Template;
 
-/** Reads source rows as observations: work columns, time, kind, and what is wrong with each. */
-record SourceRows(DimensionSql terms, Feed feed) {
-
-  String observations() {
-    Dimension dimension = terms.dimension();
-    List<String> columns = new ArrayList<>();
-    for (Attribute attribute : dimension.carried()) {
-      columns.add(value(attribute) + " AS " + Alias.BARE.value(attribute));
+/** Reads source rows as observations: their values, time and kind, and what is wrong with each. */
+record SourceRows(DimensionSql db, Feed feed) {
+  /** A source row. */
+  Columns columns() {
+    Columns columns =
+        db.columns(db.dimension().carried())
+            .add("_kind", "text") // live or deleted
+            .add("_at", db.term("time")); // the time that it states, else the run's
+    for (int i = 0; i < feed.order().size(); i++) {
+      columns.add(orderNames().get(i), feed.order().get(i).baseType());
     }
-    Column deleted = feed.deleted();
-    return terms.sql(
-        """
-        SELECT ${columns},
-               ${at} AS _at, ${loaded} AS _loaded_at, ${kind} AS _kind,
-               CASE ${problems} END AS _problem${whole row}
-        FROM @@source s
-        """,
-        "columns",
-        Sql.list(columns),
-        "at",
-        time(),
-        "loaded",
-        loadedAt(),
-        "kind",
-        deleted == null
-            ? "'live'::text"
-            : "CASE WHEN " + of(deleted) + " THEN 'deleted' ELSE 'live' END",
-        "problems",
-        problems(),
-        "whole row",
-        Sql.when(rejects(), ", to_jsonb(s.*) AS _source_row"));
+    return columns
+        .addIf(db.kind().inherits(), "_unstated", "smallint[]")
+        .addIf(
+            endsBeforeRun(),
+            "_ended_at",
+            db.term("time")) // when a deletion says that the key ended
+        .addIf(
+            feed.mark() != null, "_fresh", "boolean") // whether no merge can have read it for sure
+        .add("_problem", "text") // why it is a bad row
+        .addIf(db.options().limits().rejects(), "_source_row", "jsonb");
   }
 
-  /** The columns of {@link #observations} for the key of dimension row d, observed to be absent. */
-  String absence() {
-    List<String> columns = new ArrayList<>(List.of(terms.term("d.key")));
-    for (Attribute attribute : terms.dimension().attributes()) {
-      columns.add("NULL::" + attribute.column().baseType());
+  List<String> orderNames() {
+    return LedgerSql.orderNames(db.options().reading());
+  }
+
+  boolean endsBeforeRun() {
+    return db.kind().timing() == SourceKind.Timing.RUN_OR_DELETED_AT;
+  }
+
+  /** The rows of the variable source, less any with the unknown member's key. */
+  Template query() {
+    Dimension dimension = db.dimension();
+    Columns.Row row =
+        columns()
+            .row()
+            .set(
+                "_kind",
+                feed.deleted() == null
+                    ? "'live'::text"
+                    : "CASE WHEN " + isDeleted() + " THEN 'deleted' ELSE 'live' END")
+            .set("_at", time())
+            .setIfThere("_unstated", db.ledger().setOf(dimension.inheriting(), this::isUnstated))
+            .setIfThere("_source_row", "to_jsonb(s.*)")
+            .set("_problem", problems());
+    dimension
+        .carried()
+        .forEach(attribute -> row.set(Alias.BARE.value(attribute), value(attribute)));
+    for (int i = 0; i < feed.order().size(); i++) {
+      row.set(orderNames().get(i), order(feed.order().get(i)));
     }
-    columns.addAll(
-        List.of(
-            terms.term("run_at"),
-            "NULL::" + loadedType(),
-            "'absent'::text",
-            "NULL::text",
-            Sql.when(rejects(), "NULL::jsonb")));
-    return Sql.list(columns);
-  }
-
-  boolean rejects() {
-    return terms.options().onBadRow() == Options.OnBadRow.REJECT;
-  }
-
-  /** Whether loaded_at is kept. Without effective_at it only orders the rows of one run. */
-  boolean keepsLoadedAt() {
-    return feed.loadedAt() != null && feed.effectiveAt() != null;
-  }
-
-  String loadedType() {
-    Column loadedAt = feed.loadedAt();
-    return loadedAt == null ? "int" : loadedAt.baseType();
-  }
-
-  String sameLoadedAt(String left, String right) {
-    Column loadedAt = feed.loadedAt();
-    return loadedAt == null || !keepsLoadedAt()
-        ? "true"
-        : Alias.notDistinct(loadedAt, left + "._loaded_at", right + "._loaded_at");
-  }
-
-  /** Whether one row was loaded after another, NULL being lowest. */
-  String loadedAfter(String later, String earlier) {
-    Column loadedAt = feed.loadedAt();
-    if (loadedAt == null) {
-      return "false";
+    if (endsBeforeRun()) {
+      row.set("_ended_at", deletedAt());
     }
-    return "coalesce("
-        + later
-        + "._loaded_at "
-        + Alias.operator(loadedAt, ">")
-        + " "
-        + earlier
-        + "._loaded_at, "
-        + later
-        + "._loaded_at IS NOT NULL)";
+    Column mark = feed.mark();
+    if (mark != null) {
+      row.set(
+          "_fresh",
+          db.sql("(@mark = '' OR ${mark} ${from} nullif(@mark, '')::${type} OR ${mark} IS NULL)")
+              .with("mark", of(mark))
+              .with("from", Alias.operator(mark, ">="))
+              .with("type", mark.baseType()));
+    }
+    return db.sql("SELECT ${row}\nFROM @@source s${members}")
+        .with("row", row)
+        .with("members", withoutUnknownMember());
+  }
+
+  private String withoutUnknownMember() {
+    UnknownMember unknown = db.dimension().declaration().unknown();
+    if (unknown == null || unknown.key().isEmpty()) {
+      return "";
+    }
+    List<String> tests = new ArrayList<>();
+    for (Attribute part : db.dimension().key()) {
+      String text = Sql.literal(unknown.key().get(tests.size()));
+      tests.add(
+          "(%s) %s %s::%s"
+              .formatted(
+                  value(part), Alias.operator(part.column(), "="), text, part.column().baseType()));
+    }
+    return " WHERE (" + Sql.all(tests) + ") IS NOT TRUE";
   }
 
   /** The type in which the source writes its times. */
   String timeType() {
     Column effectiveAt = feed.effectiveAt();
-    return effectiveAt == null ? terms.dimension().periods().type().sql() : effectiveAt.baseType();
+    return effectiveAt == null ? db.dimension().periods().type().sql() : effectiveAt.baseType();
+  }
+
+  /** Whether a row s is dated so far ahead that a warning is due. */
+  String suspiciouslyEarly() {
+    return db.kind().dated() && db.options().limits().maxFuture() == null
+        ? db.text("s._at > ${run_at} + interval '10 years'")
+        : "false";
   }
 
   /** Attributes of an adopted table that some values of the source's type would not fit. */
   List<Attribute> tight() {
     List<Attribute> tight = new ArrayList<>();
-    for (Attribute attribute : terms.dimension().carried()) {
-      String from = source(attribute).baseType();
-      String into = attribute.column().baseType();
-      if (!from.equals(into) && !Capacity.fits(from, into)) {
+    for (Attribute attribute : db.dimension().carried()) {
+      if (!Capacity.fits(source(attribute).baseType(), attribute.column().baseType())) {
         tight.add(attribute);
       }
     }
@@ -131,79 +142,145 @@ record SourceRows(DimensionSql terms, Feed feed) {
    * An order of rows with equal key and time that puts the winner first, the same one every time.
    */
   String winnerFirst() {
-    return terms.sql(
-        "_loaded_at DESC NULLS LAST, _kind, CASE WHEN NOT _alone THEN ROW(${values})::text END COLLATE \"C\"",
-        "values",
-        Alias.BARE.values(terms.dimension().attributes()));
+    return Sql.list(
+        Sql.when(feed.loadedAt() != null, "_loaded_at DESC NULLS LAST"),
+        "_kind",
+        "ROW("
+            + Sql.list(
+                Alias.BARE.values(db.dimension().attributes()),
+                "_at",
+                Sql.when(db.kind().inherits(), "_unstated"))
+            + ")::text COLLATE \"C\"");
   }
 
   private String problems() {
-    List<String> key = new ArrayList<>();
-    for (Attribute part : terms.dimension().key()) {
-      key.add(of(source(part)));
-    }
-    StringJoiner cases = new StringJoiner("\n     ");
-    cases.add("WHEN num_nulls(" + Sql.list(key) + ") > 0 THEN " + BadRow.NULL_KEY.literal());
-    if (BadRow.NULL_TIME.arisesWith(terms.options())) {
-      cases.add("WHEN " + time() + " IS NULL THEN " + BadRow.NULL_TIME.literal());
-    }
-    Periods periods = terms.dimension().periods();
-    String end = terms.time(requireNonNullElse(periods.openEnd(), "infinity"));
-    String floor = periods.minValidFrom();
-    String early = floor == null ? " = " + terms.time("-infinity") : " < " + terms.time(floor);
-    String late = time() + " >= " + end;
-    if (feed.softDelete() == Feed.SoftDelete.AT_LOADED_AT) {
-      late += " OR " + loadedAt() + " >= " + end;
-    }
-    cases.add(
-        "WHEN " + time() + early + " OR " + late + "\n     THEN " + BadRow.BAD_TIME.literal());
+    Map<BadRow, String> tests = new EnumMap<>(BadRow.class);
+    tests.put(BadRow.NULL_KEY, anyNull(db.dimension().key().stream().map(this::source).toList()));
+    tests.put(BadRow.NULL_TIME, time() + " IS NULL");
+    tests.put(BadRow.NULL_POSITION, anyNull(feed.sequence()));
+    tests.put(BadRow.NULL_MARK, anyNull(Stream.ofNullable(feed.mark()).toList()));
+    tests.put(BadRow.BAD_TIME, outOfRange());
+    tests.put(
+        BadRow.FUTURE,
+        time()
+            + " > "
+            + db.term("run_at")
+            + " + interval "
+            + Sql.literal(db.options().limits().maxFuture()));
+    StringJoiner cases = new StringJoiner("\n     ", "CASE ", " END");
+    tests.forEach(
+        (problem, test) -> {
+          if (problem.arisesIn(db)) {
+            cases.add("WHEN " + test + " THEN " + problem.literal());
+          }
+        });
     for (Attribute attribute : tight()) {
       Column source = source(attribute);
       cases.add(
-          "WHEN "
-              + of(source)
-              + "::"
-              + attribute.column().baseType()
-              + "::"
-              + source.baseType()
-              + " "
-              + Alias.operator(source, "<>")
-              + " "
-              + of(source)
-              + " THEN "
-              + misfit(attribute));
+          "WHEN (%1$s)::%2$s::%3$s %4$s %1$s THEN %5$s"
+              .formatted(
+                  stated(attribute),
+                  attribute.column().baseType(),
+                  source.baseType(),
+                  Alias.operator(source, "<>"),
+                  misfit(attribute)));
     }
     return cases.toString();
   }
 
-  private String time() {
-    Column effectiveAt = feed.effectiveAt();
-    return effectiveAt == null ? terms.term("run_at") : of(effectiveAt) + "::" + terms.term("time");
+  private static String anyNull(List<Column> columns) {
+    return "num_nulls(" + Sql.list(columns.stream().map(SourceRows::of).toList()) + ") > 0";
   }
 
-  private String loadedAt() {
-    Column loadedAt = feed.loadedAt();
-    if (loadedAt == null) {
-      return "NULL::int";
+  private String outOfRange() {
+    Periods periods = db.dimension().periods();
+    String end = db.periods().time(requireNonNullElse(periods.openEnd(), "infinity"));
+    String floor = periods.minValidFrom();
+    String early =
+        floor == null ? " = " + db.periods().time("-infinity") : " < " + db.periods().time(floor);
+    return Sql.any(
+        time() + early,
+        time() + " >= " + end,
+        db.kind().timing() == SourceKind.Timing.SOFT_AT_LOAD
+            ? order(requireNonNull(feed.loadedAt())) + " >= " + end
+            : "");
+  }
+
+  private String time() {
+    Column effectiveAt = feed.effectiveAt();
+    if (effectiveAt == null) {
+      return db.term("run_at");
     }
-    String value = of(loadedAt) + "::" + loadedAt.baseType();
-    return feed.softDelete() != Feed.SoftDelete.AT_LOADED_AT
+    String stated = of(effectiveAt) + "::" + db.term("time");
+    return feed.deletion() == Feed.Deletion.TIME
+        ? "coalesce(" + deletedAt() + ", " + stated + ")"
+        : stated;
+  }
+
+  private String deletedAt() {
+    return of(requireNonNull(feed.deleted())) + "::" + db.term("time");
+  }
+
+  private String isDeleted() {
+    Column deleted = requireNonNull(feed.deleted());
+    return switch (feed.deletion()) {
+      case NONE, FLAG -> of(deleted);
+      case NUMBER -> of(deleted) + " <> 0";
+      case TIME -> of(deleted) + " IS NOT NULL";
+      case CODE ->
+          Sql.any(
+              db.options().reading().deletedWhen().stream()
+                  .map(
+                      code ->
+                          "%s::%s %s %s"
+                              .formatted(
+                                  of(deleted),
+                                  deleted.baseType(),
+                                  Alias.operator(deleted, "="),
+                                  Sql.literal(code)))
+                  .toList());
+    };
+  }
+
+  /** A soft delete with no loaded_at counts as loaded now. */
+  private String order(Column column) {
+    String value = of(column) + "::" + column.baseType();
+    return db.kind().timing() != SourceKind.Timing.SOFT_AT_LOAD
         ? value
-        : terms.sql(
-            "coalesce(${value}, CASE WHEN ${deleted} THEN ${run_at}::${type} END)",
-            "value",
-            value,
-            "deleted",
-            of(requireNonNull(feed.deleted())),
-            "type",
-            loadedAt.baseType());
+        : "coalesce(%s, CASE WHEN %s THEN %s::%s END)"
+            .formatted(value, isDeleted(), db.term("run_at"), column.baseType());
+  }
+
+  private String isUnstated(Attribute attribute) {
+    return Sql.all(
+        hasMarker(attribute), feed.deleted() == null ? "" : "(" + isDeleted() + ") IS NOT TRUE");
+  }
+
+  private String hasMarker(Attribute attribute) {
+    Column source = source(attribute);
+    String marker = requireNonNull(attribute.carried().unchanged()).text();
+    return marker == null
+        ? "num_nulls(" + of(source) + ") = 1"
+        : "%s %s %s"
+            .formatted(
+                Alias.comparable(source, of(source) + "::" + source.baseType()),
+                Alias.operator(source, "="),
+                Alias.comparable(source, Sql.literal(marker) + "::" + source.baseType()));
+  }
+
+  /** A value in the source's type, or NULL if it is not stated. */
+  private String stated(Attribute attribute) {
+    Carried.Marker marker = attribute.carried().unchanged();
+    return marker == null || marker.text() == null
+        ? of(source(attribute))
+        : "CASE WHEN " + hasMarker(attribute) + " THEN NULL ELSE " + of(source(attribute)) + " END";
   }
 
   private String value(Attribute attribute) {
     Column source = source(attribute);
     Column target = attribute.column();
     String collation = target.collation();
-    return of(source)
+    return stated(attribute)
         + Sql.when(!source.declaredType().equals(target.baseType()), "::" + target.baseType())
         + Sql.when(
             collation != null && !collation.equals(source.collation()), " COLLATE " + collation);
@@ -213,7 +290,7 @@ record SourceRows(DimensionSql terms, Feed feed) {
     return feed.source().require(attribute.carried().source());
   }
 
-  private static String of(Column source) {
+  static String of(Column source) {
     return "s." + Sql.name(source.name());
   }
 }

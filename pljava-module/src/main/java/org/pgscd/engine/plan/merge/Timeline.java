@@ -1,237 +1,244 @@
 package org.pgscd.engine.plan.merge;
 
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.Feed;
-import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.table.Group;
+import org.pgscd.engine.plan.table.PeriodSql;
+import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Pipeline;
 import org.pgscd.engine.sql.Sql;
-import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.WorkTable;
 
 /**
- * Rules 1 and 2: picks each time's winner and cuts a key's winners into stretches.
+ * Rules 1 to 3: puts a key's observations in order, picks the winners, fills in their values and
+ * cuts them into stretches. It starts from a table named candidate, and has only the stages that
+ * its declaration needs.
  *
- * <p>Of the observations kept, the _visible ones shape the versions; the others are kept only
- * because a later observation could bring them back. One that _breaks starts a _stretch.
+ * <p>An observation's _fate is NULL if it counts, "void" if it does not for now, and "lost" if
+ * another has replaced it. Of those that count, the last in each slot is _visible. One that _breaks
+ * starts a _stretch, which is a version if it is live.
  */
-record Timeline(DimensionSql terms, SourceRows intake) {
+final class Timeline {
+  private static final String RUNNING = " ROWS UNBOUNDED PRECEDING";
+  private static final String WHOLE = " ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING";
 
-  Step build() {
-    Observations observations = new Observations(terms, intake);
-    Dimension dimension = terms.dimension();
-    boolean keepsEachLoad = intake.feed().softDelete() == Feed.SoftDelete.AT_LOADED_AT;
-    return new Step.Run(
-        "Put each key's observations, old and new, in order. Pick the winners and cut them into stretches.",
-        terms.sql(
-            """
-            CREATE TEMP TABLE _scd_timeline AS
-            WITH ${stored},
-            ${arrived},
-            candidate AS (
-              SELECT * FROM stored
-              UNION ALL
-              SELECT * FROM arrived n
-              WHERE NOT EXISTS (SELECT FROM stored o
-                                WHERE o._key = n._key AND o._stated_at = n._stated_at AND o._kind = n._kind
-                                  AND ${identical})),
-            winner AS (
-              SELECT *, _next_at IS NULL OR ${next slot} > ${slot} AS _stands
-              FROM (SELECT *, lead(_at) OVER (PARTITION BY _key ORDER BY _at, ${strongest last}) AS _next_at
-                    FROM ${candidates} c) c
-              ${winners only}),
-            ${stretches}
-            """,
-            "stored",
-            observations.stored(),
-            "arrived",
-            observations.arrived(),
-            "identical",
-            Sql.all(
-                keepsEachLoad
-                    ? "(o._at = n._at OR n._kind IN ('live', 'deleted'))"
-                    : "o._at = n._at",
-                intake.sameLoadedAt("o", "n"),
-                "(n._track IS NULL OR true"
-                    + Group.each(Group.of(dimension), " AND o.# IS NOT DISTINCT FROM n.#")
-                    + ")"),
-            "next slot",
-            terms.slot("_next_at"),
-            "slot",
-            terms.slot("_at"),
-            "strongest last",
-            Sql.list(
-                Sql.when(
-                    terms.options().closesMissing() && terms.options().dated(),
-                    "CASE WHEN _kind IN ('absent', 'reopened') THEN _new END NULLS FIRST"),
-                "_stated_at",
-                Sql.when(intake.keepsLoadedAt(), "_loaded_at NULLS FIRST"),
-                keepsEachLoad ? "_kind IN ('live', 'deleted')" : "_new",
-                "_kind = 'deleted'"),
-            "candidates",
-            keepsEachLoad
-                ? "(\n  " + observations.turns("candidate").replace("\n", "\n  ") + ")"
-                : "candidate",
-            "winners only",
-            "WHERE _next_at IS DISTINCT FROM _at"
-                + Sql.when(keepsEachLoad, " OR _kind IN ('live', 'deleted')"),
-            "stretches",
-            dimension.history() ? stretches() : onlyStretch()));
+  private final DimensionSql db;
+  private final Dimension dimension;
+  private final Pipeline pipeline;
+  private final Precedence precedence;
+  private final String live;
+
+  Timeline(DimensionSql db, Columns candidate) {
+    this.db = db;
+    dimension = db.dimension();
+    pipeline = new Pipeline("candidate", candidate.names());
+    precedence = new Precedence(db, pipeline);
+    live = db.text("_kind ${is live}");
   }
 
-  /** In a type 1 dimension the key's last live observation stands for its one version. */
-  private String onlyStretch() {
-    return terms.sql(
-        """
-        marked AS (SELECT *, _stands AS _visible FROM winner t${blank join})
-        SELECT *, _visible AND _track IS NOT NULL
-                  AND _at = max(_at) FILTER (WHERE _visible AND _track IS NOT NULL) OVER (PARTITION BY _key) AS _breaks,
-               1 AS _stretch
-        FROM marked
-        """,
-        "blank join",
-        blankJoin());
-  }
-
-  private String stretches() {
-    Dimension dimension = terms.dimension();
-    List<Group> late = Group.lateTracked(dimension);
-    boolean inherited = dimension.declaration().inherited();
-    return terms.sql(
-        """
-        linked AS (
-          SELECT t.*, coalesce(CASE WHEN o._track = t._track THEN o._owner END, t._owner) AS _claim,
-                 t._new AND t._stands AND o._at = t._at AND (o._track IS DISTINCT FROM t._track${late replaced}) AS _replaces,
-                 ${pinned} AS _pinned${blank columns}
-          FROM winner t${blank join}
-          LEFT JOIN stored o ON o._owner IS NOT NULL AND o._key = t._key AND ${old slot} = ${slot}
-          ${pins}),
-        shown AS (
-          ${shown}
-        )${filled}
-        SELECT *, count(*) FILTER (WHERE _breaks) OVER (${in order} ROWS UNBOUNDED PRECEDING) AS _stretch
-        FROM (SELECT *, _visible AND (${breaks}${late breaks}) AS _breaks
-              FROM ${last} WINDOW w AS (${in order})) t
-        """,
-        "late replaced",
-        Group.each(late, " OR o.# IS NOT NULL AND o.# IS DISTINCT FROM t.#"),
-        "pinned",
-        inherited ? "pin._key IS NOT NULL" : "false",
-        "blank columns",
-        Group.each(Group.of(dimension).stream().filter(Group::late).toList(), ", blank.#_blank"),
-        "blank join",
-        blankJoin(),
-        "old slot",
-        terms.slot("o._at"),
-        "slot",
-        terms.slot("t._at"),
-        "pins",
-        Sql.when(
-            inherited,
-            terms.sql(
-                "LEFT JOIN (SELECT DISTINCT _key, _at FROM pg_temp._scd_pool WHERE _kind = 'pin') pin\n  ON pin._key = t._key AND pin._at = ${slot}",
-                "slot",
-                terms.slot("t._at"))),
-        "shown",
-        inherited ? withoutForerunners() : "SELECT *, _stands AS _visible FROM linked",
-        "filled",
-        late.isEmpty() ? "" : filled(late),
-        "in order",
-        "PARTITION BY _key, _visible ORDER BY _at",
-        "breaks",
-        BREAKS,
-        "late breaks",
-        Group.each(late, " OR #_value IS DISTINCT FROM lag(#_value) OVER w"),
-        "last",
-        late.isEmpty() ? "shown" : "filled");
-  }
-
-  private static final String BREAKS =
-      "_pinned OR _track IS NULL OR _track IS DISTINCT FROM lag(_track) OVER w";
-
-  /** For each late column, the start of the key's last version that opened without it. */
-  private String blankJoin() {
-    List<String> blanks =
-        Group.of(terms.dimension()).stream()
-            .filter(Group::late)
-            .map(
-                group ->
-                    "max(_at) FILTER (WHERE "
-                        + Sql.literal(group.attributes().get(0).name())
-                        + " = ANY (_columns)) AS "
-                        + group.name()
-                        + "_blank")
-            .toList();
-    return Sql.when(
-        !blanks.isEmpty(),
-        "\nLEFT JOIN (SELECT _key, "
-            + Sql.list(blanks)
-            + "\n           FROM pg_temp._scd_pool WHERE _kind = 'blank' GROUP BY _key) blank USING (_key)");
-  }
-
-  /** Hides the equal observations just before a pinned version, which would else move its start. */
-  private String withoutForerunners() {
-    return terms.sql(
-        """
-        SELECT *, _stands AND NOT (bool_or(_foreruns) OVER run AND NOT bool_or(_pinned OR _claim IS NOT NULL) OVER run) AS _visible
-        FROM (SELECT *, count(*) FILTER (WHERE _starts) OVER w AS _equals
-              FROM (SELECT *, ${breaks} AS _starts,
-                           coalesce(lead(_pinned) OVER w AND lead(_track) OVER w = _track${late}, false) AS _foreruns
-                    FROM linked WINDOW w AS (${in order})) t
-              WINDOW w AS (${in order})) t
-        WINDOW run AS (PARTITION BY _key, _stands, _equals)
-        """,
-        "breaks",
-        BREAKS,
-        "late",
-        Group.each(
-            Group.lateTracked(terms.dimension()),
-            " AND coalesce(lead(#) OVER w = #, lead(#) OVER w IS NULL)"),
-        "in order",
-        "PARTITION BY _key, _stands ORDER BY _at");
+  /** The observations with their fates and values. */
+  Pipeline resolved() {
+    precedence.judge(false);
+    new Inheritance(db, pipeline).inherit();
+    new Inheritance(db, pipeline).fill(breaks(dimension.shared()));
+    return pipeline;
   }
 
   /**
-   * Gives the leading NULLs of a late column its first value, in versions older than the column.
+   * The whole timeline.
+   *
+   * @param marks the history, if it has marks that pin or move a version's start
    */
-  private String filled(List<Group> late) {
-    return terms.sql(
-        """
-        ,
-        filled AS (
-          SELECT *${values}
-          FROM (SELECT *, count(*) FILTER (WHERE _differs) OVER w AS _run
-                FROM (SELECT *, ${breaks}${changes} AS _differs
-                      FROM shown WINDOW w AS (${in order})) t
-                WINDOW w AS (${in order})) t
-          WINDOW run AS (PARTITION BY _key, _visible, _run))
-        """,
-        "values",
-        Group.each(
-            late,
-            ",\n  coalesce(#, CASE WHEN "
-                + terms.slot("min(_at) OVER run")
-                + " <= #_blank THEN max(#) OVER run END) AS #_value"
-                + ",\n  CASE WHEN # IS NULL AND "
-                + terms.slot("min(_at) OVER run")
-                + " <= #_blank\n       THEN coalesce(min(_id) FILTER (WHERE # IS NOT NULL) OVER run, _id) ELSE _id END AS #_holder"),
-        "breaks",
-        BREAKS,
-        "changes",
-        Group.each(
-            late,
-            "\n  OR # IS DISTINCT FROM lag(#) OVER w AND (lag(#) OVER w IS NOT NULL OR #_blank IS NULL)"),
-        "in order",
-        "PARTITION BY _key, _visible ORDER BY _at");
+  Pipeline cut(@Nullable WorkTable marks) {
+    precedence.judge(false);
+    Inheritance inheritance = new Inheritance(db, pipeline);
+    inheritance.inherit();
+    if (marks != null) {
+      joinMarks(marks);
+    }
+    inheritance.fill(breaks(dimension.shared()));
+    if (pipeline.has("_pinned")) {
+      hideForerunners();
+    }
+    return stretches();
   }
 
-  Step warnOfReplacements() {
-    return new Step.Raise(
-        SqlState.WARNING,
-        "replaced stored values in the history of dimension " + terms.options().label(),
-        terms.offenders(
-            "Observations replaced",
-            "SELECT p.* FROM pg_temp._scd_timeline t JOIN pg_temp._scd_pool p USING (_id) WHERE t._replaces"),
-        "These rows have the key and time of stored ones. If they are changes and not corrections, give them a later time.");
+  /**
+   * The same for a first load. Where two observations are rivals it is wrong, and one is _crowded.
+   */
+  Pipeline cutUnrivalled() {
+    if (db.periods().coarse() || db.kind().sequenced()) {
+      precedence.judge(true);
+    } else {
+      pipeline.stage(
+          "judged",
+          "Take each for the winner of its time.",
+          Map.of("_visible", "true", "_fate", "NULL::text"),
+          "");
+    }
+    new Inheritance(db, pipeline).inherit();
+    return stretches();
+  }
+
+  private String inOrder() {
+    return "PARTITION BY "
+        + db.term("key")
+        + Sql.when(pipeline.has("_next_at"), ", _visible")
+        + " ORDER BY _at";
+  }
+
+  /**
+   * Whether an observation starts a stretch, judged by some attributes, in a window w over the
+   * visible ones.
+   */
+  private String breaks(List<Attribute> tracked) {
+    return Sql.any(
+        Sql.when(pipeline.has("_pinned"), "_pinned"),
+        "NOT " + live,
+        Alias.BARE.differsFromPrevious(tracked, live));
+  }
+
+  private void joinMarks(WorkTable history) {
+    Map<String, String> values = new HashMap<>(Map.of("_floor", "f._at"));
+    if (dimension.history()) {
+      values.put("_pinned", "l._at IS NOT NULL");
+    }
+    pipeline.join(
+        "marked",
+        "A pin keeps a version apart from an equal one. A floor is the start of a former placeholder.",
+        values,
+        db.sql(
+                """
+                LEFT JOIN (SELECT DISTINCT ${key}, _at FROM ${history} WHERE _kind = 'pin') l ON ${l is s} AND l._at = ${slot}
+                LEFT JOIN (SELECT ${key}, coalesce(_version_from, _at) AS _at FROM ${history} WHERE _kind IN ('placeholder', 'floor')) f ON ${f is s}
+                """)
+            .with("history", history)
+            .with("slot", db.periods().slot("s._at"))
+            .with("f is s", db.sameKey("f", "s")));
+  }
+
+  /** Hides the equal observations just before a pinned version, which would else move its start. */
+  private void hideForerunners() {
+    String differs = Alias.BARE.differsFromPrevious(dimension.withRole(Role.TRACK), live);
+    pipeline.stage(
+        "neighboured",
+        "Compare each with the one before.",
+        Map.of("_unlike", "(NOT " + live + " OR " + differs + ")"),
+        inOrder());
+    pipeline.stage(
+        "grouped",
+        "Number the runs of equal observations.",
+        Map.of(
+            "_equals",
+            "count(*) FILTER (WHERE _unlike OR _pinned) OVER w",
+            "_foreruns",
+            "coalesce(lead(_pinned AND NOT _unlike) OVER w, false)"),
+        inOrder() + RUNNING);
+    pipeline.stage(
+        "shown",
+        "Hide a run that leads up to an equal pinned version, unless it has a row.",
+        Map.of(
+            "_visible",
+            "_visible AND NOT (bool_or(_foreruns) OVER w AND NOT bool_or(_pinned OR _owner IS NOT NULL) OVER w)"),
+        "PARTITION BY " + db.term("key") + ", _visible, _equals");
+  }
+
+  private Pipeline stretches() {
+    Map<String, String> values = new HashMap<>();
+    String newest =
+        "coalesce(_visible AND _at = max(_at) FILTER (WHERE " + live + ") OVER w, false)";
+    if (dimension.history()) {
+      values.put("_breaks", "_visible AND " + breaks(dimension.withRole(Role.TRACK)));
+    } else {
+      values.put("_breaks", newest);
+      values.put("_last_at", "max(_at) OVER w");
+    }
+    if (!dimension.withRole(Role.OVERWRITE).isEmpty()) {
+      values.put("_newest", newest);
+    }
+    if (!dimension.withRole(Role.FIXED).isEmpty()) {
+      values.put("_oldest", newest.replace("max(", "min("));
+    }
+    if (!pipeline.has("_next_at")) {
+      values.put("_crowded", "lag(_at) OVER w = _at");
+    } else if (!db.kind().dated() && !db.kind().sequenced()) {
+      values.put("_repeats", repeats());
+    }
+    boolean whole =
+        values.keySet().stream().anyMatch(List.of("_last_at", "_newest", "_oldest")::contains);
+    pipeline.stage(
+        "compared",
+        "Find where the tracked values change.",
+        values,
+        inOrder() + (whole ? WHOLE : " ROWS CURRENT ROW"));
+    pipeline.stage(
+        "stretched",
+        "Number the stretches, and give each its start.",
+        dimension.history() ? numbers() : onlyStretch(),
+        dimension.history() ? inOrder() + RUNNING : "");
+    return pipeline;
+  }
+
+  /**
+   * Whether an observation says only what the one before did, so that the times of the runs imply
+   * it.
+   */
+  private String repeats() {
+    List<Attribute> following = dimension.withRole(Role.TRACK, Role.UPDATE_LATEST, Role.OVERWRITE);
+    List<String> others = new ArrayList<>(List.of(live));
+    Stream.of("_unstated", "_lacks").filter(pipeline::has).forEach(others::add);
+    return "_visible AND _alone AND CASE WHEN %s THEN NOT (%s) ELSE NOT coalesce(lag(%s) OVER w, %s) END"
+        .formatted(
+            live,
+            Alias.BARE.differsFromPrevious(following, others.toArray(String[]::new)),
+            live,
+            !dimension.history());
+  }
+
+  private Map<String, String> numbers() {
+    PeriodSql periods = db.periods();
+    String number = "count(*) FILTER (WHERE _breaks AND " + live + ") OVER w";
+    String opened = "max(_at) FILTER (WHERE _breaks) OVER w";
+    String from = periods.slot(opened);
+    String first = periods.firstStart(opened);
+    if (pipeline.has("_pinned")) {
+      from =
+          "CASE WHEN %s = 1 AND NOT bool_or(_pinned AND %s) OVER w THEN least(_floor, %s) ELSE %s END"
+              .formatted(number, live, first, from);
+    } else if (!first.equals(from)) {
+      from = "CASE WHEN %s = 1 THEN %s ELSE %s END".formatted(number, first, from);
+    }
+    Map<String, String> values =
+        new HashMap<>(
+            Map.of(
+                "_stretch",
+                "count(*) FILTER (WHERE _breaks) OVER w",
+                "_number",
+                number,
+                "_from",
+                from));
+    if (pipeline.has("_owner")) {
+      // An entry may borrow from an earlier row than its own, once a late row has split its
+      // version.
+      values.put("_claim", "CASE WHEN _owner IS NOT NULL THEN max(_owner) OVER w END");
+    }
+    if (!dimension.withRole(Role.UPDATE_LATEST).isEmpty()) {
+      values.put("_closes", "_visible AND lead(_breaks) OVER w IS NOT FALSE");
+    }
+    return values;
+  }
+
+  /** In type 1 the key's last live observation stands for its one version. */
+  private Map<String, String> onlyStretch() {
+    return Map.of(
+        "_stretch", "1::bigint", "_number", "1::bigint", "_from", db.periods().time("-infinity"));
   }
 }

@@ -2,7 +2,6 @@ package org.pgscd.engine.plan.schema;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -11,52 +10,85 @@ import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Changes;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.Site;
-import org.pgscd.engine.definition.Spelling;
+import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.RowWrites;
+import org.pgscd.engine.plan.table.UnknownRow;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
 
 /**
  * Decides what a declaration means for the rows that its table already has.
  *
  * @param markedLate the columns that the ledger already marks as having come late
  */
-public record HistoryChanges(Dimension dimension, Site site, Set<String> markedLate) {
-
+public record HistoryChanges(DimensionSql db, Site site, Set<String> markedLate) {
   /**
    * The steps that it takes, if any.
    *
    * @param foreignRows whether the table has rows that were not written under the prior declaration
    */
   public List<Step> steps(boolean newLedger, boolean foreignRows) {
-    AdoptionPlan adoption = new AdoptionPlan(dimension);
-    RedeclarationPlan redeclaration = new RedeclarationPlan(dimension);
-    List<Step> steps = new ArrayList<>();
-    if (newLedger) {
-      steps.add(adoption.forgetRuns());
-    }
-    if (!site.filled()) {
-      return steps;
-    }
-    Declaration now = dimension.declaration();
+    Declaration now = db.dimension().declaration();
     Declaration prior = requireNonNullElse(site.prior(), now);
+    Steps steps = new Steps();
+    if (newLedger || site.prior() == null) {
+      steps.then(startAfresh(newLedger));
+    }
+    if (site.filled()) {
+      steps.then(carryOver(prior, newLedger, foreignRows));
+    }
+    return steps.then(writeRows(prior));
+  }
+
+  /** Runs are numbered by installation, so a ledger that outlived one must forget their numbers. */
+  private List<Step> startAfresh(boolean newLedger) {
+    boolean alwaysEmpty = !site.filled() && db.dimension().declaration().unknown() == null;
+    Steps steps =
+        new Steps()
+            .then(
+                new Step.Run(
+                    "Forget earlier runs.",
+                    db.text(
+                        "SELECT scd._forget_runs(${label}, "
+                            + (alwaysEmpty && site.table() == null
+                                ? "'-infinity'"
+                                : "clock_timestamp()")
+                            + ")")));
+    return newLedger
+        ? steps
+        : steps.then(
+            db.run(
+                "Forget their numbers.",
+                db.sql("UPDATE ${ledger} SET _run = NULL WHERE _run IS NOT NULL")));
+  }
+
+  private List<Step> carryOver(Declaration prior, boolean newLedger, boolean foreignRows) {
+    Dimension dimension = db.dimension();
+    Declaration now = dimension.declaration();
+    AdoptionPlan adoption = new AdoptionPlan(db);
+    RedeclarationPlan redeclaration = new RedeclarationPlan(db);
     Changes changes = Changes.between(prior, now.carried());
+    Steps steps = new Steps();
     prior
         .service()
         .forEach(
             (role, name) -> {
               if (role != Service.SURROGATE && !now.service().containsValue(name)) {
-                steps.add(adoption.allowNull(name));
+                steps.then(adoption.allowNull(name));
               }
             });
     if (foreignRows) {
-      steps.addAll(adoption.adopt(newLedger));
+      steps.then(adoption.adopt(newLedger));
     } else if (!prior.service().equals(now.service())) {
-      steps.add(adoption.refuseIfUnsound());
+      steps.then(adoption.refuseIfUnsound());
     }
     if (dimension.history() && !newLedger && (foreignRows || !changes.moved().isEmpty())) {
-      steps.add(redeclaration.pinEqualNeighbours());
+      steps.then(redeclaration.pinEqualNeighbours());
     }
     List<Attribute> unshared =
         dimension.observed().stream()
@@ -65,39 +97,111 @@ public record HistoryChanges(Dimension dimension, Site site, Set<String> markedL
                     prior.carried(attribute.name()).filter(Carried::sharedWithLedger).isPresent())
             .toList();
     if (!unshared.isEmpty()) {
-      steps.add(redeclaration.stopSharing(unshared));
+      steps.then(redeclaration.stopSharing(unshared));
     }
-    List<String> blank =
+    List<String> newer =
         (site.prior() == null ? now.carried() : changes.added())
             .stream()
                 .filter(Carried::late)
                 .map(Carried::name)
                 .filter(name -> site.prior() != null || !markedLate.contains(name))
                 .toList();
-    if (!blank.isEmpty()) {
-      steps.add(redeclaration.markBlank(blank));
+    if (!newer.isEmpty()) {
+      steps.then(redeclaration.markOlder(newer));
     }
-    if (!Objects.equals(prior.periods().minValidFrom(), now.periods().minValidFrom())) {
-      steps.addAll(redeclaration.moveFirstStarts());
+    steps.then(changeOfReading(prior));
+    changes.moved().forEach(column -> steps.then(notice(column)));
+    boolean meansTheSame =
+        changes.added().isEmpty()
+            && changes.moved().isEmpty()
+            && prior.options().reading().meansTheSameAs(now.options().reading())
+            && prior.periods().equals(now.periods())
+            && Objects.equals(prior.unknown(), now.unknown());
+    if (foreignRows || !meansTheSame) {
+      steps.then(
+          progress(
+              "No earlier run can be undone.",
+              "undo_from = (SELECT coalesce(max(run_id), 0) + 1 FROM scd._change WHERE dimension = ${label})"));
     }
-    changes.moved().forEach(column -> steps.add(notice(column)));
     return steps;
+  }
+
+  private List<Step> changeOfReading(Declaration prior) {
+    Reading before = prior.options().reading();
+    Reading now = db.options().reading();
+    SourceKind was = prior.kind();
+    Steps steps = new Steps();
+    boolean rescoped = !before.missingWithin().equals(now.missingWithin());
+    boolean ordersOtherwise =
+        was.timing() != db.kind().timing()
+            || !before.sequence().equals(now.sequence())
+            || was.keepsEachLoad() != db.kind().keepsEachLoad();
+    boolean hid = was.softDeletes() || was.sequenced() || was.keepsEachLoad();
+    if (db.dimension().history()
+        && !before.meansTheSameAs(now)
+        && ((hid && ordersOtherwise) || (was.scoped() && rescoped))) {
+      steps.then(new RedeclarationPlan(db).dropHidden());
+    }
+    if (rescoped) {
+      steps.then(
+          progress(
+              "Earlier extracts were of other scopes, so no backfill can go behind this point.",
+              "horizon = last_run_time"));
+    }
+    return steps;
+  }
+
+  private Step progress(String comment, String assignment) {
+    return new Step.Run(
+        comment, db.text("UPDATE scd._progress SET " + assignment + " WHERE dimension = ${label}"));
+  }
+
+  /** The writes to the table itself, which are journaled like any other. */
+  private List<Step> writeRows(Declaration prior) {
+    Declaration now = db.dimension().declaration();
+    RowWrites writes = new RowWrites(db);
+    Steps steps = new Steps();
+    if (site.filled()
+        && !Objects.equals(prior.periods().minValidFrom(), now.periods().minValidFrom())) {
+      steps.then(new RedeclarationPlan(db).moveFirstStarts());
+    }
+    boolean unknownChanged =
+        !Objects.equals(prior.options().unknownMember(), now.options().unknownMember());
+    UnknownRow unknown = new UnknownRow(db);
+    if (now.unknown() != null && site.filled() && unknownChanged) {
+      steps
+          .then(prior.unknown() == null ? List.of() : List.of(unknown.update()))
+          .then(unknown.insert())
+          .then(unknown.record());
+    } else if (now.unknown() != null) {
+      // It is as old as the journal, so it needs no record there.
+      return new Steps()
+          .then(steps.isEmpty() ? List.of() : journaled(writes, steps))
+          .then(
+              db.let(
+                  "Note the time.", "SELECT 0 AS run, clock_timestamp() AS run_time, 0 AS added"))
+          .then(unknown.insert());
+    }
+    return steps.isEmpty() ? steps : journaled(writes, steps);
+  }
+
+  private List<Step> journaled(RowWrites writes, List<Step> steps) {
+    return new Steps().then(writes.begin()).then(steps).then(writes.end("declare"));
   }
 
   private Step notice(Carried before) {
     String role =
-        dimension
+        db.dimension()
             .declaration()
             .carried(before.name())
-            .map(column -> "in " + Spelling.word(column.role()))
+            .map(column -> "in " + column.role().word())
             .orElse("left out");
     return new Step.Raise(
         SqlState.NOTICE,
-        "column \"%s\" of dimension %s is %s from now on"
-            .formatted(before.name(), dimension.options().label(), role),
+        "column \"%s\" of %s is %s from now on".formatted(before.name(), db.named(), role),
         "SELECT 'Stored versions are not restated: none is split or joined, and each keeps the value that it has.' AS detail",
         "It was in "
-            + Spelling.word(before.role())
+            + before.role().word()
             + ". Old rows that the source sends again are judged by the new role, and may count as corrections.");
   }
 }

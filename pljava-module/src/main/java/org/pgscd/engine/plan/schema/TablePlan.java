@@ -22,6 +22,7 @@ import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Template;
 
 /** Creates a dimension's table, or changes its columns to fit a declaration and its source. */
 public record TablePlan(Declaration declaration, Table source, Site site) {
@@ -42,7 +43,9 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
     checkLimits();
     Table table = site.table();
     if (table == null) {
-      return List.of(create());
+      return declaration.service().containsKey(Service.TOMBSTONE)
+          ? List.of(create(), warnOfTombstones())
+          : List.of(create());
     }
     List<Step> steps = new ArrayList<>();
     Set<String> present = new HashSet<>(table.columns().keySet());
@@ -76,7 +79,7 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
                     alter(
                         "ADD COLUMN "
                             + definition(role, name)
-                            + Sql.when(site.filled(), " DEFAULT true")));
+                            + Sql.when(site.filled() && role == Service.CURRENT, " DEFAULT true")));
               }
             });
     return steps;
@@ -132,6 +135,16 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
             + ") WITH (fillfactor = 90)");
   }
 
+  private Step warnOfTombstones() {
+    return new Step.Raise(
+        SqlState.WARNING,
+        "the tombstone column of dimension "
+            + declaration.options().label()
+            + " will never be true",
+        "SELECT 'It marks the rows with which another loader recorded deletions. Here a deletion only ends its version.' AS detail",
+        "To see which versions ended by deletion, ask for status in columns instead.");
+  }
+
   private String definition(Carried carried) {
     Column column = source.require(carried.source());
     // A domain that forbids NULL could not be added to the rows that are there.
@@ -156,6 +169,7 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
           case CURRENT -> "boolean NOT NULL";
           case STATUS -> "text NOT NULL";
           case VERSION -> "integer";
+          case RUN_ID -> "bigint";
           case INSERTED_AT, UPDATED_AT -> time == TimeType.TIMESTAMP ? "timestamp" : "timestamptz";
           case HASH, TOMBSTONE -> "text";
         };
@@ -201,16 +215,18 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
                 + "\" of dimension "
                 + declaration.options().label()
                 + " from changing its type",
-            Sql.fill(
-                """
+            Template.of(
+                    """
                 SELECT format('It is used by %s.', string_agg(DISTINCT r.ev_class::regclass::text, ', ')) AS detail
                 FROM pg_depend d
                 JOIN pg_rewrite r ON d.classid = 'pg_rewrite'::regclass AND r.oid = d.objid
                 JOIN pg_attribute a ON a.attrelid = d.refobjid AND a.attnum = d.refobjsubid
                 WHERE a.attrelid = ${table}::regclass AND a.attname = ${column}
                 HAVING count(*) > 0
-                """,
-                Map.of("table", Sql.literal(table()), "column", Sql.literal(carried.name()))),
+                """)
+                .with("table", Sql.literal(table()))
+                .with("column", Sql.literal(carried.name()))
+                .toString(),
             "Drop the view, run " + change.sql() + ", and create the view again."),
         change);
   }

@@ -69,12 +69,15 @@ public record Alias(String name, boolean isDimension) {
 
   /** The value in a form that sorts, and is equal exactly when the values are. */
   public String comparable(Attribute attribute) {
-    Column column = attribute.column();
+    return comparable(attribute.column(), value(attribute));
+  }
+
+  public static String comparable(Column column, String value) {
     if (column.equality() != null) {
-      return value(attribute);
+      return value;
     }
     String type = column.baseType();
-    return value(attribute)
+    return value
         + "::"
         + (type.equals("json") || type.equals("json[]") ? type.replace("json", "jsonb") : "text");
   }
@@ -89,15 +92,23 @@ public record Alias(String name, boolean isDimension) {
     return Sql.all(tests);
   }
 
-  /** Whether the values differ from those of the row before in window w, or there is none. */
-  public String differsFromPrevious(List<Attribute> attributes) {
-    List<String> values = new ArrayList<>(List.of("true"));
+  /**
+   * Whether the values, or some others, differ from those of the row before in window w, or there
+   * is none.
+   */
+  public String differsFromPrevious(List<Attribute> attributes, String... others) {
+    List<String> values = new ArrayList<>(others.length == 0 ? List.of("true") : List.of(others));
     for (Attribute attribute : attributes) {
       values.add(comparable(attribute));
     }
     // Whole records compare by each type's own equality.
     String row = "ROW(" + Sql.list(values) + ")";
     return "lag(" + row + ") OVER w\n  IS DISTINCT FROM " + row;
+  }
+
+  /** Whether this row's value differs from another's. */
+  public String differs(Alias other, Attribute attribute) {
+    return "NOT " + same(other, List.of(attribute));
   }
 
   /** Whether this row and another have the same key, in a form that indexes and hashes serve. */
@@ -112,7 +123,7 @@ public record Alias(String name, boolean isDimension) {
   public static String notDistinct(Column column, String left, String right) {
     String equals = operator(column, "=");
     return equals.equals("=")
-        ? left + " IS NOT DISTINCT FROM " + right
+        ? "(" + left + " IS NOT DISTINCT FROM " + right + ")"
         : "coalesce("
             + left
             + " "

@@ -4,35 +4,58 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Carried;
+import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Feed;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.definition.SqlState;
-import org.pgscd.engine.definition.TimeType;
+import org.pgscd.engine.definition.UnknownMember;
+import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
+import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.WorkTable;
 
-/**
- * The SQL for a dimension's own notions, such as "current" or "retired", and templates that use it.
- */
+/** A dimension's own notions as SQL, such as "current" or "retired", and steps that use them. */
 public final class DimensionSql {
+  private static final String JOINS =
+      "SELECT set_config('enable_nestloop', '%1$s', true) AS nestloop, set_config('enable_mergejoin', '%1$s', true) AS mergejoin";
+
   private final Dimension dimension;
+  private final PeriodSql periods;
+  private final Venue venue;
+  private final String workSuffix;
   private final Map<String, String> terms = new HashMap<>();
 
   public DimensionSql(Dimension dimension) {
+    this(dimension, null);
+  }
+
+  public DimensionSql(Dimension dimension, @Nullable Feed feed) {
     this.dimension = dimension;
+    periods = new PeriodSql(dimension);
+    venue = new Venue.Here();
+    workSuffix = workSuffix(feed);
     List<Attribute> key = dimension.key();
     String time = dimension.periods().type().orderedAs();
-    terms.put("dimension", Sql.name(dimension.options().table()));
-    terms.put("ledger", Sql.name(dimension.ledger()));
+    terms.put("dimension", venue.table(dimension.options().table()));
+    terms.put("ledger", venue.table(dimension.ledger().name()));
+    terms.put("journal", venue.table(dimension.journal().name()));
     terms.put("label", Sql.literal(dimension.options().label()));
     terms.put("time", time);
-    terms.put("run_at", Sql.fill("@run_at::" + time, Map.of()));
+    terms.put("step", periods.step());
+    terms.put("run_at", Template.of("@run_at::" + time).toString());
     terms.put("key", Alias.BARE.values(key));
     terms.put("s.key", Alias.S.values(key));
     terms.put("l.key", Alias.L.values(key));
@@ -40,46 +63,108 @@ public final class DimensionSql {
     terms.put("d is s", Alias.D.matches(Alias.S, key));
     terms.put("l is s", Alias.L.matches(Alias.S, key));
     terms.put("l is d", Alias.L.matches(Alias.D, key));
-    terms.put("is observation", "IN ('live', 'reopened', 'deleted', 'absent')");
+    terms.put("d is addressed", "d.ctid = s._address AND d.tableoid = s._table");
+    terms.put("is observation", "IN ('live', 'reopened', 'deleted', 'absent', 'unobserved')");
     terms.put("is live", "IN ('live', 'reopened')");
-    terms.put("revival", "(_kind = 'reopened' OR _kind = 'live' AND _stated_at IS NOT NULL)");
     terms.put("is deletion", "IN ('deleted', 'absent')");
-    terms.put("d.from", dimension.history() ? timeOf(Service.VALID_FROM) : time("-infinity"));
-    terms.put("d.open", open("d."));
-    terms.put(
-        "d.tombstone",
-        dimension.has(Service.TOMBSTONE)
+    // A subquery with an OFFSET is planned alone: here, as one index lookup for each outer row.
+    terms.put("one key at a time", "OFFSET 0");
+    // Here it keeps the columns of two wide rows from passing through a window or a hash together.
+    terms.put("narrowed first", "OFFSET 0");
+    putRowTerms();
+  }
+
+  private void putRowTerms() {
+    boolean tombstones = dimension.has(Service.TOMBSTONE);
+    UnknownMember unknown = dimension.declaration().unknown();
+    String member =
+        unknown == null
+            ? "true"
+            : column("d.", Service.SURROGATE)
+                + " IS DISTINCT FROM "
+                + Sql.literal(unknown.surrogate());
+    String tombstone =
+        tombstones
             ? "coalesce(lower("
                 + column("d.", Service.TOMBSTONE)
                 + "::text) IN ('true', 't', '1', 'y'), false)"
-            : "false");
+            : "false";
+    String real = Sql.all(member, Sql.when(tombstones, "NOT " + tombstone));
+    terms.put("d.member", member);
+    terms.put("d.tombstone", tombstone);
+    terms.put("d.retired", periods.retired());
+    terms.put("d.open", periods.open("d."));
+    terms.put("d.current", Sql.all(periods.indexedCurrent("d."), real));
     terms.put(
-        "d.retired",
-        dimension.history()
-            ? "coalesce("
-                + timeOf(Service.VALID_TO)
-                + " = "
-                + lessGap(timeOf(Service.VALID_FROM))
-                + ", false)"
-            : "false");
+        "d.version", Sql.all(Sql.when(dimension.history(), "NOT " + periods.retired()), real));
+    terms.put("d.from", periods.of(Service.VALID_FROM));
     terms.put(
-        "d.current",
-        Sql.all(
-            indexedCurrent("d."),
-            Sql.when(dimension.has(Service.TOMBSTONE), "NOT " + term("d.tombstone"))));
-    terms.put(
-        "d.version",
-        "NOT "
-            + term("d.retired")
-            + Sql.when(dimension.has(Service.TOMBSTONE), " AND NOT " + term("d.tombstone")));
+        "d.to",
+        "CASE WHEN NOT " + periods.open("d.") + " THEN " + periods.of(Service.VALID_TO) + " END");
     terms.put(
         "d.number",
-        dimension.has(Service.VERSION)
-            ? column("d.", Service.VERSION) + "::bigint"
-            : "NULL::bigint");
+        (dimension.has(Service.VERSION) ? column("d.", Service.VERSION) : "NULL") + "::bigint");
     terms.put(
         "d.status",
-        dimension.has(Service.STATUS) ? column("d.", Service.STATUS) + "::text" : "NULL::text");
+        (dimension.has(Service.STATUS) ? column("d.", Service.STATUS) : "NULL") + "::text");
+    terms.put("d.end", end());
+  }
+
+  /** The end of row d's period without the gap, or NULL if it is open. */
+  private String end() {
+    Duration gap = dimension.periods().endGap();
+    if (gap.isZero()) {
+      return term("d.to");
+    }
+    // A period shorter than the gap was stored with valid_to = valid_from: its end is what follows.
+    return sql("""
+            CASE WHEN ${d.open} THEN NULL
+                 WHEN ${to} <> ${d.from} THEN ${to} + ${gap}
+                 ELSE least(${to} + ${gap},
+                            (SELECT min(${next}) FROM ${dimension} n
+                             WHERE ${n is d} AND ${next} > ${d.from} AND ${next to} IS DISTINCT FROM ${next} - ${gap}),
+                            (SELECT min(${slot}) FROM ${ledger} l
+                             WHERE ${l is d} AND l._kind ${is deletion} AND ${slot} > ${d.from})) END
+            """)
+        .with("to", periods.of(Service.VALID_TO))
+        .with("gap", Sql.interval(gap))
+        .with("next", column("n.", Service.VALID_FROM))
+        .with("next to", column("n.", Service.VALID_TO))
+        .with("n is d", new Alias("n", true).matches(Alias.D, dimension.key()))
+        .with("slot", periods.slot("l._at"))
+        .toString();
+  }
+
+  /** Work tables outlast a call, so those of plans that may differ must not share a name. */
+  private String workSuffix(@Nullable Feed feed) {
+    Options options = dimension.options();
+    StringBuilder shape = new StringBuilder(options.label());
+    List<Column> columns = new ArrayList<>(dimension.table().columns().values());
+    columns.addAll(dimension.ledger().columns().values());
+    if (feed != null) {
+      columns.addAll(feed.source().columns().values());
+      shape.append(feed.steering());
+    }
+    for (Column column : columns) {
+      shape.append(column.name()).append(column.declaredType()).append(column.collation());
+    }
+    for (Carried carried : dimension.declaration().carried()) {
+      shape
+          .append(carried.name())
+          .append(carried.role())
+          .append(carried.late())
+          .append(carried.unchanged() == null);
+    }
+    SourceKind kind = dimension.kind();
+    shape.append(
+        Arrays.asList(
+            kind.timing(),
+            kind.closes(),
+            kind.scoped(),
+            kind.inherits(),
+            kind.ordered(),
+            options.limits().rejects()));
+    return "_" + Integer.toHexString(shape.toString().hashCode());
   }
 
   public Dimension dimension() {
@@ -90,15 +175,39 @@ public final class DimensionSql {
     return dimension.options();
   }
 
-  /**
-   * Fills a template with the dimension's terms and further ones, given as name, text, name, text.
-   */
-  public String sql(String template, String... more) {
-    Map<String, String> all = more.length == 0 ? terms : new HashMap<>(terms);
-    for (int i = 0; i < more.length; i += 2) {
-      all.put(more[i], more[i + 1]);
-    }
-    return Sql.fill(template, all);
+  public SourceKind kind() {
+    return dimension.kind();
+  }
+
+  public PeriodSql periods() {
+    return periods;
+  }
+
+  public LedgerSql ledger() {
+    return new LedgerSql(this);
+  }
+
+  public JournalSql journal() {
+    return new JournalSql(this);
+  }
+
+  public Venue venue() {
+    return venue;
+  }
+
+  /** For messages. */
+  public String named() {
+    return "dimension " + options().label();
+  }
+
+  /** A template that has the dimension's terms. */
+  public Template sql(String template) {
+    return new Template(template, terms);
+  }
+
+  /** The same, for one that needs no others. */
+  public String text(String template) {
+    return sql(template).toString();
   }
 
   public String term(String name) {
@@ -109,156 +218,118 @@ public final class DimensionSql {
     return prefix + Sql.name(dimension.column(role).name());
   }
 
-  /** One end of the period of row d, in the type that observations are ordered in. */
-  public String timeOf(Service end) {
-    return column("d.", end) + Sql.when(dimension.periods().type() == TimeType.DATE, "::timestamp");
+  /** Whether two rows of work tables have the same key. */
+  public String sameKey(String one, String other) {
+    return Alias.work(one).matches(Alias.work(other), dimension.key());
   }
 
-  public String time(@Nullable String iso) {
-    return Sql.literal(iso) + "::" + dimension.periods().type().orderedAs();
+  /** Attributes as work tables have them. */
+  public Columns columns(List<Attribute> attributes) {
+    Columns columns = new Columns();
+    attributes.forEach(
+        attribute -> columns.add(Alias.BARE.value(attribute), attribute.column().baseType()));
+    return columns;
   }
 
-  /** Whether periods are coarser than observations, so that the last of each step stands for it. */
-  public boolean coarse() {
-    return dimension.resolution().toNanos() > 1000;
+  /** The key of a row as JSON. */
+  public String keyAsJson(Alias row) {
+    return dimension.key().stream()
+        .map(part -> Sql.literal(part.name()) + ", " + row.value(part))
+        .collect(Collectors.joining(", ", "jsonb_build_object(", ")"));
   }
 
-  /** A time, cut to what a period can store. */
-  public String slot(String time) {
-    return coarse()
-        ? "date_bin("
-            + Sql.interval(dimension.resolution())
-            + ", "
-            + time
-            + ", "
-            + time("2000-01-01")
-            + ")"
-        : time;
-  }
-
-  /** The valid_from of a key's first version, given the time of its first observation. */
-  public String firstStart(String time) {
-    String floor = dimension.periods().minValidFrom();
-    if (!dimension.history()) {
-      return time("-infinity");
+  /** The scope of a row as JSON, which is equal exactly when the values are. */
+  public String scope(Alias row) {
+    List<String> values = new ArrayList<>();
+    for (Attribute part : dimension.scope()) {
+      boolean caseless = part.column().baseType().endsWith("citext");
+      values.add(caseless ? "lower(" + row.value(part) + "::text)" : row.value(part));
     }
-    return floor == null ? slot(time) : "least(" + time(floor) + ", " + slot(time) + ")";
+    return "jsonb_build_array(" + Sql.list(values) + ")";
   }
 
-  public String lessGap(String time) {
-    Duration gap = dimension.periods().endGap();
-    return gap.isZero() ? time : time + " - " + Sql.interval(gap);
+  public WorkTable workTable(String role, Columns columns) {
+    return new WorkTable(venue.workTable("_scd_" + role + workSuffix), columns);
   }
 
-  /** The valid_to of a period, or NULL if it has no end. */
-  public String validTo(String from, String end) {
-    return dimension.periods().endGap().isZero()
-        ? end
-        : "CASE WHEN " + end + " IS NOT NULL THEN greatest(" + from + ", " + lessGap(end) + ") END";
+  public Step run(String comment, Template statement) {
+    return venue.run(comment, statement.toString(), null);
   }
 
-  /** The end of row d's period without the gap, or NULL if it is open. */
-  public String end() {
-    Duration gap = dimension.periods().endGap();
-    if (gap.isZero()) {
-      return sql("CASE WHEN NOT ${d.open} THEN ${to} END", "to", timeOf(Service.VALID_TO));
-    }
-    // A period shorter than the gap was stored with valid_to = valid_from: its end is what follows
-    // it.
-    return sql(
-        """
-        CASE WHEN ${d.open} THEN NULL
-             WHEN ${to} <> ${d.from} THEN ${to} + ${gap}
-             ELSE least(${to} + ${gap},
-                        (SELECT min(${next}) FROM ${dimension} n
-                         WHERE ${n is d} AND ${next} > ${d.from} AND ${next to} IS DISTINCT FROM ${next} - ${gap}),
-                        (SELECT ${deletion} FROM ${ledger} l
-                         WHERE ${l is d} AND l._kind ${is deletion} AND ${each} > ${d.from})) END
-        """,
-        "to",
-        timeOf(Service.VALID_TO),
-        "gap",
-        Sql.interval(gap),
-        "next",
-        column("n.", Service.VALID_FROM),
-        "next to",
-        column("n.", Service.VALID_TO),
-        "n is d",
-        new Alias("n", true).matches(Alias.D, dimension.key()),
-        "deletion",
-        slot("min(l._at)"),
-        "each",
-        slot("l._at"));
+  public Step run(String comment, Template statement, String counter) {
+    return venue.run(comment, statement.toString(), counter);
   }
 
-  /** Whether a row's period is open. Adopted tables may have NULL beside a far-future end. */
-  private String open(String prefix) {
-    if (!dimension.history()) {
-      return flagged(prefix);
-    }
-    String to = column(prefix, Service.VALID_TO);
-    String end = dimension.periods().openEnd();
-    return "("
-        + to
-        + " IS NULL"
-        + Sql.when(end != null, " OR " + to + " >= " + Sql.literal(end))
-        + ")";
+  public Step fill(String comment, WorkTable table, Template query) {
+    return venue.fill(comment, table, query.toString());
   }
 
-  /** Whether a row says that it is current: by its flag, else by its status, else by its period. */
-  public String flagged(String prefix) {
-    if (dimension.has(Service.CURRENT)) {
-      String flag = column(prefix, Service.CURRENT);
-      return dimension.column(Service.CURRENT).baseType().equals("boolean")
-          ? flag
-          : "(" + flag + " = " + Sql.literal(dimension.declaration().flag().yes()) + ")";
-    }
-    if (dimension.has(Service.STATUS)) {
-      return "(" + column(prefix, Service.STATUS) + " = 'C')";
-    }
-    return dimension.history() ? open(prefix) : "true";
+  public Step count(String comment, Template statement, String... names) {
+    return venue.count(comment, statement.toString(), List.of(names));
+  }
+
+  /** A step that reads no rows of the dimension. */
+  public Step let(String comment, String query) {
+    return new Step.Let(comment, text(query));
   }
 
   /**
-   * True for the current row and NULL for the others. One unique index on the key and this finds
-   * all of a key's rows, goes straight to the current one, and refuses a second.
+   * Work tables have neither statistics nor indexes, so a nested loop over two could take for ever.
    */
-  public String indexedCurrent(String prefix) {
-    return dimension.history() ? "nullif(" + flagged(prefix) + ", false)" : flagged(prefix);
+  public List<Step> joiningByHash(List<Step> steps) {
+    return new Steps()
+        .then(joinByHash())
+        .then(steps)
+        .then(let("Let the planner choose again.", JOINS.formatted("on")));
   }
 
-  /**
-   * A query for the detail of a message: the number of rows, if any, and up to five of their keys.
-   */
-  public String offenders(String counted, String rows) {
+  public Step joinByHash() {
+    return let("Work tables have no statistics, so join them by hash.", JOINS.formatted("off"));
+  }
+
+  /** Refuses or warns if there are such rows, with their number and up to five of their keys. */
+  public Step.Raise offenders(
+      SqlState state, String message, String counted, Object rows, String hint) {
+    return new Step.Raise(state, message, offenders(counted, rows), hint);
+  }
+
+  public String offenders(String counted, Object rows) {
     List<String> names = new ArrayList<>();
     List<String> texts = new ArrayList<>();
     for (Attribute part : dimension.key()) {
       names.add(part.name());
       texts.add(Alias.BARE.value(part) + "::text");
     }
-    return sql(
-        """
-        WITH offender AS (
-          ${rows})
-        SELECT format(${wording}, count(*), ${names},
-                      (SELECT string_agg('(' || array_to_string(ARRAY[${texts}], ', ', 'NULL') || ')', ', ')
-                       FROM (SELECT DISTINCT ${key} FROM offender ORDER BY ${key} LIMIT 5) first)) AS detail
-        FROM offender HAVING count(*) > 0
-        """,
-        "rows",
-        rows,
-        "texts",
-        Sql.list(texts),
-        "wording",
-        Sql.literal(counted + ": %s. First keys (%s): %s."),
-        "names",
-        Sql.literal(String.join(", ", names)));
+    String first =
+        sql("""
+                SELECT ${key}, sum(count(*)) OVER () AS _rows, row_number() OVER (ORDER BY ${key}) AS _rank
+                FROM (
+                  ${rows}) offender
+                GROUP BY ${key} ORDER BY ${key} LIMIT 5
+                """)
+            .with("rows", rows)
+            .toString();
+    return sql("""
+            SELECT format(${wording}, sum(_rows) FILTER (WHERE _rank = 1), ${names},
+                          array_to_string((array_agg('(' || array_to_string(ARRAY[${texts}], ', ', 'NULL') || ')' ORDER BY ${key}))[:5], ', ')) AS detail
+            FROM (
+              ${first}) first
+            HAVING count(*) > 0
+            """)
+        .with(
+            "first",
+            venue.rows(
+                first, columns(dimension.key()).add("_rows", "numeric").add("_rank", "bigint")))
+        .with("texts", Sql.list(texts))
+        .with("wording", Sql.literal(counted + ": %s. First keys (%s): %s."))
+        .with("names", Sql.literal(String.join(", ", names)))
+        .toString();
   }
 
+  /** The condition and the detail are templates. */
   public Step.Raise raiseIf(
       String condition, SqlState state, String message, String detail, String hint) {
     return new Step.Raise(
-        state, message, sql("SELECT " + detail + " AS detail WHERE " + condition), hint);
+        state, message, text("SELECT " + detail + " AS detail WHERE " + condition), hint);
   }
 }

@@ -1,210 +1,193 @@
 package org.pgscd.engine.plan.upkeep;
 
-import static java.util.Objects.requireNonNullElse;
-
-import java.util.ArrayList;
 import java.util.List;
-import org.pgscd.engine.definition.Attribute;
+import java.util.function.BiFunction;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
-import org.pgscd.engine.plan.schema.TablePlan;
+import org.pgscd.engine.definition.UnknownMember;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.table.Writer;
+import org.pgscd.engine.sql.Deferred;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
+import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.WorkTable;
 
-/** Points facts at the versions that cover them. */
-public final class AssignKeysPlan {
-  private final DimensionSql terms;
-  private final Dimension dimension;
-
-  private AssignKeysPlan(Dimension dimension) {
-    this.dimension = dimension;
-    terms = new DimensionSql(dimension);
-  }
-
-  /** Its arguments are infer and, as quoted SQL, fact, surrogate, occurred_at and key_1 onwards. */
-  public static List<Step> of(Dimension dimension) {
-    return new AssignKeysPlan(dimension).steps();
-  }
-
-  private List<Step> steps() {
-    String label = dimension.options().label();
+/**
+ * Points facts at the versions that cover them. Its arguments are infer and, as quoted SQL, fact,
+ * surrogate, occurred_at and key_1 onwards.
+ */
+public record AssignKeysPlan(DimensionSql db) {
+  public List<Step> steps() {
+    Dimension dimension = db.dimension();
     if (!dimension.has(Service.SURROGATE)) {
       return List.of(
-          terms.raiseIf(
+          db.raiseIf(
               "true",
               SqlState.BAD_OPTION,
-              "dimension " + label + " has no surrogate key",
+              db.named() + " has no surrogate key",
               "'Facts have nothing to point at.'",
               "Add a column for one, and name it in columns => '{\"surrogate\": ...}'."));
     }
-    String versions =
-        terms.sql(
-            """
-        (SELECT ${d.key}, ${surrogate} AS _surrogate, ${d.from} AS _from,
-                coalesce(${end}, 'infinity') AS _end
-         FROM ${dimension} d WHERE ${d.version}) s
-        """,
-            "surrogate",
-            terms.column("d.", Service.SURROGATE),
-            "end",
-            dimension.history() ? terms.end() : terms.time(null));
-    String covers =
-        Sql.all(
-            factMatches(Alias.S),
-            Sql.when(
-                dimension.history(), occurred() + " >= s._from AND " + occurred() + " < s._end"));
-    return List.of(
-        new Step.When(terms.sql("@infer"), placeholders()),
-        new Step.Run(
-            "Point each fact that is wrong at its version.",
-            terms.sql(
-                """
-                UPDATE @@fact f SET @@surrogate = s._surrogate
-                FROM ${versions}
-                WHERE ${covers} AND f.@@surrogate IS DISTINCT FROM s._surrogate
-                """,
-                "versions",
-                versions,
-                "covers",
-                covers),
-            "written"),
-        new Step.When(
-            terms.sql("coalesce(@written::bigint, 0) < (SELECT count(*) FROM @@fact)"),
-            new Step.Raise(
-                SqlState.WARNING,
-                "no version of dimension " + label + " covers some facts",
-                terms.offenders(
-                    "Facts left as they were",
-                    terms.sql(
-                        "SELECT ${fact key} FROM @@fact f\nWHERE NOT EXISTS (SELECT FROM ${versions} WHERE ${covers})",
-                        "fact key",
-                        factKey(),
-                        "versions",
-                        versions,
-                        "covers",
-                        covers)),
-                "Declare min_valid_from to cover facts older than their key's first version, or pass infer => true for unknown keys.")),
-        new Step.Return(terms.sql("SELECT coalesce(@written::bigint, 0) AS written")));
-  }
-
-  private String occurred() {
-    return terms.sql("@@occurred_at::${time}");
-  }
-
-  private String factKeyPart(Attribute part) {
-    String column = terms.sql("@@key_" + (dimension.key().indexOf(part) + 1));
-    // An extension's operator takes only its own type.
-    return column
-        + Sql.when(!Alias.operator(part.column(), "=").equals("="), "::" + part.column().baseType())
-        + TablePlan.collation(part.column());
-  }
-
-  private String factKey() {
-    return Sql.list(
-        dimension.key().stream()
-            .map(part -> factKeyPart(part) + " AS " + Alias.BARE.value(part))
-            .toList());
-  }
-
-  private String factMatches(Alias other) {
-    return Sql.all(
-        dimension.key().stream()
-            .map(
-                part ->
-                    other.value(part)
-                        + " "
-                        + Alias.operator(part.column(), "=")
-                        + " "
-                        + factKeyPart(part))
-            .toList());
-  }
-
-  /** A placeholder's mark lies at infinity, so that no observation can pass for a plain append. */
-  private List<Step> placeholders() {
-    Writer writer = new Writer(terms);
-    List<Step> steps = new ArrayList<>();
-    steps.add(new Step.Let("Note the time.", "SELECT clock_timestamp() AS run_time"));
-    steps.add(
-        new Step.Run(
-            "Find the keys that were never observed, and their earliest facts.",
-            terms.sql(
-                """
-            CREATE TEMP TABLE _scd_unseen AS
-            SELECT s.*, l._version_from AS _old_from
-            FROM (SELECT ${key}, ${start} AS _from, min(_at) AS _stated_at
-                  FROM (SELECT ${fact key}, ${at} AS _at FROM @@fact f) f
-                  WHERE ${fits}${in range}
-                  GROUP BY ${key}) s
-            LEFT JOIN ${ledger} l ON ${l is s} AND l._kind = 'placeholder'
-            WHERE s._from < l._version_from
-               OR NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} OFFSET 0)
-                  AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} OFFSET 0)
-            """,
-                "start",
-                terms.firstStart("min(_at)"),
-                "fact key",
-                factKey(),
-                "at",
-                occurred(),
-                // A key that would be cut or rounded to fit is no member.
-                "fits",
-                Sql.all(
-                    dimension.key().stream()
-                        .map(
-                            part ->
-                                Alias.BARE.value(part)
-                                    + "::"
-                                    + part.column().baseType()
-                                    + " "
-                                    + Alias.operator(part.column(), "=")
-                                    + " "
-                                    + Alias.BARE.value(part))
-                        .toList()),
-                "in range",
-                Sql.when(
-                    dimension.history(),
-                    " AND isfinite(_at) AND _at < "
-                        + terms.time(
-                            requireNonNullElse(dimension.periods().openEnd(), "infinity"))))));
-    if (dimension.history()) {
-      steps.add(
-          new Step.Run(
-              "Start a placeholder earlier if its key now has an earlier fact.",
-              terms.sql(
-                  """
-              WITH marks AS (
-                UPDATE ${ledger} l SET _version_from = s._from FROM pg_temp._scd_unseen s
-                WHERE ${l is s} AND l._kind = 'placeholder')
-              UPDATE ${dimension} d SET ${from} = s._from FROM pg_temp._scd_unseen s
-              WHERE ${d is s} AND ${d.from} = s._old_from AND ${d.current}
-              """,
-                  "from",
-                  terms.column("", Service.VALID_FROM))));
+    FactSql facts = new FactSql(db);
+    UnknownMember unknown = dimension.declaration().unknown();
+    Steps steps =
+        new Steps()
+            .then(db.venue().enter())
+            .then(Step.when("@infer", new Deferred(new Placeholders(db, facts)::steps)))
+            .then(db.let("Count the facts that are written.", "SELECT 0 AS keyed"))
+            .then(
+                db.run(
+                    "Point each fact that is wrong at its version. A key's versions are searched by bisection.",
+                    db.sql(
+                            """
+                        UPDATE @@fact f SET @@surrogate = ${wanted}
+                        FROM (
+                          ${lines}) s
+                        WHERE ${matches} AND ${wanted} IS NOT NULL AND f.@@surrogate IS DISTINCT FROM ${wanted}
+                        """)
+                        .with(
+                            "wanted",
+                            unknown == null
+                                ? covering(facts)
+                                : "coalesce(" + covering(facts) + ", " + surrogate(unknown) + ")")
+                        .with("lines", lines(facts))
+                        .with("matches", facts.matches(Alias.S)),
+                    "keyed"));
+    if (unknown != null) {
+      steps.then(
+          db.run(
+              "Give the unknown member to the facts whose key has no version.",
+              db.sql(
+                      """
+                  UPDATE @@fact f SET @@surrogate = ${unknown}
+                  WHERE f.@@surrogate IS DISTINCT FROM ${unknown} AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${matches} AND ${d.version})
+                  """)
+                  .with("unknown", surrogate(unknown))
+                  .with("matches", facts.matches(Alias.D)),
+              "keyed"));
     }
-    steps.add(
-        new Step.Run(
-            "Add a placeholder for each new key.",
-            writer.insertVersions(
-                terms.sql(
-                    "SELECT *, NULL::${time} AS _to, 'C' AS _status, 1 AS _number\nFROM pg_temp._scd_unseen WHERE _old_from IS NULL ORDER BY ${key}"),
-                dimension.key(),
-                dimension.periods().type().sql(),
-                false)));
-    steps.add(
-        new Step.Run(
-            "Mark them in the ledger.",
-            terms.sql(
-                """
-            WITH progress AS (
-              UPDATE scd._progress SET filled = true WHERE dimension = ${label} AND EXISTS (SELECT FROM pg_temp._scd_unseen))
-            INSERT INTO ${ledger} (${key}, _at, _kind, _version_from, _opens)
-            SELECT ${key}, 'infinity', 'placeholder', _from, true FROM pg_temp._scd_unseen WHERE _old_from IS NULL
-            """)));
-    steps.add(new Step.Run("Clean up.", "DROP TABLE pg_temp._scd_unseen"));
+    return steps
+        .then(db.count("Count the facts.", db.sql("SELECT count(*) AS facts FROM @@fact"), "facts"))
+        .then(
+            Step.when(
+                unknown == null ? "@@keyed < @@facts" : "true",
+                new Deferred(() -> warnings(facts))))
+        .then(db.venue().leave(db.text("SELECT @@keyed AS written")));
+  }
+
+  private String surrogateType() {
+    return db.dimension().column(Service.SURROGATE).baseType();
+  }
+
+  private String surrogate(UnknownMember unknown) {
+    return Sql.literal(unknown.surrogate()) + "::" + surrogateType();
+  }
+
+  /** An array finds an element at once only if all are of one width. A jsonb array always does. */
+  private boolean inArrays() {
+    return db.dimension().column(Service.SURROGATE).width() > 0;
+  }
+
+  /** For each key that facts have, the starts, ends and surrogates of its versions in order. */
+  private Template lines(FactSql facts) {
+    return db.sql(
+            """
+            SELECT ${key}, array_agg(_from) AS _starts, array_agg(_end) AS _ends, ${gather}(_surrogate) AS _surrogates
+            FROM (SELECT ${d.key}, ${d.from} AS _from, coalesce(${end}, 'infinity') AS _end, ${surrogate} AS _surrogate
+                  FROM ${dimension} d WHERE ${d.version} AND EXISTS (SELECT FROM @@fact f WHERE ${matches})
+                  ORDER BY ${d.order}, ${d.from}) v
+            GROUP BY ${key}
+            """)
+        .with("gather", inArrays() ? "array_agg" : "jsonb_agg")
+        .with("end", db.dimension().history() ? db.term("d.end") : db.periods().time(null))
+        .with("surrogate", db.column("d.", Service.SURROGATE))
+        .with("matches", facts.matches(Alias.D))
+        .with("d.order", Alias.D.values(db.dimension().key()));
+  }
+
+  /** The surrogate of the version in line s that covers fact f, if one does. */
+  private String covering(FactSql facts) {
+    String position =
+        db.dimension().history() ? "width_bucket(" + facts.time() + ", s._starts)" : "1";
+    String surrogate =
+        inArrays()
+            ? "s._surrogates[" + position + "]"
+            : "(s._surrogates ->> (" + position + " - 1))::" + surrogateType();
+    return db.dimension().history()
+        ? "CASE WHEN " + facts.time() + " < s._ends[" + position + "] THEN " + surrogate + " END"
+        : surrogate;
+  }
+
+  private List<Step> warnings(FactSql facts) {
+    Dimension dimension = db.dimension();
+    boolean hasUnknown = dimension.declaration().unknown() != null;
+    WorkTable uncovered =
+        db.workTable("uncovered", db.columns(dimension.key()).add("_cause", "text"));
+    String counted = hasUnknown ? "Facts given the unknown member" : "Facts left as they were";
+    BiFunction<String, List<String>, Step> warning =
+        (cause, words) ->
+            db.offenders(
+                SqlState.WARNING,
+                words.get(0),
+                counted,
+                "SELECT * FROM " + uncovered + " WHERE _cause = '" + cause + "'",
+                words.get(1));
+    Steps steps =
+        new Steps()
+            .then(
+                db.fill(
+                    "Find why no version covers some facts.",
+                    uncovered,
+                    db.sql(
+                            """
+                        SELECT ${fact key},
+                               CASE WHEN EXISTS (SELECT FROM ${dimension} d WHERE ${surrogate} = f.@@surrogate AND ${d.member} AND (${own row}) IS NOT TRUE) THEN 'elsewhere'
+                                    WHEN ${no key} THEN NULL
+                                    WHEN s._starts IS NULL THEN 'unknown'
+                                    WHEN ${time} < s._starts[1] THEN 'early' ELSE 'gap' END AS _cause
+                        FROM @@fact f LEFT JOIN (
+                          ${lines}) s ON ${matches}
+                        WHERE ${covering} IS NULL
+                        """)
+                        .with("fact key", facts.key())
+                        .with("surrogate", db.column("d.", Service.SURROGATE))
+                        .with("own row", facts.matches(Alias.D))
+                        .with("no key", facts.hasNoKey())
+                        .with("time", facts.time())
+                        .with("lines", lines(facts))
+                        .with("matches", facts.matches(Alias.S))
+                        .with("covering", covering(facts))));
+    if (!hasUnknown) {
+      steps.then(
+          warning.apply(
+              "elsewhere",
+              List.of(
+                  "some facts still point at another key's row of " + db.named(),
+                  "No version of their own key covers them. Set their surrogate keys to NULL, or declare an unknown_member.")));
+    }
+    steps.then(
+        warning.apply(
+            "unknown",
+            List.of(
+                db.named() + " has no version of some facts' keys",
+                "Merge those keys, or pass infer => true to give each a placeholder.")));
+    if (dimension.history()) {
+      steps.then(
+          warning.apply(
+              "early",
+              List.of(
+                  "some facts are older than their key's first version in " + db.named(),
+                  "Declare min_valid_from to cover them.")));
+      steps.then(
+          warning.apply(
+              "gap",
+              List.of(
+                  "some facts have no time, or one when their key had ended in " + db.named(),
+                  "Check the facts' times, and the deletions of those keys.")));
+    }
     return steps;
   }
 }

@@ -1,111 +1,224 @@
 package org.pgscd.engine.plan.upkeep;
 
-import java.util.ArrayList;
 import java.util.List;
-import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.RowWrites;
+import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Deferred;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
+import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.WorkTable;
 
 /** Forgets older runs, rejects and no-change observations. No row of the dimension changes. */
-public final class PrunePlan {
-  private PrunePlan() {}
-
+public record PrunePlan(DimensionSql db) {
   /** Its argument is before. */
-  public static List<Step> of(Dimension dimension) {
-    DimensionSql terms = new DimensionSql(dimension);
-    return List.of(
-        terms.raiseIf(
-            "@before IS NULL",
-            SqlState.BAD_OPTION,
-            "before is NULL",
-            "'Nothing was pruned.'",
-            "Give the time before which to forget."),
-        new Step.Let(
-            "Forget, and move the horizon that backfills may not pass.",
-            terms.sql(
-                """
-                WITH observations AS (
-                  DELETE FROM ${ledger} WHERE ctid = ANY (ARRAY(
-                    ${spent}))
-                  RETURNING 1),
-                runs AS (DELETE FROM scd.run WHERE dimension = ${label} AND run_time < @before RETURNING run_id),
-                rejects AS (DELETE FROM scd.reject WHERE dimension = ${label} AND run_id IN (TABLE runs) RETURNING 1),
-                extracts AS (DELETE FROM scd._extract WHERE dimension = ${label} AND run_time < @before),
-                progress AS (
-                  UPDATE scd._progress SET horizon = greatest(horizon, least(@before, last_run_time))
-                  WHERE dimension = ${label} AND last_run_time IS NOT NULL)
-                SELECT (SELECT count(*) FROM observations) + (SELECT count(*) FROM runs) + (SELECT count(*) FROM rejects)
-                       AS forgotten
-                """,
-                "spent",
-                spent(terms))),
-        new Step.Return(terms.sql("SELECT @forgotten::bigint AS forgotten")));
+  public List<Step> steps() {
+    RowWrites writes = new RowWrites(db);
+    return new Steps()
+        .then(
+            db.raiseIf(
+                "@before = ''",
+                SqlState.BAD_OPTION,
+                "before is NULL",
+                "'Nothing was pruned.'",
+                "Give the time before which to forget."))
+        .then(db.venue().enter())
+        .then(findSpent())
+        .then(db.let("Count what goes to the journal.", "SELECT 0 AS lost"))
+        .then(Step.when("@@undoable > 0", writes.begin(), keepUndoable(), writes.end("prune")))
+        .then(forget())
+        .then(db.venue().leave(db.text("SELECT @forgotten::bigint AS forgotten")));
   }
 
   /**
-   * The addresses of the entries that no version's period or values rest on. One stays if it holds
-   * a soft delete off its time, or hides another observation of the same day.
+   * For the end of a merge under retain. Pruning reads the whole ledger, so it waits until the
+   * cut-off has moved.
    */
-  private static String spent(DimensionSql terms) {
-    Dimension dimension = terms.dimension();
-    List<String> needed = new ArrayList<>();
-    needed.add(
+  public List<Step> retaining() {
+    return List.of(
+        new Step.Let(
+            "See whether a prune is due.",
+            db.sql(
+                    """
+                    SELECT before, coalesce(before - pruned_before >= least(retain / 16, '1 hour'), true) AS due
+                    FROM scd._progress, CAST(${retain} AS interval) retain, LATERAL (SELECT @run_time::timestamptz - retain) b (before)
+                    WHERE dimension = ${label}
+                    """)
+                .with("retain", Sql.literal(db.options().limits().retain()))),
+        Step.when(
+            "@due",
+            new Deferred(
+                () ->
+                    new Steps()
+                        .then(findSpent())
+                        .then(Step.when("@@undoable > 0", keepUndoable()))
+                        .then(forget()))));
+  }
+
+  private WorkTable spent() {
+    return db.workTable("spent", new Columns().add("_entry", "tid").add("_undoable", "boolean"));
+  }
+
+  private List<Step> findSpent() {
+    return new Steps()
+        .then(
+            db.let(
+                "Find the oldest run that can be undone.",
+                "SELECT coalesce(min(run_id), 9223372036854775807) AS oldest FROM scd._change WHERE dimension = ${label}"))
+        .then(
+            db.joiningByHash(
+                List.of(
+                    db.fill(
+                        "Find the observations that no version rests on.",
+                        spent(),
+                        spentEntries()))))
+        .then(
+            db.count(
+                "Count them.",
+                db.sql(
+                        "SELECT count(*) AS spent, count(*) FILTER (WHERE _undoable) AS undoable FROM ${spent}")
+                    .with("spent", spent()),
+                "spent",
+                "undoable"));
+  }
+
+  /** The undo of an earlier run may need what a later one brought. */
+  private Step keepUndoable() {
+    Columns.Row observation =
+        db.ledger()
+            .observation()
+            .row()
+            .from("l", db.ledger().observation())
+            .set("_stated_at", "coalesce(l._stated_at, l._at)");
+    db.dimension()
+        .attributes()
+        .forEach(
+            attribute ->
+                observation.set(
+                    Alias.BARE.value(attribute), db.ledger().value(attribute, Alias.D)));
+    return db.journal()
+        .lose(
+            db.sql(
+                    """
+                    SELECT ${observation}, d.tableoid AS _table, d.ctid AS _address
+                    FROM ${ledger} l LEFT JOIN ${dimension} d ON ${l is d} AND ${d.version} AND ${d.from} = l._version_from
+                    WHERE l.ctid = ANY (ARRAY(SELECT _entry FROM ${spent} WHERE _undoable))
+                    """)
+                .with("observation", observation)
+                .with("spent", spent()));
+  }
+
+  private List<Step> forget() {
+    return List.of(
+        db.run("Forget them.", db.ledger().delete("SELECT _entry FROM " + spent())),
+        db.let(
+            "Forget the older runs, and move the horizon that backfills may not pass.",
+            """
+            WITH runs AS (DELETE FROM scd.run WHERE dimension = ${label} AND run_time < @before RETURNING run_id),
+            rejects AS (DELETE FROM scd.reject WHERE dimension = ${label} AND run_id IN (TABLE runs) RETURNING 1),
+            extracts AS (DELETE FROM scd._extract WHERE dimension = ${label} AND run_time < @before),
+            progress AS (
+              UPDATE scd._progress SET horizon = greatest(horizon, least(@before, last_run_time)), pruned_before = @before
+              WHERE dimension = ${label} AND last_run_time IS NOT NULL)
+            SELECT @@spent + (SELECT count(*) FROM runs) + (SELECT count(*) FROM rejects) AS forgotten
+            """));
+  }
+
+  /**
+   * The entries before the cut-off that only continue a version, and are not its last. One stays if
+   * it holds a soft delete off its time, or hides another observation of the same slot.
+   */
+  private Template spentEntries() {
+    Dimension dimension = db.dimension();
+    SourceKind kind = db.kind();
+    // A later row may end the version at the cut-off, which then shows its last values before it.
+    boolean keepsLastBefore =
         dimension.history()
-            ? "l._opens OR lead(l._at) OVER w IS NULL"
-            : "l._opens OR lag(l._at) OVER w IS NULL AND " + !dimension.observed().isEmpty());
-    for (Attribute attribute : dimension.attributes()) {
-      if (attribute.carried().late()) {
-        // Whether a NULL is filled in depends on when the NULLs began.
-        String blank = "num_nulls(" + Alias.L.value(attribute) + ")";
-        needed.add(blank + " IS DISTINCT FROM lag(" + blank + ") OVER w");
-      }
-    }
-    String before = terms.sql("@before::timestamptz::${time}");
-    return terms.sql(
-        """
-        SELECT _address
-        FROM (SELECT *
-              FROM (SELECT ctid AS _address, ${l.key}, _at, coalesce(_stated_at, _at) AS _stated_at,
-                           ${needed} AS _needed
-                    FROM ${ledger} l WHERE ${among}
-                    WINDOW w AS (PARTITION BY ${l.key}${version} ORDER BY _at)) s
-              WHERE _needed IS NOT TRUE
-              ${superseded}) s
-        WHERE _at < ${before}
-          AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind = 'deleted' AND l._stated_at = s._stated_at)
-          AND NOT EXISTS (SELECT FROM ${ledger} l
-                          WHERE ${l is s} AND ${l.slot} = ${s.slot} AND l._kind ${is observation} AND l._opens IS NULL
-                            AND NOT (l._kind = 'live' AND l._at = s._at AND l._stated_at IS NULL))
-        """,
-        "before",
-        before,
-        "l.slot",
-        terms.slot("l._at"),
-        "s.slot",
-        terms.slot("s._at"),
-        "needed",
-        Sql.join(" OR ", needed),
-        // A backfill after the horizon starts from the last change before it.
-        "among",
-        Sql.all(
-            "l._kind = 'live'",
-            Sql.when(dimension.history(), "l._opens IS NOT NULL"),
-            Sql.when(!dimension.options().dated() && dimension.history(), "l._at < " + before)),
-        "version",
-        Sql.when(dimension.history(), ", _version_from"),
-        "superseded",
-        Sql.when(
+            ? !dimension.observed().isEmpty() || !kind.dated()
+            : dimension.has(Service.CURRENT);
+    // Whether a value is inherited or filled in can depend on any observation that states one.
+    boolean passesValuesOn = kind.inherits() || !dimension.late().isEmpty();
+    String own =
+        dimension.observed().isEmpty()
+            ? ""
+            : "NOT l._shares OR num_nonnulls("
+                + Sql.list("l._nulls, l._lacks", Alias.L.values(dimension.observed()))
+                + ") > 0";
+    return db.sql(
+            """
+            WITH line AS (
+              SELECT ctid AS _entry, ${key}, _at, coalesce(_stated_at, _at) AS _stated_at, _run, ${continues} AS _continues, ${distinct} AS _distinct
+              FROM ${ledger} l WHERE ${shapes}
+              ${starts}),
+            idle AS (
+              SELECT _entry, ${key}, _at, _stated_at, _run
+              FROM (SELECT *, ${spare} AS _spare FROM line WINDOW w AS (PARTITION BY ${key} ORDER BY _at, _continues)) s
+              WHERE _spare
+              ${earlier loads})
+            SELECT _entry, ${undoable} AS _undoable FROM idle s
+            WHERE _at < ${before}
+              AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind = 'deleted' AND l._stated_at = s._stated_at)
+              AND NOT EXISTS (SELECT FROM ${ledger} l
+                              WHERE ${l is s} AND ${l.slot} = ${s.slot} AND l._kind ${is observation} AND l._opens IS NULL AND l.ctid <> s._entry
+                                AND NOT (${reloaded}))
+            """)
+        .with("before", db.text("@before::timestamptz::${time}"))
+        .with(
+            "continues",
+            dimension.history()
+                ? "_kind = 'live' AND _opens IS FALSE"
+                : "_kind = 'live' AND _opens IS NOT TRUE")
+        .with(
+            "distinct",
+            Sql.any(
+                own.replace("NOT l._shares", "l._shares IS NOT TRUE"),
+                Sql.when(!dimension.history(), "_version_from IS NULL")))
+        .with(
+            "shapes",
+            db.text(
+                dimension.history()
+                    ? "_opens IS NOT NULL AND _kind ${is live}"
+                    : "_kind ${is live}"))
+        .when(
+            "starts",
             dimension.history(),
-            terms.sql(
-                """
+            "UNION ALL SELECT NULL, ${d.key}, ${d.from}, NULL, NULL, false, false FROM ${dimension} d WHERE ${d.version}")
+        .with(
+            "spare",
+            Sql.all(
+                "_continues",
+                dimension.history()
+                    ? "lead(_continues) OVER w"
+                    : Sql.when(!dimension.observed().isEmpty(), "lag(true) OVER w"),
+                Sql.when(
+                    keepsLastBefore, db.text("lead(_at) OVER w < @before::timestamptz::${time}")),
+                Sql.when(
+                    passesValuesOn,
+                    dimension.history() ? "NOT _distinct AND NOT lag(_distinct) OVER w" : "false")))
+        .with(
+            "reloaded",
+            kind.inherits()
+                ? "false"
+                : "l._kind = 'live' AND l._at = s._at"
+                    + Sql.when(!kind.sequenced(), " AND l._stated_at IS NULL"))
+        .when(
+            "earlier loads",
+            dimension.history() && !kind.inherits() && !kind.scoped(),
+            """
             UNION ALL
-            SELECT ctid, ${s.key}, _at, _at, false FROM ${ledger} s
+            SELECT ctid, ${key}, _at, _at, _run FROM ${ledger} s
             WHERE _kind = 'live' AND _opens IS NULL AND _stated_at IS NULL
-              AND EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at = s._at AND l._opens IS NOT NULL)
-            """)));
+              AND EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at = s._at AND l._opens IS NOT NULL AND l._stated_at IS NULL)
+            """)
+        .with("undoable", kind.restates() ? "false" : db.text("_run > @oldest"))
+        .with("l.slot", db.periods().slot("l._at"))
+        .with("s.slot", db.periods().slot("s._at"));
   }
 }

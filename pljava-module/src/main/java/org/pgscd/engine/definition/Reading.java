@@ -1,0 +1,86 @@
+package org.pgscd.engine.definition;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options that say how to read the source's rows.
+ *
+ * @param unchanged for a column, or for "*", the value that means "not stated"
+ */
+public record Reading(
+    @Nullable String effectiveAt,
+    @Nullable String loadedAt,
+    List<String> sequence,
+    @Nullable String deleted,
+    List<String> deletedWhen,
+    List<Document.Member> unchanged,
+    @Nullable String incrementalBy,
+    OnMissing onMissing,
+    List<String> missingWithin) {
+
+  /** What it means that a key is not in the source. */
+  public enum OnMissing {
+    KEEP,
+    CLOSE
+  }
+
+  public Reading {
+    if (!sequence.isEmpty() && loadedAt != null) {
+      throw Refusal.badOption(
+          "sequence and loaded_at would both order a key's rows",
+          "Leave loaded_at out: sequence replaces it.");
+    }
+    if (!sequence.isEmpty() && onMissing == OnMissing.CLOSE) {
+      throw Refusal.badOption(
+          "sequence cannot be combined with on_missing => 'close'",
+          "A missing key has no position in the sequence. Name the feed's deletions in deleted, or order an extract's rows with loaded_at.");
+    }
+    if (!deletedWhen.isEmpty() && deleted == null) {
+      throw Refusal.badOption(
+          "deleted_when needs deleted", "Name the column that has those values.");
+    }
+    if (!missingWithin.isEmpty() && onMissing != OnMissing.CLOSE) {
+      throw Refusal.badOption(
+          "missing_within needs on_missing => 'close'", "Without it no key is ever missing.");
+    }
+    if (!unchanged.isEmpty() && loadedAt != null && effectiveAt == null) {
+      throw Refusal.badOption(
+          "unchanged with loaded_at needs effective_at",
+          "Without it a row that is read again would inherit again. Name the column in sequence instead.");
+    }
+  }
+
+  static Reading read(Document row) {
+    return new Reading(
+        row.find("effective_at"),
+        row.find("loaded_at"),
+        row.list("sequence"),
+        row.find("deleted"),
+        row.list("deleted_when"),
+        row.entries(
+            "unchanged",
+            "Map columns, or \"*\", to the value that means unchanged, as in {\"*\": null}."),
+        row.find("incremental_by"),
+        Spelling.choose("on_missing", row.text("on_missing"), OnMissing.values()),
+        row.list("missing_within"));
+  }
+
+  /** Whether stored observations mean the same under another reading. */
+  public boolean meansTheSameAs(Reading other) {
+    return withoutMark().equals(other.withoutMark());
+  }
+
+  private Reading withoutMark() {
+    return new Reading(
+        effectiveAt,
+        loadedAt,
+        sequence,
+        deleted,
+        deletedWhen,
+        unchanged,
+        null,
+        onMissing,
+        missingWithin);
+  }
+}

@@ -1,0 +1,99 @@
+package org.pgscd.engine.plan.merge;
+
+import java.util.stream.Stream;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Capacity;
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Template;
+
+/**
+ * Rule 8: the part of the {@link Batch}'s statement that finds the keys that a full extract lacks.
+ */
+record Absences(DimensionSql db, SourceRows source) {
+  /**
+   * The tables totals and absent; with a mark also returned, the keys that are back with an old
+   * row.
+   */
+  Template tables() {
+    KnownRows known = new KnownRows(db);
+    return db.sql(
+            """
+            totals AS MATERIALIZED (SELECT count(*) AS _rows, sum(${s.digest}) FILTER (WHERE _kind = 'live') AS _digest FROM source s),
+            -- If no row differs and the keys add up, none is absent.
+            doubt AS MATERIALIZED (
+              SELECT WHERE EXISTS (SELECT FROM differing)
+                        OR (SELECT _digest FROM totals) IS DISTINCT FROM (SELECT sum(${d.digest}) FROM ${dimension} d WHERE ${standing})),
+            absent AS MATERIALIZED (
+              SELECT ${absence}, ${facts}
+              FROM ${dimension} d
+              WHERE EXISTS (TABLE doubt) AND ${standing}${in scope}
+                AND NOT EXISTS (SELECT FROM source s WHERE ${d is s})
+                AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d} AND l._kind = 'placeholder')${former scopes}),
+            ${returned}
+            """)
+        .with("s.digest", digest(Alias.S))
+        .with("d.digest", digest(Alias.D))
+        .with("standing", known.standing())
+        .with("absence", absence(Alias.D))
+        .with("facts", Appends.ofAbsentRow(db))
+        .with("in scope", Sql.when(db.kind().scoped(), "\n  AND " + inScope(Alias.D)))
+        .with(
+            "former scopes",
+            db.kind().scoped() && db.kind().restates() ? "\n" + formerScopes() : "")
+        .when(
+            "returned",
+            source.feed().mark() != null,
+            """
+            returned AS (
+              SELECT ${key} FROM source s
+              WHERE EXISTS (TABLE doubt) AND NOT _fresh AND _kind = 'live' AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND ${standing})),
+            """);
+  }
+
+  /** An earlier extract may lack a key in a scope that only its ledger remembers. */
+  private Template formerScopes() {
+    return db.sql(
+            """
+            UNION ALL
+            SELECT DISTINCT ON (${l.key}, ${scope}) ${absence}, ${facts} FROM ${ledger} l
+            WHERE @backfill AND l._kind = 'live' AND l._version_from IS NULL AND ${in scope}
+              AND NOT EXISTS (SELECT FROM source s WHERE ${l is s})
+            """)
+        .with("scope", db.scope(Alias.L))
+        .with("absence", absence(Alias.L))
+        .with("facts", Appends.currentRowColumns(db).row())
+        .with("in scope", inScope(Alias.L));
+  }
+
+  private String inScope(Alias row) {
+    return db.scope(row) + db.text(" IN (SELECT jsonb_array_elements(@scopes))");
+  }
+
+  /** An absence has its key, and the scope that lacks it. */
+  private Columns.Row absence(Alias of) {
+    Columns.Row row =
+        source.columns().row().set("_kind", "'absent'::text").set("_at", db.term("run_at"));
+    Stream.concat(db.dimension().key().stream(), db.dimension().scope().stream())
+        .forEach(attribute -> row.set(Alias.BARE.value(attribute), of.value(attribute)));
+    return row;
+  }
+
+  private String digest(Alias row) {
+    String digest = "0";
+    for (Attribute part : db.dimension().key()) {
+      boolean whole =
+          Capacity.fits(part.column().baseType(), "bigint")
+              && !part.column().baseType().startsWith("numeric");
+      // hashint8 would fold the halves of a number together.
+      digest =
+          whole
+              ? "hashint4extended((%1$s::bigint >> 32)::int, hashint8extended(%1$s::bigint & 4294967295, %2$s))"
+                  .formatted(row.value(part), digest)
+              : "hashtextextended(%s::text COLLATE \"C\", %s)".formatted(row.value(part), digest);
+    }
+    return digest;
+  }
+}

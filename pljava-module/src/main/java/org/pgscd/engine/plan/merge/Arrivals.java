@@ -1,0 +1,353 @@
+package org.pgscd.engine.plan.merge;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.definition.SourceKind;
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.LedgerSql;
+import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Pipeline;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.WorkTable;
+
+/**
+ * Places new observations whose time depends on what came before: rule 8's absences and returns,
+ * rule 9's resumptions, and soft deletes with no loaded_at. It adds them to the history.
+ */
+record Arrivals(DimensionSql db, KeyHistories histories) {
+  /** A new observation, at the time that it states. */
+  static Columns columns(DimensionSql db) {
+    return db.ledger()
+        .observation()
+        .add("_owner", db.term("time")) // the start of a row that it is known to belong to
+        .addIf(db.kind().placesArrivals(), "_run_at", db.term("time")) // the time of its run
+        .addIf(
+            db.kind().timing() == SourceKind.Timing.RUN_OR_DELETED_AT,
+            "_ended_at",
+            db.term("time"));
+  }
+
+  /** A source row s of this run as one. Only a live row has values, but each has its scope. */
+  static Columns.Row of(DimensionSql db, Columns sourceRow) {
+    Columns.Row row =
+        columns(db)
+            .row()
+            .from("s", sourceRow)
+            .set("_stated_at", "s._at")
+            .set("_run", db.text("@run::bigint"))
+            .setIfThere("_run_at", db.term("run_at"));
+    return db.options().deletes() ? blankUnless("s._kind = 'live'", row, "s", db) : row;
+  }
+
+  private static Columns.Row blankUnless(
+      String condition, Columns.Row row, String alias, DimensionSql db) {
+    for (Attribute attribute : db.dimension().attributes()) {
+      if (!db.dimension().scope().contains(attribute)) {
+        row.set(
+            Alias.BARE.value(attribute),
+            "CASE WHEN " + condition + " THEN " + Alias.work(alias).value(attribute) + " END");
+      }
+    }
+    return row.setIfThere(
+        "_unstated", "CASE WHEN " + condition + " THEN " + alias + "._unstated END");
+  }
+
+  /**
+   * For each key, the observations that count so far as "prior", and the last of them as "last".
+   */
+  private Template prior(String which) {
+    Timeline timeline = new Timeline(db, histories.candidate());
+    Pipeline resolved = timeline.resolved();
+    return db.sql(
+            """
+            candidate AS (
+              ${stored}),
+            ${resolved},
+            prior AS (SELECT * FROM ${last stage} WHERE _fate IS NULL),
+            last AS (
+              SELECT * FROM (SELECT *, max(_at) FILTER (WHERE _kind = 'live') OVER w AS _live_at, max(_at) OVER w AS _last_at
+                             FROM prior WINDOW w AS (PARTITION BY ${key})) s
+              WHERE _visible AND _at = _last_at)
+            """)
+        .with("stored", histories.observations(which))
+        .with("resolved", resolved)
+        .with("last stage", resolved.last());
+  }
+
+  /**
+   * Marks as stale, in a table of rows, those that meet a condition and would rewrite their key's
+   * past.
+   */
+  Step markStale(WorkTable rows, String condition) {
+    LedgerSql ledger = db.ledger();
+    List<String> same = new ArrayList<>();
+    for (Attribute attribute : db.dimension().withRole(Role.TRACK)) {
+      String unfilled =
+          ledger.isIn(attribute, "l._lacks")
+              + " AND num_nulls("
+              + Alias.L.value(attribute)
+              + ") = 1";
+      same.add(
+          Sql.any(
+              ledger.sameWhereStated(Alias.S, Alias.L, List.of(attribute)),
+              Sql.when(attribute.carried().late(), unfilled)));
+    }
+    return db.run(
+        "Mark stale times: a key's newest row has new values, but is no later than its last observation.",
+        db.sql(
+                """
+                WITH ${prior},
+                newest AS (SELECT DISTINCT ON (${key}) * FROM ${rows} s WHERE ${condition} ORDER BY ${key}, _at DESC NULLS LAST, _kind),
+                stale AS MATERIALIZED (
+                  SELECT ${s.key}, s._at FROM newest s JOIN last l ON ${l is s}
+                  WHERE s._kind = 'live' AND s._problem IS NULL AND l._kind ${is live} AND s._at <= l._at AND NOT (${same}))
+                UPDATE ${rows} s SET _problem = ${problem}
+                FROM stale l WHERE ${l is s} AND l._at = s._at AND s._kind = 'live' AND ${condition}
+                """)
+            .with("prior", prior("s._withdrawn IS NULL"))
+            .with("rows", rows)
+            .with("condition", db.text(condition))
+            .with("same", Sql.all(same))
+            .with("problem", BadRow.STALE.literal()));
+  }
+
+  /** Adds the rows of a query, which has the {@link #columns}, to the history at their places. */
+  Step place(Object arrivals) {
+    SourceKind kind = db.kind();
+    List<Object> parts = new ArrayList<>();
+    String rows = kind.reopens() ? rowsBesidePresence() : "source";
+    if (kind.timing() == SourceKind.Timing.SOFT_AT_RUN) {
+      parts.add(softDeletes(rows));
+    } else if (kind.timing() == SourceKind.Timing.RUN_OR_DELETED_AT) {
+      parts.add(endings());
+    } else {
+      parts.add("SELECT * FROM " + rows + " n");
+    }
+    parts.add(Sql.when(kind.reopens(), "TABLE presence"));
+    parts.add(kind.restates() ? resumptions("source") : "");
+    return add(
+        "s._withdrawn IS NULL",
+        db.sql("source AS (\n  ${arrivals}),\n${presence}")
+            .with("arrivals", arrivals)
+            .with("presence", kind.reopens() ? presence() : ""),
+        Sql.unionAll(parts));
+  }
+
+  /** Adds to the history what later extracts confirmed of an extract that is being undone. */
+  Step resume() {
+    return add(
+        "s._origin <> 'arrived'",
+        "",
+        resumptions("(SELECT * FROM " + histories.table() + " WHERE _origin = 'arrived')"));
+  }
+
+  private Step add(String counting, Object tables, Object placed) {
+    return db.run(
+        "Place the new observations against those that came before.",
+        db.sql(
+                """
+                WITH ${prior},
+                ${tables}
+                placed AS (
+                  ${placed})
+                INSERT INTO ${history} SELECT ${row} FROM placed s
+                """)
+            .with("prior", prior(counting))
+            .with("tables", tables)
+            .with("placed", placed)
+            .with("history", histories.table())
+            .with(
+                "row", histories.table().row().from("s", columns(db)).set("_origin", "'arrived'")));
+  }
+
+  private Columns.Row like(String alias) {
+    return columns(db).row().from(alias, columns(db));
+  }
+
+  /**
+   * The time of n's run, or just after an observation that lies ahead. One that a run placed itself
+   * is replaced instead, which is how a retry corrects it.
+   */
+  private Template after(String alias) {
+    return db.sql(
+            """
+            CASE WHEN ${o}._at < n._run_at THEN n._run_at
+                 WHEN ${o}._kind = 'absent' OR ${o}._at <> ${o}._stated_at THEN ${o}._at
+                 ELSE ${slot} + ${step} END
+            """)
+        .with("o", alias)
+        .with("slot", db.periods().slot(alias + "._at"));
+  }
+
+  /** Rule 8: who exists in a full extract whose rows have times of their own. */
+  private Template presence() {
+    Columns.Row absent =
+        like("n")
+            .set("_at", after("l"))
+            .set("_stated_at", after("l"))
+            .set("_kind", "'absent'::text");
+    db.ledger().order().forEach(column -> absent.set(column.name(), "NULL::" + column.baseType()));
+    return db.sql(
+            """
+            newest AS (SELECT DISTINCT ON (${key}) * FROM source ORDER BY ${key}, _at DESC${loaded}, _kind),
+            presence AS (
+              SELECT ${absent}
+              FROM newest n JOIN last l ON ${l is n}
+              WHERE n._kind = 'absent' AND l._kind ${is live} OR n._kind = 'deleted' AND l._kind = 'reopened' AND n._at <= l._at AND NOT ${older}
+              UNION ALL
+              SELECT ${reopened}
+              FROM newest n JOIN last l ON ${l is n}
+              WHERE n._kind = 'live' AND n._at <= l._at AND (l._kind = 'absent' OR l._kind = 'reopened' AND NOT ${older})),
+            """)
+        .when("loaded", db.kind().ordered(), ", _loaded_at DESC NULLS LAST")
+        .with("absent", absent)
+        .with(
+            "reopened",
+            like("n")
+                .set(
+                    "_at", "CASE WHEN l._kind = 'reopened' THEN l._at ELSE\n" + after("l") + " END")
+                .set("_kind", "'reopened'"))
+        .with("l is n", db.sameKey("l", "n"))
+        .with("older", "(n._at = l._stated_at AND " + db.ledger().after("l", "n") + ")");
+  }
+
+  /**
+   * With nothing to order the two, a returning row must not replace what was true before it left.
+   */
+  private String rowsBesidePresence() {
+    return db.sql("(SELECT * FROM source s WHERE _kind <> 'absent'${unless stale})")
+        .with("p is s", db.sameKey("p", "s"))
+        .when(
+            "unless stale",
+            !db.kind().ordered(),
+            """
+             AND NOT EXISTS (
+               SELECT FROM presence p, last l
+               WHERE ${p is s} AND ${l is s} AND p._kind = 'reopened' AND p._stated_at = s._at AND s._kind = 'live' AND p._stated_at <= l._live_at)
+            """)
+        .toString();
+  }
+
+  /**
+   * With no loaded_at, the stored observations that state one time form a chain of live rows and
+   * deletions. A row like the chain's last replaces it; one unlike it follows at the run's time.
+   */
+  private Template softDeletes(String rows) {
+    Template at =
+        db.sql(
+                """
+                CASE WHEN chain._at IS NULL AND n._paired AND n._kind = 'deleted' THEN
+                       ${after its row}
+                     WHEN chain._at IS NULL THEN n._at
+                     WHEN n._kind = chain._kind THEN chain._at
+                     WHEN n._kind = 'deleted' OR NOT n._paired AND chain._at >= l._at THEN
+                       ${after chain}
+                     ELSE coalesce(chain._live_at, CASE WHEN NOT n._paired THEN n._at END) END
+                """)
+            .with("after its row", after("n"))
+            .with("after chain", after("chain"));
+    return db.sql(
+            """
+            SELECT * FROM (
+              SELECT ${row}
+              FROM (SELECT *, count(*) OVER (PARTITION BY ${key}, _at) > 1 AS _paired FROM ${rows} n) n
+              LEFT JOIN last l ON ${l is n}
+              LEFT JOIN (SELECT DISTINCT ON (${key}, _stated_at) ${key}, _stated_at, _at, _kind,
+                                max(_at) FILTER (WHERE _kind = 'live') OVER (PARTITION BY ${key}, _stated_at) AS _live_at
+                         FROM ${resolved} WHERE _kind IN ('live', 'deleted') AND _fate IS DISTINCT FROM 'lost'
+                         ORDER BY ${key}, _stated_at, _at DESC, _run DESC NULLS LAST) chain
+                     ON ${chain is n} AND chain._stated_at = n._at) n
+            WHERE _at IS NOT NULL
+            """)
+        .with("row", like("n").set("_at", at))
+        .with("rows", rows)
+        .with("resolved", new Timeline(db, histories.candidate()).resolved().last())
+        .with("l is n", db.sameKey("l", "n"))
+        .with("chain is n", db.sameKey("chain", "n"));
+  }
+
+  /**
+   * A deletion that says when it happened takes effect then, but after what earlier runs stored.
+   */
+  private Template endings() {
+    return db.sql(
+            """
+            SELECT ${row}
+            FROM source n LEFT JOIN (SELECT ${key}, max(_at) AS _at FROM prior WHERE _stated_at < ${run_at} GROUP BY ${key}) l ON ${l is n}
+            """)
+        .with(
+            "row",
+            like("n")
+                .set(
+                    "_at",
+                    "CASE WHEN n._kind = 'deleted' THEN least(n._at, greatest(n._ended_at, l._at + interval '1 microsecond')) ELSE n._at END"))
+        .with("l is n", db.sameKey("l", "n"));
+  }
+
+  /**
+   * Rule 9. An extract that stored nothing of a key confirmed what stood then: the key's values if
+   * it was live in that scope, else its absence. Before the past changes, that is written down for
+   * each scope's extract at this time, and for its next one that observed the key.
+   */
+  private Template resumptions(String arrivals) {
+    String confirmed =
+        db.text("o._kind ${is live} AND ") + " " + db.scope(Alias.work("o")) + " = n._scope";
+    Columns.Row resumed =
+        columns(db)
+            .row()
+            .from("n", db.columns(db.dimension().key()).add(db.columns(db.dimension().scope())));
+    blankUnless(confirmed, resumed, "o", db)
+        .set("_kind", "CASE WHEN " + confirmed + " THEN 'live' ELSE 'absent' END")
+        .set("_at", "n._at")
+        .set("_stated_at", "n._at")
+        .set("_owner", "CASE WHEN " + confirmed + " THEN o._owner END")
+        .setIfThere("_lacks", "CASE WHEN " + confirmed + " THEN o._lacks END");
+    Set<Attribute> named = new LinkedHashSet<>(db.dimension().key());
+    named.addAll(db.dimension().scope());
+    return db.sql(
+            """
+            (SELECT DISTINCT ON (${n.key}, n._scope, n._at) ${resumed}
+             FROM (SELECT s.*, t._at
+                   FROM (SELECT DISTINCT ON (${key}, ${scope}) *, ${scope} AS _scope
+                         FROM (SELECT ${named} FROM prior UNION ALL SELECT ${named} FROM ${arrivals} a) s) s
+                   JOIN jsonb_to_recordset(@extracts) e (scope jsonb, times ${time}[]) ON e.scope = s._scope
+                   LEFT JOIN (SELECT ${key}, array_agg(_at) AS _times FROM ${history} WHERE _kind = 'unobserved' GROUP BY ${key}) l ON ${l is s}
+                   CROSS JOIN LATERAL (
+                     SELECT e.times[1] WHERE e.times[1] = ${run_at} UNION ALL
+                     SELECT min(t) FROM unnest(e.times[:2 + coalesce(cardinality(l._times), 0)]) t
+                     WHERE t > ${run_at} AND t <> ALL (coalesce(l._times, '{}'))) t (_at)
+                   WHERE t._at IS NOT NULL
+                     AND NOT EXISTS (SELECT FROM ${history} l
+                                     WHERE ${l is s} AND l._kind ${is observation} AND l._withdrawn IS NULL AND l._stated_at = t._at
+                                       AND ${l.scope} = s._scope)) n
+             LEFT JOIN prior o ON ${o is n} AND o._at <= n._at
+             ORDER BY ${n.key}, n._scope, n._at, o._at DESC, o._next_at DESC)
+            """)
+        .with("n.key", Alias.work("n").values(db.dimension().key()))
+        .with("resumed", resumed)
+        .with("scope", db.scope(Alias.BARE))
+        .with("l.scope", db.scope(Alias.L))
+        .with("named", Alias.BARE.values(List.copyOf(named)))
+        .with("arrivals", arrivals)
+        .with("history", histories.table())
+        .with("o is n", db.sameKey("o", "n"));
+  }
+
+  /** Sets the variable extracts: for each scope, the times of its extracts from this run's on. */
+  Step listLaterExtracts() {
+    return db.let(
+        "List the extracts that this run may be earlier than, or correct.",
+        """
+        SELECT coalesce(jsonb_agg(e), '[]') AS extracts
+        FROM (SELECT scope, array_agg(DISTINCT run_time::${time} ORDER BY run_time::${time}) AS times FROM scd._extract
+              WHERE dimension = ${label} AND run_time >= @run_time AND run_time::${time} >= ${run_at} GROUP BY scope) e
+        """);
+  }
+}

@@ -1,0 +1,204 @@
+package org.pgscd.engine.plan.merge;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Column;
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.definition.SourceKind;
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.LedgerSql;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Template;
+
+/**
+ * Rule 6: tells the source rows s that say nothing new. It may miss some, and never errs the other
+ * way.
+ */
+record KnownRows(DimensionSql db) {
+  /** Whether row d is of the version that row s would belong to, and not the key's standing row. */
+  boolean joinsByVersion() {
+    return db.kind().dated() && !db.kind().closes();
+  }
+
+  /** Whether row d is what the dimension says of its key at the run's time. */
+  String standing() {
+    if (!db.kind().restates()) {
+      return db.term("d.current");
+    }
+    return db.text(
+        !db.dimension().history()
+            ? "${d.member} AND (@backfill OR ${d.current})"
+            : """
+              CASE WHEN NOT @backfill THEN ${d.current}
+                   ELSE ${d.version} AND ${d.from} <= ${run_at} AND coalesce(${d.end} > ${run_at}, true)
+                        AND NOT EXISTS (SELECT FROM ${ledger} l
+                                        WHERE ${l is d} AND l._at > ${run_at} AND l._opens AND l._version_from = ${d.from}) END
+              """);
+  }
+
+  /** Joins row s to the entry l that it may repeat, and to a row d. */
+  Template joins() {
+    SourceKind kind = db.kind();
+    return db.sql(
+            """
+            ${entry}
+            LEFT JOIN ${dimension} d ON ${d is s} AND ${which}
+            ${opener}
+            """)
+        .with(
+            "same",
+            Sql.all(
+                Sql.when(kind.dated(), "l._at = s._at AND l._stated_at IS NULL"),
+                "l._kind = s._kind",
+                db.ledger().sameOrder("l", "s")))
+        .when(
+            "entry",
+            kind.dated() || kind.sequenced(),
+            "LEFT JOIN ${ledger} l ON ${l is s} AND ${same}")
+        .with(
+            "which",
+            joinsByVersion()
+                ? db.text("${d.version} AND ${d.from} = coalesce(l._version_from, s._at)")
+                : standing())
+        .with("o is s", db.sameKey("o", "s"))
+        .when(
+            "opener",
+            opensLater(),
+            "LEFT JOIN ${ledger} o ON ${o is s} AND o._opens AND o._version_from = s._at");
+  }
+
+  /** Whether a row that starts at a time may yet have been first observed later in that slot. */
+  private boolean opensLater() {
+    return db.kind().dated() && db.periods().coarse() && !db.kind().ordered();
+  }
+
+  /** Whether something is stored for row s's key and time. */
+  String meetsStored() {
+    return "(l.ctid IS NOT NULL OR d.ctid IS NOT NULL)";
+  }
+
+  String isKnown() {
+    SourceKind kind = db.kind();
+    if (kind.dated()) {
+      return atItsTime();
+    } else if (kind.sequenced()) {
+      return "l.ctid IS NOT NULL";
+    }
+    // What a row leaves unstated is kept too, and only the key's last entry has that.
+    return kind.inherits() ? "false" : atRunTime();
+  }
+
+  private String atItsTime() {
+    Dimension dimension = db.dimension();
+    SourceKind kind = db.kind();
+    LedgerSql ledger = db.ledger();
+    String floor = dimension.periods().minValidFrom();
+    List<String> observed = new ArrayList<>();
+    for (Attribute attribute : dimension.observed()) {
+      Column column = attribute.column();
+      String kept = Alias.comparable(column, "(" + ledger.value(attribute, Alias.D) + ")");
+      observed.add(
+          ledger.orUnstated(
+              Alias.S, attribute, Alias.notDistinct(column, Alias.S.comparable(attribute), kept)));
+    }
+    return db.sql(
+            """
+            CASE ${deleted}
+                 WHEN l._kind IS NULL THEN ${implied}
+                 ${own values}
+                 ELSE ${borrowed} END${rest}
+            """)
+        .when(
+            "deleted",
+            db.options().reading().deleted() != null,
+            "WHEN s._kind = 'deleted' THEN l._kind IS NOT NULL"
+                + Sql.when(kind.closes(), " AND d.ctid IS NULL"))
+        .with(
+            "implied",
+            kind.ordered() || !dimension.history()
+                ? "false"
+                : Sql.all(
+                    db.text("s._at = ${d.from}"),
+                    Sql.when(floor != null, "s._at > " + db.periods().time(floor)),
+                    Sql.when(opensLater(), "o._kind IS NULL"),
+                    Sql.when(kind.inherits(), "s._unstated IS NULL"),
+                    Alias.S.same(Alias.D, dimension.attributes())))
+        .with("own", ledger.sameWhereStated(Alias.S, Alias.L, dimension.shared()))
+        .when("own values", !kind.closes(), "WHEN l._version_from IS NULL THEN ${own}")
+        .with(
+            "borrowed",
+            Sql.all(
+                db.text("l._version_from = ${d.from}"),
+                ledger.sameWhereStated(Alias.S, Alias.D, dimension.shared())))
+        .with(
+            "kept",
+            Sql.all(
+                Sql.all(observed),
+                Sql.when(kind.inherits(), "l._unstated IS NOT DISTINCT FROM s._unstated"),
+                Sql.when(!dimension.late().isEmpty(), "l._lacks IS NULL")))
+        .when(
+            "rest",
+            kind.inherits() || !observed.isEmpty(),
+            "\nAND (l._kind IS DISTINCT FROM 'live' OR ${kept})")
+        .toString();
+  }
+
+  private String atRunTime() {
+    Dimension dimension = db.dimension();
+    List<Attribute> first = dimension.withRole(Role.IGNORE, Role.FIXED);
+    List<String> tests = new ArrayList<>(List.of("d.ctid IS NOT NULL"));
+    tests.add(
+        Alias.S.same(Alias.D, dimension.withRole(Role.TRACK, Role.UPDATE_LATEST, Role.OVERWRITE)));
+    if (!first.isEmpty()) {
+      // A first value matters only to a run that may hold the version's first observation.
+      String floor = dimension.periods().minValidFrom();
+      String openedEarlier =
+          Sql.all(
+              db.term("d.from") + " < " + db.periods().slot(db.term("run_at")),
+              Sql.when(floor != null, db.term("d.from") + " > " + db.periods().time(floor)));
+      tests.add(
+          Sql.any(
+              "NOT " + revisits(),
+              Sql.when(dimension.history(), openedEarlier),
+              Alias.S.same(Alias.D, first)));
+    }
+    if (db.kind().restates() && !dimension.history()) {
+      tests.add(db.text("NOT @backfill"));
+    } else if (db.kind().restates() && !dimension.observed().equals(first)) {
+      // A row shows its last values, which an earlier extract need not have had.
+      tests.add(
+          db.text(
+              "NOT (@backfill AND EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind = 'live'))"));
+    }
+    return db.options().reading().deleted() == null
+        ? Sql.all(tests)
+        : "CASE WHEN s._kind = 'deleted' THEN d.ctid IS NULL"
+            + Sql.when(!dimension.history(), db.text(" AND NOT @backfill"))
+            + "\n     ELSE "
+            + Sql.all(tests)
+            + " END";
+  }
+
+  /** Whether this run falls in a slot that a run has reached before. */
+  private String revisits() {
+    return "(" + db.periods().slot(db.term("run_at")) + db.text(" <= @last_at::${time})");
+  }
+
+  /**
+   * Whether an entry l means that row s of its key must be judged in full, although it looks known.
+   */
+  String casts() {
+    SourceKind kind = db.kind();
+    return Sql.any(
+        "l._kind IN ('placeholder', 'older')",
+        "l._kind = 'floor' AND " + (kind.dated() ? "l._at = s._at" : revisits()),
+        Sql.when(kind.restates(), "l._kind = 'unobserved' AND l._at = s._at"),
+        // A key that ended or came back off its row's time follows each later reading of that row.
+        Sql.when(
+            kind.replays(),
+            "(l._stated_at IS NOT NULL OR l._kind = 'reopened') AND l._at >= s._at"));
+  }
+}

@@ -1,0 +1,147 @@
+package org.pgscd.engine.plan.merge;
+
+import java.util.List;
+import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
+import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.WorkTable;
+
+/**
+ * For an undo where a row's place depends on earlier runs: takes what the later runs brought back
+ * to the rows that it came from, and places those again, run by run.
+ */
+final class Replay {
+  private final DimensionSql db;
+  private final KeyHistories histories;
+  private final WorkTable losers;
+  private final WorkTable table;
+
+  Replay(DimensionSql db, KeyHistories histories, WorkTable losers) {
+    this.db = db;
+    this.histories = histories;
+    this.losers = losers;
+    table =
+        db.workTable(
+            "replay",
+            Arrivals.columns(db)
+                .add("_problem", "text") // set if it is stale this time
+                .add("_round", "bigint")); // which of its key's later runs brought it
+  }
+
+  List<Step> steps() {
+    Arrivals arrivals = new Arrivals(db, histories);
+    Steps round = new Steps();
+    boolean stale = BadRow.STALE.arisesIn(db);
+    if (stale) {
+      round.then(arrivals.markStale(table, "s._round = @@round"));
+    }
+    round.then(
+        arrivals.place(
+            db.sql("SELECT ${columns} FROM ${replay} WHERE _round = @@round AND _problem IS NULL")
+                .with("columns", Sql.list(Arrivals.columns(db).names()))
+                .with("replay", table)));
+    Steps steps =
+        new Steps()
+            .then(db.fill("Take what the later runs brought back to their rows.", table, rows()))
+            .then(db.let("Start with each key's first later run.", "SELECT 1 AS round"))
+            .then(countRound())
+            .then(
+                new Step.While(
+                    db.text("@@replayed > 0"),
+                    round
+                        .then(db.let("Go on to the next.", "SELECT @@round + 1 AS round"))
+                        .then(countRound())));
+    if (stale && !db.options().limits().rejects()) {
+      steps.then(
+          db.offenders(
+              SqlState.WRONG_STATE,
+              "without that run, a later one would have refused rows of "
+                  + db.named()
+                  + " as stale",
+              "Rows",
+              "SELECT * FROM " + table + " WHERE _problem IS NOT NULL",
+              "Undo the later runs that brought those keys first."));
+    }
+    return steps;
+  }
+
+  private Step countRound() {
+    return db.count(
+        "Count its rows.",
+        db.sql("SELECT count(*) AS replayed FROM ${replay} WHERE _round = @@round")
+            .with("replay", table),
+        "replayed");
+  }
+
+  private Template rows() {
+    Columns observation = db.ledger().observation();
+    String runAt = db.text("(@later_runs::jsonb ->> s._run::text)::timestamptz::${time}");
+    String stated = "CASE s._kind WHEN 'absent' THEN " + runAt + " ELSE s._stated_at END";
+    return db.sql(
+            """
+            WITH seen AS (
+              SELECT ${columns} FROM ${history} WHERE _withdrawn UNION ALL SELECT ${columns} FROM ${losers} WHERE _run >= @undone),
+            brought AS (
+              SELECT * FROM seen WHERE _run > @undone${missing again})
+            SELECT ${row}
+            FROM (SELECT DISTINCT ON (${identity}) * FROM brought ORDER BY ${identity}, _at DESC NULLS LAST) s
+            """)
+        .with("columns", Sql.list(observation.names()))
+        .with("history", histories.table())
+        .with("losers", losers)
+        .with("missing again", db.kind().closes() ? "\n" + missingAgain() : "")
+        .with(
+            "identity",
+            Sql.list(
+                db.term("key"),
+                "_run, _stated_at, _kind IN ('live', 'reopened')",
+                db.ledger().order("", "")))
+        .with(
+            "row",
+            table
+                .row()
+                .from("s", observation)
+                .set("_kind", "CASE s._kind WHEN 'reopened' THEN 'live' ELSE s._kind END")
+                .set("_at", stated)
+                .set("_stated_at", stated)
+                .set("_run_at", runAt)
+                .set("_round", db.text("dense_rank() OVER (PARTITION BY ${key} ORDER BY _run)")));
+  }
+
+  /** The next extract stored nothing of a key that it lacked too. */
+  private Template missingAgain() {
+    return db.sql(
+            """
+            UNION ALL
+            SELECT ${absence} FROM seen s JOIN jsonb_to_recordset(@next_extracts) e (scope jsonb, run bigint) ON e.scope = ${scope}
+            WHERE s._run = @undone AND s._kind = 'absent' AND NOT EXISTS (SELECT FROM seen l WHERE ${l is s} AND l._run = e.run)
+            """)
+        .with(
+            "absence",
+            db.ledger()
+                .observation()
+                .row()
+                .from("s", db.ledger().observation())
+                .set("_run", "e.run"))
+        .with("scope", db.scope(Alias.S));
+  }
+
+  /** The rows that found no place this time. Another undo may give them one. */
+  Template unplaced() {
+    return db.sql(
+            """
+            SELECT * FROM ${replay} s
+            WHERE NOT EXISTS (SELECT FROM ${history} l
+                              WHERE l._origin = 'arrived' AND ${l is s} AND l._run = s._run
+                                AND (l._kind = 'absent' AND s._kind = 'absent'
+                                     OR l._stated_at = s._stated_at AND l._kind ${is live} = (s._kind = 'live')))
+            """)
+        .with("replay", table)
+        .with("history", histories.table());
+  }
+}

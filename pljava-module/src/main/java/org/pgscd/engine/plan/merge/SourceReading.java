@@ -1,0 +1,133 @@
+package org.pgscd.engine.plan.merge;
+
+import java.util.List;
+import org.pgscd.engine.definition.Column;
+import org.pgscd.engine.definition.Feed;
+import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.definition.TimeType;
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
+import org.pgscd.engine.sql.WorkTable;
+
+/**
+ * Decides how the source is read: in place or from a copy, from which mark on, and for which
+ * scopes.
+ */
+record SourceReading(DimensionSql db, SourceRows source) {
+  /** Sets the variables source and scopes, and may lower mark. */
+  List<Step> open() {
+    Steps steps = new Steps();
+    Feed feed = source.feed();
+    String table = db.venue().table(feed.source().name());
+    Column mark = feed.mark();
+    if (mark != null) {
+      steps.then(moveMark(mark, table));
+    }
+    WorkTable copy = db.workTable("source", new Columns());
+    // Scopes are listed by a statement of their own. Past a mark, only the fresh rows are kept.
+    String inPlace =
+        db.kind().scoped()
+            ? "false"
+            : mark != null && !db.kind().closes()
+                ? "true"
+                : "scd._rereadable(" + Sql.literal(Sql.name(feed.source().name())) + ")";
+    steps.then(
+        new Step.Let(
+            "A plain scan is read in place. Any other source is read once, into a copy.",
+            db.sql(
+                    "SELECT CASE WHEN plain THEN ${table} ELSE ${copy} END AS source, NOT plain AS copied FROM (SELECT ${in place}) p (plain)")
+                .with("table", Sql.literal(table))
+                .with("copy", Sql.literal(copy.name()))
+                .with("in place", inPlace)));
+    List<String> key =
+        db.dimension().key().stream().map(part -> Sql.name(part.carried().source())).toList();
+    steps.then(
+        Step.when(
+            "@copied",
+            db.fill(
+                "Copy the source.", copy, db.sql("SELECT * FROM ${table}").with("table", table)),
+            db.run(
+                "Tell the planner about its keys.",
+                db.sql("ANALYZE ${copy} (${names})")
+                    .with("copy", copy)
+                    .with("names", Sql.list(key)))));
+    return db.kind().scoped() ? steps.then(listScopes()) : steps;
+  }
+
+  private List<Step> moveMark(Column mark, String table) {
+    // This very transaction may yet write a row with its own start as the mark.
+    String highest =
+        TimeType.of(mark.baseType()).isPresent()
+            ? "least(_mark, now()::" + mark.baseType() + ")"
+            : "_mark";
+    String marks =
+        db.sql(
+                "SELECT ${mark}::${type} AS _mark FROM ${table} s WHERE ${mark} IS NOT NULL ORDER BY ${mark} DESC LIMIT 1")
+            .with("mark", SourceRows.of(mark))
+            .with("type", mark.baseType())
+            .with("table", table)
+            .toString();
+    return List.of(
+        new Step.Let(
+            "Find the source's highest mark. If that has gone back, or this run restates another, read every row.",
+            db.sql(
+                    """
+                    SELECT coalesce(${highest}::text, '') AS highest,
+                           coalesce(_mark ${below} nullif(@mark, '')::${type}, false)${restated} AS rewound
+                    FROM (SELECT) always LEFT JOIN (SELECT * FROM (
+                      ${marks}) m ORDER BY 1 DESC LIMIT 1) m ON true
+                    """)
+                .with("highest", "CASE WHEN _mark IS NOT NULL THEN " + highest + " END")
+                .with("below", Alias.operator(mark, "<"))
+                .with("type", mark.baseType())
+                .when("restated", !db.kind().dated(), " OR ${run_at} <= @last_at::${time}")
+                .with(
+                    "marks", db.venue().rows(marks, new Columns().add("_mark", mark.baseType())))),
+        Step.when(
+            "@rewound",
+            db.let("Forget the mark.", "SELECT '' AS mark FROM scd._forget_mark(${label})")),
+        Step.when(
+            "NOT (@dry_run OR @hidden" + Sql.when(!db.kind().dated(), " OR @backfill") + ")",
+            new Step.Run(
+                "Move the mark for later merges.",
+                db.text("SELECT scd._advance_mark(${label}, @highest)"))));
+  }
+
+  private List<Step> listScopes() {
+    String scopes =
+        db.sql("SELECT ${scope} AS _scope FROM (SELECT DISTINCT ${columns} FROM (\n  ${rows}) s) s")
+            .with("scope", db.scope(Alias.S))
+            .with("columns", Alias.S.values(db.dimension().scope()))
+            .with("rows", source.query())
+            .toString();
+    Steps steps =
+        new Steps()
+            .then(
+                new Step.Let(
+                    "List the scopes that the source has.",
+                    db.sql(
+                            "SELECT coalesce(jsonb_agg(DISTINCT _scope), '[]') AS scopes FROM (\n  ${scopes}) s")
+                        .with(
+                            "scopes",
+                            db.venue().rows(scopes, new Columns().add("_scope", "jsonb")))));
+    if (db.kind().dated()) {
+      steps.then(
+          new Step.Raise(
+              SqlState.BAD_OPTION,
+              "cannot backfill " + db.named(),
+              db.text(
+                  """
+                  SELECT format('Scope %s had an extract at %s, and nothing says which rows that one confirmed.', scope, run_time) AS detail
+                  FROM scd._extract
+                  WHERE dimension = ${label} AND run_time > @run_time AND scope IN (SELECT jsonb_array_elements(@scopes))
+                  ORDER BY run_time DESC LIMIT 1
+                  """),
+              "Pass a later as_of. A backfill needs either effective_at or on_missing => 'close', and not both."));
+    }
+    return steps;
+  }
+}

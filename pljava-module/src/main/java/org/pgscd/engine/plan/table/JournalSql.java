@@ -1,0 +1,336 @@
+package org.pgscd.engine.plan.table;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Column;
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.definition.SourceKind;
+import org.pgscd.engine.definition.TimeType;
+import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Template;
+
+/**
+ * The journal's format. A record is a row that a run inserted (i), updated (u) or deleted (d), or
+ * an observation that lost (l) in that run. It holds what the table no longer shows: the old
+ * service columns, and in _old any other old values as text.
+ */
+public record JournalSql(DimensionSql db) {
+  /** The records that hold values. They are indexed by key. */
+  public static final String WITH_VALUES = "(_old IS NOT NULL OR _action = 'l')";
+
+  /** The service columns that an update may change, each kept as _was_ and its role. */
+  private static final List<Service> KEPT =
+      List.of(
+          Service.VALID_TO,
+          Service.UPDATED_AT,
+          Service.RUN_ID,
+          Service.VERSION,
+          Service.CURRENT,
+          Service.STATUS);
+
+  /** All columns but the key's, in an order that wastes no space. */
+  public Map<String, String> definitions() {
+    Dimension dimension = db.dimension();
+    Map<String, String> columns = new LinkedHashMap<>();
+    columns.put("_run", "bigint");
+    // Which row: its surrogate key, else its present start.
+    columns.put(
+        "_row",
+        dimension.has(Service.SURROGATE) ? dimension.column(Service.SURROGATE).baseType() : "text");
+    // For an insert, the time of the new observation that the row stands for. For a loser, its
+    // place, if it had one.
+    columns.put(
+        "_at",
+        dimension.periods().type() == TimeType.TIMESTAMPTZ
+            ? "timestamp with time zone"
+            : "timestamp without time zone");
+    columns.put("_stated_at", requireNonNull(columns.get("_at")));
+    columns.put("_brought_by", "bigint");
+    kept().forEach(role -> columns.put(was(role), dimension.column(role).baseType()));
+    columns.put("_n", "integer");
+    columns.put("_action", "\"char\"");
+    columns.put("_kind", "text");
+    columns.put("_order", "text[]");
+    columns.put("_unstated", "smallint[]");
+    columns.put("_lacks", "smallint[]");
+    columns.put("_old", "jsonb");
+    return columns;
+  }
+
+  private List<Service> kept() {
+    return KEPT.stream().filter(db.dimension()::has).toList();
+  }
+
+  private static String was(Service role) {
+    return "_was_" + role.word();
+  }
+
+  /** What records call row d. */
+  public String row() {
+    return row(db.term("d.from"), db.periods().of(Service.VALID_TO));
+  }
+
+  private String row(String from, String to) {
+    if (db.dimension().has(Service.SURROGATE)) {
+      return db.column("d.", Service.SURROGATE);
+    }
+    // Only an adopted table can have two rows of one start, and then one of them is retired.
+    return !db.dimension().history()
+        ? "''::text"
+        : "(%s::text || CASE WHEN %s = %s THEN ' retired' ELSE '' END)"
+            .formatted(from, to, db.periods().lessGap(from));
+  }
+
+  /** Whether row d is the one that a record is about. */
+  public String isRowOf(String record) {
+    return Alias.D.matches(Alias.work(record), db.dimension().key())
+        + " AND "
+        + row()
+        + " = "
+        + record
+        + "._row";
+  }
+
+  /**
+   * Records the rows of a query, which gives the other columns, and numbers them on from a counter.
+   */
+  private Template record(char action, String counter, Map<String, String> values, Object from) {
+    return db.sql(
+            """
+            INSERT INTO ${journal} (_run, _action, _n, ${key}, ${columns})
+            SELECT @run, '${action}', ${counter} + row_number() OVER (), *
+            FROM (SELECT ${s.key}, ${values}
+                  FROM ${from} ${narrowed first}) record
+            """)
+        .with("action", action)
+        .with("counter", db.text("@@" + counter))
+        .with("columns", Sql.list(new ArrayList<>(values.keySet())))
+        .with("values", Sql.list(new ArrayList<>(values.values())))
+        .with("from", from);
+  }
+
+  /** Records the rows of a query that has their key, _row and _at. */
+  Template inserted(Object rows) {
+    return record(
+        'i',
+        "added",
+        new TreeMap<>(Map.of("_row", "s._row", "_at", "s._at")),
+        rows + db.text(" WHERE @journaled"));
+  }
+
+  /**
+   * Records rows d as they are before an update with the rows s of "written".
+   *
+   * @param changing the other columns that the update may change, each with whether it does
+   */
+  Template updating(Map<String, String> changing) {
+    Map<String, String> values = new LinkedHashMap<>();
+    values.put("_row", row("s._from", "s._to"));
+    kept().forEach(role -> values.put(was(role), db.column("d.", role)));
+    Map<String, String> all = new LinkedHashMap<>(changing);
+    db.dimension().table().columns().values().stream()
+        .filter(Column::computed)
+        .forEach(column -> all.put(column.name(), "true"));
+    if (!all.isEmpty()) {
+      values.put("_old", texts(all, name -> "d." + Sql.name(name)));
+    }
+    return record('u', "written", values, lookedUp("written s") + db.text(" WHERE @journaled"));
+  }
+
+  /**
+   * Keeps the earlier records of the rows in "written" pointing at them, where that takes anything.
+   */
+  String following() {
+    if (db.dimension().has(Service.SURROGATE) || !db.dimension().history()) {
+      return "";
+    }
+    return db.sql(
+            """
+            followed AS (
+              UPDATE ${journal} l SET _row = s._new_row
+              FROM (SELECT ${s.key}, ${row} AS _row, ${new row} AS _new_row FROM ${written}) s
+              WHERE s._row <> s._new_row AND ${l is s} AND l._row = s._row),
+            """)
+        .with("row", row())
+        .with("new row", row("s._from", "s._to"))
+        .with("written", lookedUp("written s"))
+        .toString();
+  }
+
+  /** Records the whole of the rows of "written". The variable whole_row makes their text. */
+  Template deleting() {
+    return record(
+        'd',
+        "removed",
+        new TreeMap<>(Map.of("_row", row(), "_old", db.text("@@whole_row"))),
+        lookedUp("written s") + db.text(" WHERE @journaled"));
+  }
+
+  private String lookedUp(String rows) {
+    return rows
+        + db.text(
+            ", LATERAL (SELECT * FROM ${dimension} d WHERE ${d is addressed} ${one key at a time}) d");
+  }
+
+  /**
+   * Records observations that lost, before any row changes. Each may have the address of a row that
+   * shares some of its values. One with none is not recorded a second time.
+   */
+  public Step lose(Object observations) {
+    Dimension dimension = db.dimension();
+    Map<String, String> changed = new LinkedHashMap<>();
+    Map<String, String> own = new HashMap<>();
+    for (Attribute attribute : dimension.attributes()) {
+      String stated = "num_nonnulls(" + Alias.S.value(attribute) + ") = 1";
+      changed.put(
+          attribute.name(),
+          "CASE WHEN d.ctid IS NULL THEN "
+              + stated
+              + " ELSE "
+              + Alias.S.differs(Alias.D, attribute)
+              + " END");
+      own.put(attribute.name(), Alias.S.value(attribute));
+    }
+    Map<String, String> values = new LinkedHashMap<>();
+    for (String column :
+        List.of("_row", "_kind", "_at", "_stated_at", "_brought_by", "_order", "_old")) {
+      values.put(column, "s." + column);
+    }
+    db.ledger().observation().names().stream()
+        .filter(List.of("_unstated", "_lacks")::contains)
+        .forEach(column -> values.put(column, "s." + column));
+    Template losers =
+        db.sql(
+                """
+                (SELECT s.*, s._run AS _brought_by, CASE WHEN d.ctid IS NOT NULL THEN ${row} END AS _row, ARRAY[${order}]::text[] AS _order,
+                        ${old} AS _old
+                 FROM (
+                   ${observations}) s
+                 LEFT JOIN LATERAL (SELECT ctid, * FROM ${dimension} d WHERE ${d is addressed} ${one key at a time}) d ON true) s
+                WHERE @journaled
+                  ${unless repeated}
+                """)
+            .with("row", row())
+            .with("order", db.ledger().order("s.", "::text"))
+            .with("old", texts(changed, name -> requireNonNull(own.get(name))))
+            .with("observations", observations)
+            .with("values", WITH_VALUES)
+            .when(
+                "unless repeated",
+                !db.kind().restates(),
+                """
+                AND (s._brought_by IS DISTINCT FROM @run OR NOT EXISTS (
+                       SELECT FROM ${journal} l
+                       WHERE ${l is s} AND ${values} AND l._row IS NULL AND l._kind = s._kind AND l._order = s._order
+                         AND l._old IS NOT DISTINCT FROM s._old"""
+                    + Sql.when(
+                        db.kind().timing() != SourceKind.Timing.RUN_IN_SEQUENCE,
+                        " AND l._stated_at = s._stated_at")
+                    + " ${one key at a time}))");
+    return db.run(
+        "Keep in the journal what lost, in case the winner is undone.",
+        record('l', "lost", values, losers),
+        "lost");
+  }
+
+  /** An object of the columns whose condition holds, or NULL if there are none. */
+  private static String texts(Map<String, String> conditions, UnaryOperator<String> value) {
+    List<String> pairs = new ArrayList<>();
+    conditions.forEach(
+        (name, condition) ->
+            pairs.add(
+                "CASE WHEN %s THEN ARRAY[%s, %s::text] ELSE '{\"\",\"\"}' END"
+                    .formatted(condition, Sql.literal(name), value.apply(name))));
+    return pairs.isEmpty()
+        ? "NULL::jsonb"
+        : "nullif(jsonb_object(ARRAY[" + Sql.list(pairs) + "]) - '', '{}')";
+  }
+
+  /**
+   * For each row that was written from some run on: whether it was _absent before, and in _old each
+   * value that it had then and may not have now.
+   */
+  public Template writesSince(String run) {
+    List<String> names = new ArrayList<>();
+    List<String> values = new ArrayList<>();
+    for (Service role : kept()) {
+      names.add(db.dimension().column(role).name());
+      values.add("j." + was(role) + "::text");
+    }
+    return db.sql(
+            """
+            SELECT ${key}, _row, (array_agg(_action ORDER BY _run))[1] = 'i' AS _absent, bool_or(_action = 'd') AS _deleted,
+                   jsonb_object_agg(e._name, e._value ORDER BY _run DESC) FILTER (WHERE e._name IS NOT NULL) AS _old
+            FROM ${journal} j
+            LEFT JOIN jsonb_each(CASE WHEN _action = 'u' THEN jsonb_object(${names}, ARRAY[${values}]::text[]) || coalesce(_old, '{}')
+                                      ELSE _old END) e (_name, _value) ON true
+            WHERE _run >= ${run} AND _action <> 'l'
+            GROUP BY ${key}, _row
+            """)
+        .with("names", Sql.array(names))
+        .with("values", Sql.list(values))
+        .with("run", db.text(run));
+  }
+
+  /**
+   * The losers l of the keys s in a table that meet a condition, as observations. Each has the
+   * address of its _record, and the run that it _lost_in.
+   */
+  public Template losers(Object keys, String condition) {
+    Columns.Row row =
+        db.ledger()
+            .observation()
+            .add("_record", "tid")
+            .add("_lost_in", "bigint")
+            .row()
+            .from("l", db.columns(db.dimension().key()))
+            .from("l", "_kind", "_at", "_stated_at")
+            .setIfThere("_unstated", "l._unstated")
+            .setIfThere("_lacks", "l._lacks")
+            .set("_run", "l._brought_by")
+            .set("_record", "l.ctid")
+            .set("_lost_in", "l._run");
+    for (Attribute attribute : db.dimension().attributes()) {
+      row.set(
+          Alias.BARE.value(attribute),
+          "CASE WHEN v._old ? %1$s THEN (v._old ->> %1$s)::%2$s ELSE %3$s END"
+              .formatted(
+                  Sql.literal(attribute.name()),
+                  attribute.column().baseType(),
+                  Alias.D.value(attribute)));
+    }
+    int position = 0;
+    for (Column column : db.ledger().order()) {
+      row.set(column.name(), "l._order[" + ++position + "]::" + column.baseType());
+    }
+    return db.sql(
+            """
+            SELECT ${row}
+            FROM ${keys} s
+            CROSS JOIN LATERAL (SELECT ctid, * FROM ${journal} l
+                                WHERE ${l is s} AND ${values} AND _action = 'l' AND ${condition} ${one key at a time}) l
+            LEFT JOIN LATERAL (SELECT * FROM ${dimension} d WHERE ${lends} ${one key at a time}) d ON true
+            CROSS JOIN LATERAL (
+              SELECT coalesce(jsonb_object_agg(e._name, e._value ORDER BY u._run DESC), '{}') || coalesce(l._old, '{}') AS _old
+              FROM ${journal} u, jsonb_each(u._old) e (_name, _value)
+              WHERE ${u is l} AND u._old IS NOT NULL AND u._row = l._row AND u._action <> 'l' AND u._run >= l._run) v
+            """)
+        .with("row", row)
+        .with("keys", keys)
+        .with("values", WITH_VALUES)
+        .with("condition", db.text(condition))
+        .with("lends", isRowOf("l"))
+        .with("u is l", db.sameKey("u", "l"));
+  }
+}

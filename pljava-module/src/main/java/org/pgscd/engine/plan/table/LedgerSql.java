@@ -1,0 +1,274 @@
+package org.pgscd.engine.plan.table;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Column;
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Reading;
+import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Template;
+
+/**
+ * The ledger's format. An entry is an observation that the dimension's rows cannot give back, or a
+ * mark. It borrows from the row that starts at its _version_from whatever values it can.
+ */
+public record LedgerSql(DimensionSql db) {
+  public static final int FORMAT = 2;
+
+  /** The entries that do not merely continue a version. They have an index of their own. */
+  public static final String LANDMARK = "_opens IS NOT FALSE";
+
+  /** The entries that keep a key's rows from being taken at face value. They have one too. */
+  public static final String UNUSUAL =
+      "(_stated_at IS NOT NULL OR _kind IN ('reopened', 'unobserved', 'placeholder', 'floor', 'older', 'erased'))";
+
+  /** The names under which loaded_at, or the columns of sequence, are kept. */
+  public static List<String> orderNames(Reading reading) {
+    return reading.loadedAt() != null
+        ? List.of("_loaded_at")
+        : IntStream.rangeClosed(1, reading.sequence().size())
+            .mapToObj(n -> "_sequence" + n)
+            .toList();
+  }
+
+  /** The columns that order the observations of one key and time. */
+  public List<Column> order() {
+    return !db.kind().ordered()
+        ? List.of()
+        : orderNames(db.options().reading()).stream()
+            .map(db.dimension().ledger()::require)
+            .toList();
+  }
+
+  public String order(String prefix, String suffix) {
+    return Sql.list(order().stream().map(column -> prefix + column.name() + suffix).toList());
+  }
+
+  /** Whether two rows have the same loaded_at or position. */
+  public String sameOrder(String one, String other) {
+    List<String> tests = new ArrayList<>();
+    for (Column column : order()) {
+      String left = one + "." + column.name();
+      String right = other + "." + column.name();
+      tests.add(
+          db.kind().sequenced()
+              ? left + " " + Alias.operator(column, "=") + " " + right
+              : Alias.notDistinct(column, left, right));
+    }
+    return Sql.all(tests);
+  }
+
+  /** Whether one row has a later loaded_at or position than another, NULL being lowest. */
+  public String after(String later, String earlier) {
+    List<Column> order = order();
+    return order.isEmpty()
+        ? "false"
+        : "coalesce((%s) %s (%s), %s.%s IS NOT NULL)"
+            .formatted(
+                order(later + ".", ""),
+                order.size() == 1 ? Alias.operator(order.get(0), ">") : ">",
+                order(earlier + ".", ""),
+                later,
+                order.get(0).name());
+  }
+
+  /** An observation, with all of its values. */
+  public Columns observation() {
+    Columns columns =
+        db.columns(db.dimension().carried())
+            .add(
+                "_kind",
+                "text") // live, deleted, or what an extract showed: absent, reopened, unobserved
+            .add("_at", db.term("time")) // when it takes effect
+            .add("_stated_at", db.term("time")); // the time that its source gave it
+    order().forEach(column -> columns.add(column.name(), column.baseType()));
+    return columns
+        .addIf(db.kind().inherits(), "_unstated", "smallint[]") // the columns that it inherits
+        .addIf(
+            !db.dimension().late().isEmpty(), "_lacks", "smallint[]") // those that it is older than
+        .add("_run", "bigint"); // the run that brought it, or NULL if only the journal can tell
+  }
+
+  /** An observation as it is stored: a value that it borrows is NULL. */
+  public Columns entry() {
+    return observation()
+        .add("_version_from", db.term("time")) // the start of a row with the same tracked values
+        .add("_opens", "boolean") // whether it opens or continues a version; NULL if it shapes none
+        .addIf(
+            !db.dimension().observed().isEmpty(), "_nulls", "smallint[]"); // NULLs that are its own
+  }
+
+  /** A column's place in the ledger, which never changes. Sets of columns are arrays of these. */
+  public int number(Attribute attribute) {
+    return List.copyOf(db.dimension().ledger().columns().keySet())
+            .indexOf(Alias.workName(attribute.name()))
+        + 1;
+  }
+
+  /** The set of those attributes for which a condition holds, or NULL if there are none. */
+  public String setOf(List<Attribute> attributes, Function<Attribute, String> condition) {
+    List<String> numbers = new ArrayList<>();
+    attributes.forEach(
+        attribute ->
+            numbers.add(
+                "CASE WHEN " + condition.apply(attribute) + " THEN " + number(attribute) + " END"));
+    return attributes.isEmpty()
+        ? "NULL::smallint[]"
+        : "nullif(array_remove(ARRAY[" + Sql.list(numbers) + "]::smallint[], NULL), '{}')";
+  }
+
+  public String isIn(Attribute attribute, String set) {
+    return "(" + number(attribute) + " = ANY (" + set + ")) IS TRUE";
+  }
+
+  public String anyIn(List<Attribute> attributes, String set) {
+    return attributes.isEmpty()
+        ? "false"
+        : attributes.stream()
+            .map(attribute -> String.valueOf(number(attribute)))
+            .collect(Collectors.joining(",", "(" + set + " && '{", "}') IS TRUE"));
+  }
+
+  /** A value of entry l, given the row that it borrows from. */
+  public String value(Attribute attribute, Alias lender) {
+    String own = Alias.L.value(attribute);
+    if (attribute.carried().sharedWithLedger()) {
+      return "CASE WHEN l._version_from IS NULL THEN "
+          + own
+          + " ELSE "
+          + lender.value(attribute)
+          + " END";
+    }
+    return db.sql(
+            "CASE WHEN l._shares AND NOT ${null} THEN coalesce(${own}, ${lent}) ELSE ${own} END")
+        .with("null", isIn(attribute, "l._nulls"))
+        .with("own", own)
+        .with("lent", lender.value(attribute))
+        .toString();
+  }
+
+  /** Whether two observations agree on all of some values that the first one states. */
+  public String sameWhereStated(Alias stating, Alias other, List<Attribute> attributes) {
+    List<String> tests = new ArrayList<>();
+    for (Attribute attribute : attributes) {
+      tests.add(orUnstated(stating, attribute, stating.same(other, List.of(attribute))));
+    }
+    return Sql.all(tests);
+  }
+
+  public String orUnstated(Alias row, Attribute attribute, String condition) {
+    return attribute.carried().unchanged() == null
+        ? condition
+        : Sql.any(isIn(attribute, row.name() + "._unstated"), condition);
+  }
+
+  /** Stores rows that have the columns of an {@link #entry}. */
+  public Template insert(Object entries) {
+    List<String> columns = new ArrayList<>(entry().names());
+    List<String> values = new ArrayList<>(columns);
+    values.set(columns.indexOf("_stated_at"), "nullif(_stated_at, _at)");
+    columns.add("_shares");
+    values.add("true");
+    return db.sql(
+            """
+            INSERT INTO ${ledger} (${columns})
+            SELECT ${values}
+            FROM (
+              ${entries}) s
+            """)
+        .with("columns", Sql.list(columns))
+        .with("values", Sql.list(values))
+        .with("entries", entries);
+  }
+
+  /** Deletes the entries whose addresses a query gives. */
+  public Template delete(Object addresses) {
+    return db.sql("DELETE FROM ${ledger} WHERE ctid = ANY (ARRAY(${addresses}))")
+        .with("addresses", addresses);
+  }
+
+  /**
+   * Keeps entries true to rows that are about to change: they follow a start that moves, and take
+   * their own copy of an untracked value that they have borrowed. The rows are {@link RowWrites}'
+   * updates, with all their values.
+   */
+  public Template repay(Object updates) {
+    List<Attribute> observed = db.dimension().observed();
+    List<String> assignments = new ArrayList<>(List.of("_version_from = s._from"));
+    Function<Attribute, String> owed =
+        attribute ->
+            Sql.all(
+                "l._shares",
+                "num_nulls(" + Alias.L.value(attribute) + ") = 1",
+                "NOT " + isIn(attribute, "l._nulls"),
+                Alias.D.differs(Alias.S, attribute));
+    for (Attribute attribute : observed) {
+      assignments.add(
+          "%s = CASE WHEN %s THEN %s ELSE %s END"
+              .formatted(
+                  Alias.BARE.value(attribute),
+                  owed.apply(attribute),
+                  Alias.D.value(attribute),
+                  Alias.L.value(attribute)));
+    }
+    if (!observed.isEmpty()) {
+      assignments.add(
+          "_nulls = l._nulls || "
+              + setOf(
+                  observed,
+                  attribute ->
+                      owed.apply(attribute)
+                          + " AND num_nulls("
+                          + Alias.D.value(attribute)
+                          + ") = 1"));
+    }
+    return db.sql(
+            """
+            WITH owed AS MATERIALIZED (
+              SELECT l._debtor, s.* FROM (
+                ${updates}) s,
+                LATERAL (SELECT * FROM ${dimension} d WHERE ${d is addressed} AND ${d.version} ${one key at a time}) d,
+                LATERAL (SELECT ctid AS _debtor FROM ${ledger} l
+                         WHERE ${l is d} AND l._version_from = ${d.from} AND (s._from <> ${d.from} OR ${owed}) ${one key at a time}) l)
+            UPDATE ${ledger} l SET ${assignments}
+            FROM owed s, LATERAL (SELECT * FROM ${dimension} d WHERE ${d is addressed} ${one key at a time}) d
+            WHERE l.ctid = s._debtor
+            """)
+        .with("updates", updates)
+        .with("owed", Sql.any(observed.stream().map(owed).toList()))
+        .with("assignments", Sql.list(assignments));
+  }
+
+  /**
+   * Whether a type 1 dimension keeps only each key's last observation, and its first where a column
+   * takes that. Nothing else can matter again if no key can end and no value is inherited.
+   */
+  public boolean keepsEndsOnly() {
+    Dimension dimension = db.dimension();
+    return !dimension.history()
+        && !dimension.has(Service.CURRENT)
+        && !db.kind().inherits()
+        && dimension.late().isEmpty();
+  }
+
+  /**
+   * Whether a row can stand for an observation with no entry. In type 1 it has no time to give it.
+   */
+  public String rowImplies(String row, String from) {
+    Dimension dimension = db.dimension();
+    if (!dimension.history()
+        && (db.kind().dated() || !keepsEndsOnly() || !dimension.observed().isEmpty())) {
+      return "false";
+    }
+    return Sql.all(
+        Sql.when(dimension.history(), row + "._at = " + from),
+        Sql.when(db.kind().ordered(), "num_nonnulls(" + order(row + ".", "") + ") = 0"),
+        Sql.when(db.kind().inherits(), row + "._unstated IS NULL"));
+  }
+}

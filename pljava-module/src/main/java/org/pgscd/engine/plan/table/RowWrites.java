@@ -1,0 +1,319 @@
+package org.pgscd.engine.plan.table;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Template;
+
+/**
+ * The one writer of a dimension's rows, which journals each write. It takes queries that have the
+ * {@link #columns}, and needs the variables that {@link #begin} sets.
+ */
+public record RowWrites(DimensionSql db) {
+  /** The counters that a write adds to. */
+  public static final String COUNTERS = "0 AS added, 0 AS written, 0 AS removed, 0 AS lost";
+
+  /** Rows to insert and to update, as queries. Updates of periods alone need no values. */
+  public record Pending(String inserts, String updates, boolean revalues) {}
+
+  /** A row to be written. */
+  public Columns columns() {
+    return db.columns(db.dimension().carried())
+        .add("_table", "oid") // with _address, the row that is there, if any
+        .add("_address", "tid")
+        .add("_from", db.term("time"))
+        .add("_to", db.term("time")) // NULL if it is open
+        .add("_status", "text")
+        .add("_number", "bigint")
+        .add("_stated_at", db.term("time")) // the time of its first observation
+        .add(
+            "_implies",
+            "boolean"); // whether a new row may be all that is kept of a new observation
+  }
+
+  /** Row d as it is, with the {@link #columns}. */
+  public Columns.Row row() {
+    Columns.Row row = columns().row().set("_table", "d.tableoid").set("_address", "d.ctid");
+    List.of("from", "to", "status", "number")
+        .forEach(part -> row.set("_" + part, db.term("d." + part)));
+    db.dimension()
+        .carried()
+        .forEach(attribute -> row.set(Alias.BARE.value(attribute), Alias.D.value(attribute)));
+    return row;
+  }
+
+  /** For a write that is not a merge. */
+  public Step begin() {
+    return db.let(
+        "Number this write, and note its time.",
+        "SELECT nextval('scd._run_id') AS run, run_time, journaled, triggers, "
+            + COUNTERS
+            + " FROM scd._begin_change(${label})");
+  }
+
+  public Step end(String operation) {
+    return new Step.Run(
+        "Note that it is in the journal.",
+        db.text("SELECT scd._end_change(${label}, @run, '" + operation + "', @run_time)"));
+  }
+
+  /**
+   * Adds rows, of which only some columns have values.
+   *
+   * @param timeType how the time in an md5 surrogate is printed
+   */
+  public Step insert(String comment, Object rows, List<Attribute> columns, String timeType) {
+    return db.run(
+        comment,
+        db.sql(
+                """
+                WITH wanted AS (
+                  ${rows}),
+                added AS (
+                  ${insert}
+                  RETURNING ${d.key}, ${row} AS _row, ${d.from} AS _from)
+                ${journal}
+                """)
+            .with("rows", rows)
+            .with(
+                "insert",
+                unjournaled(
+                    db.text("SELECT * FROM wanted ORDER BY ${key}, _from"),
+                    columns,
+                    timeType,
+                    false))
+            .with("row", db.journal().row())
+            // A FULL JOIN is never a nested loop.
+            .with(
+                "journal",
+                db.journal()
+                    .inserted(
+                        db.sql(
+                            """
+                (SELECT ${s.key}, s._row, CASE WHEN l._from IS NULL THEN s._from END AS _at
+                 FROM added s FULL JOIN (SELECT ${key}, _from FROM wanted WHERE NOT _implies) l ON ${l is s} AND l._from = s._from
+                 WHERE num_nulls(s._from) = 0) s
+                """))),
+        "added");
+  }
+
+  /** The same with no record, for a first load. */
+  public Template unjournaled(
+      Object rows, List<Attribute> columns, String timeType, boolean intoEmpty) {
+    return insertion(rows, inserted(columns, timeType, intoEmpty), "");
+  }
+
+  /**
+   * Adds one row, whose given columns are SQL by name, and which may override a generated
+   * surrogate.
+   */
+  public Template given(Object row, Map<String, String> given, List<Attribute> columns) {
+    Map<String, String> values = inserted(columns, db.term("time"), true);
+    values.putAll(given);
+    return insertion(row, values, " OVERRIDING SYSTEM VALUE");
+  }
+
+  private Template insertion(Object rows, Map<String, String> values, String overriding) {
+    return db.sql(
+            """
+            INSERT INTO ${dimension} AS d (${columns})${overriding}
+            SELECT ${values}
+            FROM (
+              ${rows}) s
+            """)
+        .with("columns", Sql.list(values.keySet().stream().map(Sql::name).toList()))
+        .with("overriding", overriding)
+        .with("values", Sql.list(new ArrayList<>(values.values())))
+        .with("rows", rows);
+  }
+
+  private Map<String, String> inserted(
+      List<Attribute> columns, String timeType, boolean intoEmpty) {
+    Map<String, String> values = new LinkedHashMap<>();
+    columns.forEach(attribute -> values.put(attribute.name(), Alias.S.value(attribute)));
+    values.putAll(new ServiceValues(db).ofInsert(columns, timeType, intoEmpty));
+    return values;
+  }
+
+  /** Gives rows their periods, and those of some attributes' values that differ. */
+  public Step update(String comment, Object rows, List<Attribute> revalued, boolean movesStarts) {
+    Dimension dimension = db.dimension();
+    Map<String, String> changing = new LinkedHashMap<>();
+    revalued.forEach(
+        attribute -> changing.put(attribute.name(), Alias.S.differs(Alias.D, attribute)));
+    if (rehashes(revalued)) {
+      changing.put(dimension.column(Service.HASH).name(), "NOT (" + sameTracked() + ")");
+    }
+    if (movesStarts && dimension.history()) {
+      changing.put(dimension.column(Service.VALID_FROM).name(), db.text("s._from <> ${d.from}"));
+    }
+    List<String> assignments = new ArrayList<>();
+    updated(revalued).forEach((name, value) -> assignments.add(Sql.name(name) + " = " + value));
+    return db.run(
+        comment,
+        db.sql(
+                """
+                WITH written AS (
+                  ${rows}),
+                ${following}
+                journaled AS (
+                  ${journal})
+                UPDATE ${dimension} d
+                SET ${assignments}
+                FROM written s WHERE ${d is addressed}
+                """)
+            .with("rows", rows)
+            .with("following", movesStarts ? db.journal().following() : "")
+            .with("journal", db.journal().updating(changing))
+            .with("assignments", Sql.list(assignments)),
+        "written");
+  }
+
+  /** Whether an update can change anything. A type 1 table may be all key. */
+  public boolean canUpdate() {
+    return !updated(db.dimension().attributes()).isEmpty();
+  }
+
+  private Map<String, String> updated(List<Attribute> revalued) {
+    Map<String, String> values = new ServiceValues(db).ofUpdate();
+    Function<Attribute, String> value =
+        attribute ->
+            !revalued.contains(attribute)
+                ? Alias.D.value(attribute)
+                : "CASE WHEN %s THEN %s ELSE %s END"
+                    .formatted(
+                        Alias.S.differs(Alias.D, attribute),
+                        Alias.S.value(attribute),
+                        Alias.D.value(attribute));
+    revalued.forEach(attribute -> values.put(attribute.name(), value.apply(attribute)));
+    if (rehashes(revalued)) {
+      values.put(
+          db.dimension().column(Service.HASH).name(),
+          "CASE WHEN %s THEN %s\n  ELSE %s END"
+              .formatted(
+                  sameTracked(), db.column("d.", Service.HASH), new ServiceValues(db).hash(value)));
+    }
+    return values;
+  }
+
+  private boolean rehashes(List<Attribute> revalued) {
+    return db.dimension().has(Service.HASH) && !revalued.isEmpty();
+  }
+
+  private String sameTracked() {
+    return Alias.S.same(Alias.D, db.dimension().withRole(Role.TRACK));
+  }
+
+  /** The hash of row d's present values. */
+  public String hashOfRow() {
+    return new ServiceValues(db).hash(Alias.D::value);
+  }
+
+  public Step delete(String comment, Object rows) {
+    return db.run(
+        comment,
+        db.sql(
+                """
+                WITH written AS (
+                  ${rows}),
+                journaled AS (
+                  ${journal})
+                DELETE FROM ${dimension} d USING written s WHERE ${d is addressed}
+                """)
+            .with("rows", rows)
+            .with("journal", db.journal().deleting()),
+        "removed");
+  }
+
+  /** Refuses unless the table has the rows as they were written, whatever its triggers did. */
+  public Step verify(Pending rows) {
+    return Step.when(
+        "@triggers <> ''",
+        new Step.Raise(
+            SqlState.WRONG_STATE,
+            "a trigger on " + db.named() + " changes or skips the rows that a merge writes",
+            db.sql(
+                    "SELECT format('Triggers: %s. ', @triggers) || detail AS detail FROM (\n  ${offenders}) o")
+                .with(
+                    "offenders",
+                    db.offenders(
+                        "Rows",
+                        Sql.unionAll(
+                            List.of(
+                                missing(rows.inserts(), db.dimension().attributes()),
+                                missing(
+                                    rows.updates(),
+                                    rows.revalues() ? db.dimension().attributes() : List.of())))))
+                .toString(),
+            "Every merge would see a change again. Do what the trigger does in the staging view instead."));
+  }
+
+  private Template missing(String rows, List<Attribute> compared) {
+    return db.sql(
+            """
+            SELECT ${s.key} FROM (
+              ${rows}) s
+            WHERE NOT EXISTS (SELECT FROM ${dimension} d
+                              WHERE ${d is s} AND ${d.from} = s._from AND ${d.to} IS NOT DISTINCT FROM s._to AND ${same})
+            """)
+        .with("rows", rows)
+        .with("same", Alias.S.same(Alias.D, compared));
+  }
+
+  /**
+   * The rows before and after as JSON, with no write. The variable blank_row has every column as
+   * null.
+   */
+  public String preview(Pending rows, String timeType) {
+    Dimension dimension = db.dimension();
+    return db.sql(
+            """
+            SELECT ${json} AS key, NULL::jsonb AS old, @blank_row::jsonb || to_jsonb(n.*) AS new
+            FROM (SELECT ${inserted} FROM (
+              ${inserts}) s) n
+            UNION ALL
+            SELECT ${s.json}, to_jsonb(d.*), to_jsonb(d.*) || (SELECT to_jsonb(n.*) FROM (SELECT ${updated}) n)
+            FROM (
+              ${updates}) s,
+              LATERAL (SELECT * FROM ${dimension} d WHERE ${d is addressed} ${one key at a time}) d
+            """)
+        .with("json", db.keyAsJson(new Alias("n", true)))
+        .with("s.json", db.keyAsJson(Alias.S))
+        .with("inserted", asStored(inserted(dimension.carried(), timeType, false)))
+        .with(
+            "inserts",
+            db.sql("SELECT * FROM (\n  ${rows}) s ORDER BY ${key}, _from")
+                .with("rows", rows.inserts()))
+        .with("updated", asStored(updated(rows.revalues() ? dimension.attributes() : List.of())))
+        .with("updates", rows.updates())
+        .toString();
+  }
+
+  private String asStored(Map<String, String> values) {
+    Dimension dimension = db.dimension();
+    if (dimension.has(Service.RUN_ID)) {
+      values.put(dimension.column(Service.RUN_ID).name(), "NULL");
+    }
+    List<String> list = new ArrayList<>();
+    values.forEach(
+        (name, value) ->
+            list.add(
+                "("
+                    + value
+                    + ")::"
+                    + dimension.table().require(name).baseType()
+                    + " AS "
+                    + Sql.name(name)));
+    return Sql.list(list);
+  }
+}

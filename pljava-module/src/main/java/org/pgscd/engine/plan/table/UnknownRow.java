@@ -1,0 +1,118 @@
+package org.pgscd.engine.plan.table;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Column;
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Document;
+import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.definition.Table;
+import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+
+/** The row of the unknown member. */
+public record UnknownRow(DimensionSql db) {
+  /** The earliest time that every client can read. */
+  private static final String ALWAYS = "0001-01-01";
+
+  /** Its declared values by column, in a form that refuses any that would not fit. */
+  private Map<String, String> values() {
+    Table table = db.dimension().table();
+    Map<String, String> values = new LinkedHashMap<>();
+    for (Document.Member given : requireNonNull(db.options().unknownMember())) {
+      Column column = table.require(given.name());
+      values.put(
+          column.name(),
+          "(SELECT v FROM jsonb_to_record(%s) m (v %s))"
+              .formatted(Sql.literal("{\"v\": " + given.json() + "}"), column.baseType()));
+    }
+    return values;
+  }
+
+  /** Inserts it unless it is there. Needs the variables run and run_time. */
+  public Step insert() {
+    Dimension dimension = db.dimension();
+    Map<String, String> values = values();
+    Column surrogate = dimension.column(Service.SURROGATE);
+    values.put(
+        surrogate.name(),
+        Sql.literal(requireNonNull(dimension.declaration().unknown()).surrogate())
+            + "::"
+            + surrogate.baseType());
+    if (dimension.has(Service.RUN_ID)) {
+      values.put(dimension.column(Service.RUN_ID).name(), "NULL");
+    }
+    RowWrites writes = new RowWrites(db);
+    Columns.Row row =
+        writes
+            .columns()
+            .row()
+            .set("_from", db.periods().time(ALWAYS))
+            .set("_stated_at", db.periods().time(ALWAYS))
+            .set("_status", "'C'")
+            .set("_number", "1");
+    List<Attribute> given =
+        dimension.carried().stream()
+            .filter(attribute -> values.containsKey(attribute.name()))
+            .toList();
+    given.forEach(
+        attribute ->
+            row.set(Alias.BARE.value(attribute), requireNonNull(values.get(attribute.name()))));
+    return db.run(
+        "Add the unknown member.",
+        writes.given(
+            db.sql(
+                    "SELECT * FROM ${row} s WHERE NOT EXISTS (SELECT FROM ${dimension} d WHERE ${unknown})")
+                .with("row", db.venue().own("(SELECT " + row + ")"))
+                .with("unknown", isIt()),
+            values,
+            given),
+        "added");
+  }
+
+  private String isIt() {
+    return db.column("d.", Service.SURROGATE)
+        + " = "
+        + Sql.literal(requireNonNull(db.dimension().declaration().unknown()).surrogate());
+  }
+
+  /** Journals the {@link #insert}, if it added the row. */
+  public Step record() {
+    return Step.when(
+        "@@added > 0",
+        db.run(
+            "Note it in the journal.",
+            db.journal()
+                .inserted(
+                    db.sql(
+                            "(SELECT ${d.key}, ${row} AS _row, NULL::${time} AS _at FROM ${dimension} d WHERE ${unknown}) s")
+                        .with("row", db.journal().row())
+                        .with("unknown", isIt()))));
+  }
+
+  /** Gives the row the values of a changed declaration. */
+  public Step update() {
+    Map<String, String> values = values();
+    RowWrites writes = new RowWrites(db);
+    List<Attribute> given =
+        db.dimension().attributes().stream()
+            .filter(attribute -> values.containsKey(attribute.name()))
+            .toList();
+    Columns.Row row = writes.row();
+    given.forEach(
+        attribute ->
+            row.set(Alias.BARE.value(attribute), requireNonNull(values.get(attribute.name()))));
+    return writes.update(
+        "Give the unknown member its declared values.",
+        db.sql("SELECT ${row} FROM ${dimension} d WHERE ${unknown}")
+            .with("row", row)
+            .with("unknown", isIt()),
+        given,
+        false);
+  }
+}

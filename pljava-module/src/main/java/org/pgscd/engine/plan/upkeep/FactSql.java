@@ -1,0 +1,62 @@
+package org.pgscd.engine.plan.upkeep;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.UnknownMember;
+import org.pgscd.engine.plan.schema.TablePlan;
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.sql.Sql;
+
+/** A row f of the fact table that scd.assign_keys was given, as SQL. */
+record FactSql(DimensionSql db) {
+  String time() {
+    return db.text("@@occurred_at::${time}");
+  }
+
+  private String part(Attribute part) {
+    String column = db.text("@@key_" + (db.dimension().key().indexOf(part) + 1));
+    // An extension's operator takes only its own type.
+    return column
+        + Sql.when(!Alias.operator(part.column(), "=").equals("="), "::" + part.column().baseType())
+        + TablePlan.collation(part.column());
+  }
+
+  /** Its key, as a select list. */
+  String key() {
+    return Sql.list(
+        db.dimension().key().stream()
+            .map(part -> part(part) + " AS " + Alias.BARE.value(part))
+            .toList());
+  }
+
+  /** Whether its key has a NULL, or is the unknown member's own. */
+  String hasNoKey() {
+    List<Attribute> key = db.dimension().key();
+    UnknownMember unknown = db.dimension().declaration().unknown();
+    List<String> same = new ArrayList<>();
+    for (String value : unknown == null ? List.<String>of() : unknown.key()) {
+      Attribute part = key.get(same.size());
+      same.add(
+          "%s %s %s::%s"
+              .formatted(
+                  part(part),
+                  Alias.operator(part.column(), "="),
+                  Sql.literal(value),
+                  part.column().baseType()));
+    }
+    return Sql.any(
+        "num_nulls(" + Sql.list(key.stream().map(this::part).toList()) + ") > 0",
+        Sql.when(!same.isEmpty(), Sql.all(same)));
+  }
+
+  String matches(Alias other) {
+    return Sql.all(
+        db.dimension().key().stream()
+            .map(
+                part ->
+                    other.value(part) + " " + Alias.operator(part.column(), "=") + " " + part(part))
+            .toList());
+  }
+}

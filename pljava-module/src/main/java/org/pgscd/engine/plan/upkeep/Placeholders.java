@@ -1,0 +1,124 @@
+package org.pgscd.engine.plan.upkeep;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.RowWrites;
+import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
+import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.WorkTable;
+
+/** Gives each key that only facts know a row, until its first real version takes that over. */
+record Placeholders(DimensionSql db, FactSql facts) {
+  /** A placeholder's mark lies at infinity, so that no observation can pass for a plain append. */
+  List<Step> steps() {
+    Dimension dimension = db.dimension();
+    RowWrites writes = new RowWrites(db);
+    WorkTable unseen = db.workTable("unseen", new Columns());
+    String rows =
+        "SELECT *, NULL::${time} AS _to, 'C' AS _status, 1 AS _number, false AS _implies FROM ${unseen} s WHERE _address IS ";
+    Steps written = new Steps().then(writes.begin());
+    if (dimension.history()) {
+      written
+          .then(
+              db.run(
+                  "Start a placeholder earlier if its key now has an earlier fact.",
+                  db.sql(
+                          "UPDATE ${ledger} l SET _version_from = s._from FROM ${unseen} s WHERE ${l is s} AND l._kind = 'placeholder'")
+                      .with("unseen", unseen)))
+          .then(
+              writes.update(
+                  "Move its row too.",
+                  db.sql(rows + "NOT NULL").with("unseen", unseen),
+                  List.of(),
+                  true));
+    }
+    written
+        .then(
+            writes.insert(
+                "Add a placeholder for each new key.",
+                db.sql(rows + "NULL").with("unseen", unseen),
+                dimension.key(),
+                dimension.periods().type().sql()))
+        .then(
+            db.run(
+                "Mark them in the ledger.",
+                db.sql(
+                        """
+                    INSERT INTO ${ledger} (${key}, _at, _kind, _version_from, _opens, _shares)
+                    SELECT ${key}, 'infinity', 'placeholder', _from, true, true FROM ${unseen} WHERE _address IS NULL
+                    """)
+                    .with("unseen", unseen)))
+        .then(
+            new Step.Run(
+                "Note that the dimension has rows.",
+                db.text("UPDATE scd._progress SET filled = true WHERE dimension = ${label}")))
+        .then(writes.end("infer"));
+    return List.of(
+        db.fill(
+            "Find the keys that were never observed, and their earliest facts.",
+            unseen,
+            unseenKeys()),
+        db.count(
+            "Count them.",
+            db.sql("SELECT count(*) AS unseen FROM ${unseen}").with("unseen", unseen),
+            "unseen"),
+        Step.when("@@unseen > 0", written));
+  }
+
+  private Template unseenKeys() {
+    Dimension dimension = db.dimension();
+    List<String> fit = new ArrayList<>();
+    // A key that would be cut or rounded to fit is no member.
+    for (Attribute part : dimension.key()) {
+      fit.add(
+          "%1$s::%2$s %3$s %1$s"
+              .formatted(
+                  Alias.BARE.value(part),
+                  part.column().baseType(),
+                  Alias.operator(part.column(), "=")));
+    }
+    if (dimension.history()) {
+      fit.add(
+          "isfinite(_at) AND _at < "
+              + db.periods().time(requireNonNullElse(dimension.periods().openEnd(), "infinity")));
+    }
+    return db.sql(
+            """
+            SELECT ${typed key}, s._from, s._stated_at, d.tableoid AS _table, d.ctid AS _address
+            FROM (SELECT ${key}, ${start} AS _from, min(_at) AS _stated_at
+                  FROM (SELECT ${fact key}, ${at} AS _at FROM @@fact f) f
+                  WHERE ${fit}
+                  GROUP BY ${key}) s
+            LEFT JOIN ${ledger} l ON ${l is s} AND l._kind = 'placeholder'
+            LEFT JOIN ${dimension} d ON ${l is d} AND ${d.current}
+            WHERE s._from < l._version_from
+               OR NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} ${one key at a time})
+                  AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind <> 'erased' ${one key at a time})
+            """)
+        .with(
+            "typed key",
+            Sql.list(
+                dimension.key().stream()
+                    .map(
+                        part ->
+                            Alias.S.value(part)
+                                + "::"
+                                + part.column().baseType()
+                                + " AS "
+                                + Alias.BARE.value(part))
+                    .toList()))
+        .with("start", db.periods().firstStart("min(_at)"))
+        .with("fact key", facts.key())
+        .with("at", facts.time())
+        .with("fit", Sql.all(fit));
+  }
+}

@@ -1,0 +1,8 @@
+CREATE OR REPLACE FUNCTION scd.reread(dimension text)
+RETURNS void
+LANGUAGE sql AS $$
+  SELECT scd._forget_mark((scd._lookup(dimension, pg_catalog.current_schemas(true))).dimension)
+$$;
+
+COMMENT ON FUNCTION scd.reread IS
+  'Forgets the mark of incremental_by, so that the next merge compares the whole source.';

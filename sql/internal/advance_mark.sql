@@ -1,0 +1,45 @@
+-- Called after the source's highest mark was read, and before its rows are. A transaction that may
+-- yet commit a lower mark is running now, so that mark is safe once all that run now have ended.
+CREATE OR REPLACE FUNCTION scd._advance_mark(label text, highest text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  p scd._progress := (SELECT x FROM scd._progress x WHERE dimension = label);
+  -- Else the rows are read as they were before the transactions were listed.
+  fresh boolean := current_setting('transaction_isolation') NOT IN ('repeatable read', 'serializable');
+  running text[];
+  prepared text[];
+  ripe boolean;
+BEGIN
+  -- pg_locks shows every role's transactions, also those that have written nothing yet.
+  running := ARRAY(SELECT pid || ':' || virtualxid FROM pg_locks
+                   WHERE locktype = 'virtualxid' AND granted AND pid <> pg_backend_pid());
+  PERFORM pg_stat_clear_snapshot();
+  running := ARRAY(SELECT t FROM unnest(running) t
+                   WHERE NOT EXISTS (SELECT FROM pg_stat_activity
+                                     WHERE pid = split_part(t, ':', 1)::int
+                                       AND (datname IS DISTINCT FROM current_database() OR usesysid IS NULL)));
+  prepared := ARRAY(SELECT transaction::text FROM pg_prepared_xacts WHERE database = current_database());
+
+  IF p.next_mark IS NOT NULL THEN
+    ripe := p.awaited = '{}';
+    -- An awaited transaction that is gone may have been prepared, under another name.
+    p.awaited := ARRAY(SELECT t FROM unnest(running || prepared) t
+                       WHERE t = ANY (p.awaited)
+                          OR t = ANY (prepared) AND EXISTS (SELECT FROM unnest(p.awaited) a WHERE a ~ ':'));
+    IF ripe OR fresh AND p.awaited = '{}' THEN
+      p.mark := p.next_mark;
+      p.next_mark := NULL;
+    END IF;
+  END IF;
+  IF p.next_mark IS NULL AND highest <> '' THEN
+    p.awaited := running || prepared;
+    IF fresh AND p.awaited = '{}' THEN
+      p.mark := highest;
+    ELSE
+      p.next_mark := highest;
+    END IF;
+  END IF;
+  UPDATE scd._progress SET mark = p.mark, next_mark = p.next_mark, awaited = p.awaited WHERE dimension = label;
+END $$;
+
+COMMENT ON FUNCTION scd._advance_mark IS 'Internal: moves the mark of incremental_by as far as is safe for later merges.';

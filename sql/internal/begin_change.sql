@@ -1,0 +1,22 @@
+CREATE OR REPLACE FUNCTION scd._begin_change(label text, OUT run bigint, OUT run_time timestamptz, OUT journaled boolean,
+                                             OUT triggers text)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  r scd._registry := (SELECT x FROM scd._registry x WHERE dimension = label);
+  target regclass := scd._relation(r.schema_name, r.table_name);
+BEGIN
+  IF row_security_active(target) THEN
+    PERFORM scd._raise('42501', format('row security hides part of dimension %s', label),
+                       'A merge must see every row of a key.', 'Merge as its owner, or as a role with BYPASSRLS.');
+  END IF;
+  -- Higher than any run's, until a number is drawn.
+  run := 9223372036854775807;
+  run_time := clock_timestamp();
+  journaled := r.undo_for > '0';
+  SELECT coalesce(string_agg(DISTINCT quote_ident(tgname), ', '), '') INTO triggers
+  FROM pg_trigger
+  WHERE tgrelid = ANY (target::oid || ARRAY(SELECT relid::oid FROM pg_partition_tree(target)))
+    AND NOT tgisinternal AND tgenabled <> 'D' AND tgtype & 20 <> 0; -- on INSERT or UPDATE
+END $$;
+
+COMMENT ON FUNCTION scd._begin_change IS 'Internal: what every write to a dimension must know first.';

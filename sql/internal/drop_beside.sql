@@ -1,0 +1,9 @@
+CREATE OR REPLACE FUNCTION scd._drop_beside(schema_name name, table_name name) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  PERFORM scd._execute('DROP TABLE ' || kept)
+  FROM unnest('{_scd_,_scdlog_,_scdrun_}'::text[]) prefix, scd._relation(schema_name, scd._beside(prefix, table_name)) kept
+  WHERE kept IS NOT NULL;
+END $$;
+
+COMMENT ON FUNCTION scd._drop_beside IS 'Internal: drops the tables that are kept beside a dimension.';

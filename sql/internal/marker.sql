@@ -1,0 +1,19 @@
+CREATE OR REPLACE FUNCTION scd._marker(value jsonb, type text) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  category "char" := (SELECT typcategory FROM pg_type WHERE oid = type::regtype);
+  marker text;
+BEGIN
+  IF type IN ('json', 'jsonb') THEN
+    RETURN value;
+  ELSIF (jsonb_typeof(value) = 'number') <> (category = 'N') OR (jsonb_typeof(value) = 'boolean') <> (category = 'B') THEN
+    RETURN NULL;
+  END IF;
+  -- Unlike a cast, this refuses a value that is too long.
+  EXECUTE format('SELECT v::text FROM jsonb_to_record($1) m (v %s)', type) INTO marker USING jsonb_build_object('v', value);
+  RETURN CASE WHEN category <> 'N' THEN marker WHEN marker::numeric = value::numeric THEN marker END;
+EXCEPTION WHEN data_exception THEN
+  RETURN NULL;
+END $$;
+
+COMMENT ON FUNCTION scd._marker IS 'Internal: a value of the option unchanged as a column''s text, or NULL if the column cannot hold it.';

@@ -1,0 +1,57 @@
+CREATE OR REPLACE FUNCTION scd._rename_column(r scd._registry, given text, new_name text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  old_name text;
+  carried jsonb;
+  old_source text;
+  target regclass := scd._relation(r.schema_name, r.table_name);
+  ledger regclass := scd._relation(r.schema_name, scd._beside('_scd_', r.table_name));
+  journal regclass := scd._relation(r.schema_name, scd._beside('_scdlog_', r.table_name));
+  beside regclass;
+  option text;
+  renamed jsonb;
+BEGIN
+  PERFORM scd._hold_release(), scd._claim(r.dimension), scd._check_objects(r, false);
+  r := scd._lookup(format('%I.%I', r.schema_name, r.table_name), '{}');
+  old_name := scd._carried_column(r, given);
+  carried := (SELECT c FROM jsonb_array_elements(r.settled -> 'carried') c WHERE c ->> 'name' = old_name);
+  old_source := coalesce(carried ->> 'source', old_name);
+  IF (octet_length(regexp_replace(new_name, '^_', '__')) BETWEEN 1 AND 63) IS NOT TRUE THEN
+    PERFORM scd._raise('22023', 'new is not a column name of 1 to 63 bytes', NULL, 'Give the name that the source has now.');
+  ELSIF EXISTS (SELECT FROM scd._columns(target) WHERE name = new_name) THEN
+    PERFORM scd._raise('42701', format('dimension %s already has a column "%s"', r.dimension, new_name), NULL,
+                       'Choose another name, or rename that column first.');
+  ELSIF journal IS NULL THEN
+    PERFORM scd._raise('55000', format('dimension %s has no journal yet', r.dimension), NULL, 'Run "scd apply" as its owner.');
+  END IF;
+
+  EXECUTE format('ALTER TABLE %s RENAME %I TO %I', target, old_name, new_name);
+  FOR beside IN SELECT attrelid FROM pg_attribute
+                WHERE attrelid IN (ledger, journal) AND attname = regexp_replace(old_name, '^_', '__')
+  LOOP
+    EXECUTE format('ALTER TABLE %s RENAME %I TO %I', beside, regexp_replace(old_name, '^_', '__'), regexp_replace(new_name, '^_', '__'));
+  END LOOP;
+  EXECUTE format('UPDATE %s SET _columns = array_replace(_columns, %2$L, %3$L) WHERE %2$L = ANY (_columns)', ledger, old_name, new_name);
+  EXECUTE format('UPDATE %s SET _old = _old - %2$L || jsonb_build_object(%3$L, _old -> %2$L) WHERE _old ? %2$L', journal, old_name, new_name);
+  UPDATE scd.reject SET source_row = source_row - old_source || jsonb_build_object(new_name, source_row -> old_source)
+  WHERE dimension = r.dimension AND source_row ? old_source;
+
+  -- An option may spell the name in another case.
+  renamed := to_jsonb(r);
+  FOREACH option IN ARRAY '{key, track, overwrite, update_latest, ignore, fixed, sequence, missing_within, effective_at, loaded_at,
+                            deleted, incremental_by, distribute_by, unchanged, unknown_member, source_columns, table_columns}'::text[] LOOP
+    renamed := renamed || jsonb_build_object(option, CASE jsonb_typeof(renamed -> option)
+      WHEN 'string' THEN to_jsonb(scd._renamed(renamed ->> option, old_source, new_name, r))
+      WHEN 'array' THEN to_jsonb(ARRAY(SELECT scd._renamed(name, old_source, new_name, r)
+                                       FROM jsonb_array_elements_text(renamed -> option) name))
+      WHEN 'object' THEN (SELECT jsonb_object_agg(scd._renamed(key, old_source, new_name, r), value) FROM jsonb_each(renamed -> option))
+      END);
+  END LOOP;
+  PERFORM scd._register(jsonb_set(renamed, '{settled, carried}', (
+    SELECT jsonb_agg(CASE WHEN c = carried THEN c || jsonb_build_object('name', new_name, 'source', new_name) ELSE c END)
+    FROM jsonb_array_elements(r.settled -> 'carried') c)));
+  -- Plans have the old name, and the source may have changed in other ways too.
+  UPDATE scd._registry SET shape = NULL WHERE dimension = r.dimension;
+END $$;
+
+COMMENT ON FUNCTION scd._rename_column IS 'Internal: scd.rename_column.';

@@ -1,0 +1,33 @@
+CREATE OR REPLACE FUNCTION scd._set_read_rights(r scd._registry, given_role text, allowed boolean) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  reader regrole := scd._grantee(given_role);
+  ledger regclass := scd._relation(r.schema_name, scd._beside('_scd_', r.table_name));
+  change text := CASE WHEN allowed THEN 'GRANT %s ON %s TO %s' ELSE 'REVOKE %s ON %s FROM %s' END;
+  -- What validate reads of the ledger: keys and times, but no values.
+  columns text := (SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
+                   WHERE attrelid = ledger AND attnum > 0
+                     AND (attnum <= cardinality(r.key) OR attname IN ('_at', '_kind', '_version_from')));
+BEGIN
+  PERFORM scd._check_objects(scd._owned(r), false);
+  IF reader = scd._owner(r.schema_name, r.table_name) THEN
+    RETURN;
+  ELSIF NOT allowed AND EXISTS (SELECT FROM pg_class, aclexplode(relacl)
+                                WHERE oid = ledger AND grantee = reader AND privilege_type = 'INSERT') THEN
+    PERFORM scd._raise('55000', format('role %s may merge dimension %s, which takes reading it', reader, r.dimension),
+                       NULL, 'Call scd.revoke_merge first.');
+  END IF;
+
+  EXECUTE format(change, 'SELECT', scd._relation(r.schema_name, r.table_name), reader);
+  EXECUTE format(change, 'SELECT (' || columns || ')', ledger, reader);
+  IF allowed AND NOT has_schema_privilege(reader, r.schema_name, 'USAGE') THEN
+    EXECUTE format(change, 'USAGE', format('SCHEMA %I', r.schema_name), reader);
+    -- GRANT only warns when the grantor lacks the right.
+    IF NOT has_schema_privilege(reader, r.schema_name, 'USAGE') THEN
+      PERFORM scd._raise('42501', format('cannot give role %s all that dimension %s needs', reader, r.dimension), NULL,
+                         format('The schema''s owner must first run GRANT USAGE ON SCHEMA %I TO %s.', r.schema_name, reader));
+    END IF;
+  END IF;
+END $$;
+
+COMMENT ON FUNCTION scd._set_read_rights IS 'Internal: scd.grant_read and scd.revoke_read.';
