@@ -104,6 +104,11 @@ public final class Definer {
   }
 
   private void checkTarget() throws SQLException {
+    if (options.distributeBy() != null) {
+      throw Refusal.badOption(
+          "dimension " + options.label() + " cannot be distributed",
+          "Omit distribute_by. A local dimension may have a distributed source and facts.");
+    }
     TableName table = options.table();
     String kind = catalog.kind(table);
     if (table.schema().startsWith("pg_")
