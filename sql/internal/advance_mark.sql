@@ -8,6 +8,8 @@ DECLARE
   fresh boolean := current_setting('transaction_isolation') NOT IN ('repeatable read', 'serializable');
   running text[];
   prepared text[];
+  -- Stands for this transaction's snapshot, which is blind even to writers that have ended since.
+  blind text[] := CASE WHEN NOT fresh THEN ARRAY['snapshot ' || pg_current_xact_id()] END;
   ripe boolean;
 BEGIN
   -- pg_locks shows every role's transactions, also those that have written nothing yet.
@@ -21,19 +23,19 @@ BEGIN
   prepared := ARRAY(SELECT transaction::text FROM pg_prepared_xacts WHERE database = current_database());
 
   IF p.next_mark IS NOT NULL THEN
-    ripe := p.awaited = '{}';
+    ripe := NOT EXISTS (SELECT FROM unnest(p.awaited) a WHERE a !~ '^snapshot' OR a = ANY (blind));
     -- An awaited transaction that is gone may have been prepared, under another name.
     p.awaited := ARRAY(SELECT t FROM unnest(running || prepared) t
                        WHERE t = ANY (p.awaited)
-                          OR t = ANY (prepared) AND EXISTS (SELECT FROM unnest(p.awaited) a WHERE a ~ ':'));
-    IF ripe OR fresh AND p.awaited = '{}' THEN
+                          OR t = ANY (prepared) AND EXISTS (SELECT FROM unnest(p.awaited) a WHERE a ~ ':')) || blind;
+    IF ripe OR p.awaited = '{}' THEN
       p.mark := p.next_mark;
       p.next_mark := NULL;
     END IF;
   END IF;
   IF p.next_mark IS NULL AND highest <> '' THEN
-    p.awaited := running || prepared;
-    IF fresh AND p.awaited = '{}' THEN
+    p.awaited := running || prepared || blind;
+    IF p.awaited = '{}' THEN
       p.mark := highest;
     ELSE
       p.next_mark := highest;

@@ -18,6 +18,12 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
                      FROM pg_roles WHERE oid = reader)
                     AND EXISTS (SELECT FROM pg_policy WHERE polrelid = t.oid
                                   AND pg_get_expr(polqual, polrelid) ~* 'current_user|session_user|current_role|has_role') END)
+    -- What a function reads is in no catalog, and it reads as the caller.
+    OR EXISTS (SELECT FROM used
+               JOIN pg_rewrite r ON r.ev_class = used.relation
+               JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refclassid = 'pg_proc'::regclass
+               JOIN pg_proc f ON f.oid = d.refobjid AND f.proretset AND NOT f.prosecdef
+               HAVING CASE WHEN count(*) > 0 THEN scd._meets_policy(source) END)
 $$;
 
 COMMENT ON FUNCTION scd._hides_rows IS 'Internal: whether row security may show the caller other rows of a source than other roles.';

@@ -7,9 +7,11 @@ BEGIN
   END IF;
   PERFORM scd._may_merge(wanted);
   UPDATE scd._progress p
-  SET table_oid = scd._relation(schema_name, table_name), home_oid = 'scd._all_progress'::regclass,
-      table_owner = coalesce(pg_get_userbyid(scd._owner(schema_name, table_name)), table_owner)
-  FROM scd._registry r
+  -- Another role's table of that name must not become the dimension by this.
+  SET table_oid = CASE WHEN s.table_owner IS NULL THEN scd._relation(schema_name, table_name) END,
+      home_oid = 'scd._all_progress'::regclass,
+      table_owner = coalesce(s.table_owner, pg_get_userbyid(scd._owner(schema_name, table_name)), p.table_owner)
+  FROM scd._registry r LEFT JOIN scd._stranger s USING (schema_name, table_name)
   WHERE p.dimension = wanted AND r.dimension = wanted;
 END $$;
 

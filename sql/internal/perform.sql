@@ -29,6 +29,8 @@ BEGIN
     PERFORM scd._hold(r.source_schema, r.source_name, false) WHERE reads_source;
     PERFORM scd._hold(r.schema_name, r.table_name, writes);
     PERFORM scd._hold(r.schema_name, scd._beside('_scd_', r.table_name), true) WHERE writes;
+    PERFORM scd._hold(r.schema_name, scd._beside('_scdlog_', r.table_name), writes)
+    WHERE writes OR operation IN ('changes', 'as_known_at');
     PERFORM scd._check_snapshot(r.dimension);
   END IF;
   shape := scd._shape(r);
@@ -44,6 +46,8 @@ BEGIN
   END IF;
   PERFORM set_config('TimeZone', r.time_zone, true),
           set_config('search_path', scd._trusted_path(path, scd._owner(r.schema_name, r.table_name)), true);
+  -- For our own routines, which reset the path, to read the source under.
+  PERFORM set_config('scd.plan_path', current_setting('search_path'), true);
 
   result := scd._engine_run(r.dimension, operation, arguments::text);
   RETURN QUERY EXECUTE CASE WHEN pg_typeof(result_type) = 'jsonb'::regtype

@@ -20,7 +20,7 @@ BEGIN
                               WHEN target THEN attname = ANY (r.table_columns) OR attgenerated <> '' ELSE true END
           UNION ALL
           SELECT target, extnamespace::regnamespace::text FROM pg_extension
-          WHERE extname = 'pgcrypto' AND r.layout = 'databricks') shape (attrelid, line));
+          WHERE extname = 'pgcrypto' AND r.layout = 'databricks' AND r.settled -> 'service' ? 'hash') shape (attrelid, line));
 END $$;
 
 COMMENT ON FUNCTION scd._shape IS
