@@ -1,5 +1,5 @@
 -- A volatile function keeps the CTE from being inlined, and so shows as a node of its own.
-CREATE OR REPLACE FUNCTION scd._rereadable(source regclass) RETURNS boolean
+CREATE OR REPLACE FUNCTION scd._rereadable(source text) RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
   plan jsonb;

@@ -13,7 +13,11 @@ BEGIN
     FROM (SELECT attrelid,
                  concat_ws(' ', array_position(ARRAY[source, target, ledger, journal], attrelid), to_json(attname),
                            format_type(atttypid, atttypmod), attcollation::regcollation,
-                           CASE WHEN attrelid = target THEN ROW(atthasdef, attidentity, attgenerated) END) COLLATE "C"
+                           CASE WHEN attrelid = target THEN ROW(atthasdef, attidentity, attgenerated) END,
+                           -- Another sequence may be behind the table's rows.
+                           CASE WHEN attrelid = target AND attname = r.settled #>> '{service, surrogate}'
+                                THEN (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
+                                      WHERE adrelid = attrelid AND adnum = attnum) END) COLLATE "C"
           FROM pg_attribute
           WHERE attrelid IN (source, target, ledger, journal) AND attnum > 0 AND NOT attisdropped
             AND CASE attrelid WHEN source THEN coalesce(attname = ANY (r.source_columns), true)

@@ -1,11 +1,14 @@
 -- Only where dropping and building again loses nothing: the indexes have no comment, tablespace,
 -- setting or dependent, and the table has no trigger or foreign key that could need them.
-CREATE OR REPLACE FUNCTION scd._suspend_indexes(target regclass) RETURNS text
+CREATE OR REPLACE FUNCTION scd._suspend_indexes(named text) RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+  target regclass;
   drops text;
   builds text;
 BEGIN
+  -- A cast could not read the escapes of a name with a line break.
+  EXECUTE format('SELECT typrelid FROM pg_type WHERE oid = pg_typeof(NULL::%s)', named) INTO target;
   SELECT string_agg(CASE WHEN k.oid IS NULL THEN format('DROP INDEX %s;', i.indexrelid::regclass)
                          ELSE format('ALTER TABLE %s DROP CONSTRAINT %I;', target, k.conname) END, ' '),
          string_agg(CASE WHEN k.oid IS NULL THEN pg_get_indexdef(i.indexrelid) || ';'

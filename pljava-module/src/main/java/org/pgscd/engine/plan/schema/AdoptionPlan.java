@@ -136,8 +136,8 @@ record AdoptionPlan(DimensionSql db) {
   Step allowNull(String column) {
     String table = Sql.name(db.options().table());
     return new Step.When(
-        "EXISTS (SELECT FROM pg_attribute WHERE attrelid = %s::regclass AND attname = %s AND attnotnull)"
-            .formatted(Sql.literal(table), Sql.literal(column)),
+        "EXISTS (SELECT FROM pg_attribute WHERE attrelid = %s AND attname = %s AND attnotnull)"
+            .formatted(TablePlan.oid(db.options().table()), Sql.literal(column)),
         List.of(
             new Step.Run(
                 "Let the column be NULL.",

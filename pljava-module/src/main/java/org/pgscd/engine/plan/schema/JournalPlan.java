@@ -33,10 +33,10 @@ public record JournalPlan(DimensionSql db) {
                            concat((SELECT string_agg(format('GRANT %s ON %s TO %s;', privilege_type, ${journal name},
                                                             coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC')), ' ')
                                    FROM aclexplode(relacl) WHERE grantee <> relowner)) AS grants
-                    FROM pg_class WHERE oid = ${ledger name}::regclass
+                    FROM pg_class WHERE oid = ${ledger name}
                     """)
                 .with("journal name", Sql.literal(table))
-                .with("ledger name", Sql.literal(Sql.name(dimension.ledger().name())))),
+                .with("ledger name", TablePlan.oid(dimension.ledger().name()))),
         new Step.Run(
             "Create the journal.",
             db.sql(

@@ -95,8 +95,8 @@ public record LedgerPlan(DimensionSql db) {
         .then(
             new Step.Let(
                 "List the indexes of format 1.",
-                sql("SELECT coalesce('DROP INDEX ' || string_agg(indexrelid::regclass::text, ', '), '') AS drops FROM pg_index WHERE indrelid = ${name}::regclass")
-                    .with("name", Sql.literal(Sql.name(db.dimension().ledger().name())))))
+                sql("SELECT coalesce('DROP INDEX ' || string_agg(indexrelid::regclass::text, ', '), '') AS drops FROM pg_index WHERE indrelid = ${name}")
+                    .with("name", TablePlan.oid(db.dimension().ledger().name()))))
         .then(
             new Step.Run(
                 "Add the columns of format 2.",

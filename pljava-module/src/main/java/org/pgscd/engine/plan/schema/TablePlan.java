@@ -19,6 +19,7 @@ import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.Site;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
+import org.pgscd.engine.definition.TableName;
 import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
@@ -221,14 +222,19 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
                 FROM pg_depend d
                 JOIN pg_rewrite r ON d.classid = 'pg_rewrite'::regclass AND r.oid = d.objid
                 JOIN pg_attribute a ON a.attrelid = d.refobjid AND a.attnum = d.refobjsubid
-                WHERE a.attrelid = ${table}::regclass AND a.attname = ${column}
+                WHERE a.attrelid = ${table} AND a.attname = ${column}
                 HAVING count(*) > 0
                 """)
-                .with("table", Sql.literal(table()))
+                .with("table", oid(declaration.options().table()))
                 .with("column", Sql.literal(carried.name()))
                 .toString(),
             "Drop the view, run " + change.sql() + ", and create the view again."),
         change);
+  }
+
+  /** A table as a regclass. A cast could not read the escapes of a name with a line break. */
+  public static String oid(TableName table) {
+    return "scd._relation(" + Sql.literal(table.schema()) + ", " + Sql.literal(table.name()) + ")";
   }
 
   private Step.Run alter(String change) {

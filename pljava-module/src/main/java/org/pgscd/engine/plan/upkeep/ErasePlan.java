@@ -68,6 +68,7 @@ public record ErasePlan(DimensionSql db) {
     return steps
         .then(blankLedger(attributes))
         .then(writes.update("Blank the key's rows.", blankedRows(attributes), attributes, false))
+        .then(refuseSurvivors(attributes))
         .then(blankJournal(attributes))
         .then(blankLogs())
         .then(writes.end("erase"))
@@ -126,11 +127,11 @@ public record ErasePlan(DimensionSql db) {
                 """
                 SELECT format('There is no replacement for: %s.', string_agg(attname, ', ' ORDER BY attnum)) AS detail
                 FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
-                WHERE attrelid = ${table}::regclass AND (attnotnull OR t.typnotnull) AND attname = ANY (${names})
+                WHERE attrelid = ${table} AND (attnotnull OR t.typnotnull) AND attname = ANY (${names})
                   AND (@columns = '{}' OR attname = ANY (@columns::text[])) AND @replacement::jsonb ->> attname::text IS NULL
                 HAVING count(*) > 0
                 """)
-            .with("table", Sql.literal(Sql.name(db.options().table())))
+            .with("table", TablePlan.oid(db.options().table()))
             .with("names", Sql.array(attributes.stream().map(Attribute::name).toList()))
             .toString(),
         "Give each a value in replacement, or leave it out of columns.");
@@ -227,6 +228,21 @@ public record ErasePlan(DimensionSql db) {
         .with("differing", Sql.any(differing));
   }
 
+  private List<Step> refuseSurvivors(List<Attribute> attributes) {
+    return List.of(
+        db.venue()
+            .count(
+                "Count the rows that a trigger kept as they were.",
+                "SELECT count(*) AS survivors FROM (" + blankedRows(attributes) + ") s",
+                List.of("survivors")),
+        db.raiseIf(
+            "@@survivors > 0",
+            SqlState.WRONG_STATE,
+            "a trigger on " + db.named() + " keeps values from being erased",
+            "format('Triggers: %s.', @triggers)",
+            "Disable it for this transaction, with ALTER TABLE ... DISABLE TRIGGER."));
+  }
+
   /**
    * An old hash or generated value could give the erased ones away, so rows show their present
    * ones.
@@ -291,8 +307,11 @@ public record ErasePlan(DimensionSql db) {
                             .map(
                                 part ->
                                     Sql.literal(Alias.workName(part.name()))
-                                        + ", r.source_row -> "
-                                        + Sql.literal(part.carried().source()))
+                                        + ", scd._fitted(r.source_row -> "
+                                        + Sql.literal(part.carried().source())
+                                        + ", "
+                                        + Sql.literal(part.column().baseType())
+                                        + ")")
                             .toList())
                     + ")) k ("
                     + db.columns(key).definitions()
