@@ -40,6 +40,7 @@ class OldLedgersTest {
       try (Client client = made.connect()) {
         fill(old, host, client, made.url());
       }
+      made.run("CREATE PUBLICATION everything FOR ALL TABLES");
       List<String> rows = rows(made);
       String dump = folder.resolve("dump").toString();
       Dumps.run("pg_dump", "-Fc", "-f", dump, made.url());

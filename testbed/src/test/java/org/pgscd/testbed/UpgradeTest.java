@@ -109,6 +109,7 @@ class UpgradeTest {
         }
         rows = EveryShape.rows(etl);
         before = etl.run(kept);
+        admin.run("CREATE PUBLICATION everything FOR ALL TABLES");
 
         assertThat(Cli.at(url, "upgrade", "--dry-run").orThrow())
             .contains("Would install pgscd", "FUNCTION scd.define")
