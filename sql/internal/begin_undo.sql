@@ -25,6 +25,10 @@ BEGIN
   ELSIF retry IS NOT NULL AND r.missing_within IS NOT NULL THEN
     PERFORM scd._raise('55000', cannot, format('Run %s loaded one of its scopes again, with the same as_of.', retry),
                        'Undo that run first.');
+  ELSIF EXISTS (SELECT FROM scd._extract e JOIN scd.run USING (dimension, run_id)
+                WHERE dimension = label AND e.run_time = change.run_time AND run_id > undone AND rejected > 0) THEN
+    PERFORM scd._raise('55000', cannot, format('Run %s corrected only part of it, with the same as_of: it rejected rows.', retry),
+                       'Undo that run first.');
   END IF;
 
   undone_time := change.run_time;

@@ -11,57 +11,57 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The rules that turn a key's winners into versions. It shares nothing with the engine. */
+/** The rules that turn a key's observations into versions. It shares nothing with the engine. */
 final class History {
   private final Setup setup;
-  private final Observed observed;
+  private Observed observed;
   private final Set<Long> adoptedStarts = new HashSet<>();
   private Set<Mark> shown = Set.of();
-  private Long olderThanColumn;
   private Long earliestFact;
 
   History(Setup setup) {
     this.setup = setup;
-    observed = new Observed(setup);
+    observed = Observed.of(setup);
   }
 
-  /** Takes the key's rows of one run, and returns how many are rejected as stale. */
-  int observe(List<Row> rows, long runTime) {
-    List<Version> versions = realVersions();
-    Version open = versions.isEmpty() || last(versions).end() != null ? null : last(versions);
-    if (open != null && !rows.isEmpty() && isStale(rows.get(0), open)) {
-      return rows.size();
+  /** Takes what a run says of the key, and returns how many of its rows are rejected as stale. */
+  int observe(Load load) {
+    if (!load.rows().isEmpty() && isStale(load.rows().get(0))) {
+      return load.rows().size();
     }
-    observed.observe(rows, runTime, open != null);
+    observed.observe(load);
+    merged();
     return 0;
   }
 
-  private boolean isStale(Row row, Version open) {
-    if (!(setup.history()
-        && setup.dated()
-        && setup.closes()
-        && setup.loaded() == Setup.Loaded.NONE
-        && row.live())) {
+  private boolean isStale(Row row) {
+    if (!(setup.history() && setup.dated() && setup.closes() && setup.loaded() == Setup.Loaded.NONE && row.live())) {
       return false;
     }
-    Row current = new Row(0, 0, null, open.values());
-    boolean fills =
-        current.get("x") == null && olderThanColumn != null && open.start() <= olderThanColumn;
-    return row.time() <= observed.winners().lastKey()
-        && !(row.tracksAs(current) && (fills || Objects.equals(row.get("x"), current.get("x"))));
+    List<Seen> standing = standing();
+    if (standing.isEmpty() || !last(standing).row().live() || row.time() > last(standing).at()) {
+      return false;
+    }
+    Row current = last(standing).row();
+    boolean unfilled = Row.LACKING.equals(last(inherited()).row().get("x")) && current.get("x") == null;
+    return Stream.of("a", "b", "x")
+        .filter(column -> !Row.UNSTATED.equals(row.get(column)) && !(column.equals("x") && unfilled))
+        .anyMatch(column -> !Objects.equals(row.get(column), current.get(column)));
   }
 
+  /** Forgets all but what the rows of the dimension show. */
   void adopt() {
     List<Version> versions = realVersions();
-    observed.replaceWith(versions);
-    versions.forEach(version -> adoptedStarts.add(version.start()));
+    observed = Observed.of(setup);
+    for (Version version : versions) {
+      Integer scope = setup.scoped() ? version.values().get(1) : null;
+      observed.adopt(new Seen(version.start(), new Row(0, version.start(), null, version.values(), scope), Seen.How.ROW));
+      if (version.endsInDeletion()) {
+        observed.adopt(Seen.absence(version.end()));
+      }
+      adoptedStarts.add(version.start());
+    }
     merged();
-  }
-
-  void addColumn() {
-    List<List<Observed.Seen>> live =
-        stretches().stream().filter(stretch -> stretch.get(0).row().live()).toList();
-    olderThanColumn = live.isEmpty() ? null : setup.cut(last(live).get(0).at());
   }
 
   /** Infers a member, if the key has never been observed. */
@@ -81,46 +81,29 @@ final class History {
   }
 
   private List<Version> realVersions() {
-    List<List<Observed.Seen>> stretches = stretches();
-    List<Row> live =
-        stretches.stream().flatMap(List::stream).map(Observed.Seen::row).filter(Row::live).toList();
+    List<List<Seen>> stretches = stretches();
+    List<Row> live = stretches.stream().flatMap(List::stream).map(Seen::row).filter(Row::live).toList();
     if (live.isEmpty()) {
       return List.of();
     }
     Row first = live.get(0);
     Row newest = last(live);
     if (!setup.history()) {
-      List<Integer> values =
-          Arrays.asList(
-              newest.get("a"),
-              newest.get("b"),
-              newest.get("o"),
-              newest.get("u"),
-              first.get("i"),
-              first.get("f"),
-              null);
+      List<Integer> values = newest.with("i", first.get("i")).with("f", first.get("f")).values();
       return List.of(new Version(0, last(last(stretches)).row().live() ? null : 1L, false, values));
     }
     List<Version> versions = new ArrayList<>();
     for (int i = 0; i < stretches.size(); i++) {
       Row opening = stretches.get(i).get(0).row();
-      Row closing = last(stretches.get(i)).row();
       if (opening.live()) {
-        Observed.Seen next = i + 1 < stretches.size() ? stretches.get(i + 1).get(0) : null;
+        Seen next = i + 1 < stretches.size() ? stretches.get(i + 1).get(0) : null;
         long start = setup.cut(stretches.get(i).get(0).at());
         versions.add(
             new Version(
                 versions.isEmpty() && !adoptedStarts.contains(start) ? firstStart(start) : start,
                 next == null ? null : setup.cut(next.at()),
                 next != null && !next.row().live(),
-                Arrays.asList(
-                    opening.get("a"),
-                    opening.get("b"),
-                    newest.get("o"),
-                    closing.get("u"),
-                    opening.get("i"),
-                    first.get("f"),
-                    closing.get("x"))));
+                opening.with("o", newest.get("o")).with("u", last(stretches.get(i)).row().get("u")).with("f", first.get("f")).values()));
       }
     }
     return versions;
@@ -130,80 +113,78 @@ final class History {
     return Math.min(setup.hasMin() ? Setup.MIN : own, earliestFact == null ? own : earliestFact);
   }
 
-  private List<List<Observed.Seen>> stretches() {
-    NavigableMap<Long, Observed.Seen> standing = new TreeMap<>();
-    observed.winners().values().forEach(seen -> standing.put(setup.cut(seen.at()), seen));
-    List<List<Observed.Seen>> stretches = new ArrayList<>();
-    standing.forEach(
-        (start, seen) -> {
-          List<Observed.Seen> current = stretches.isEmpty() ? null : last(stretches);
-          boolean continues = current != null && continues(current, seen.row());
-          if (continues && !adoptedStarts.contains(start)) {
-            current.add(seen);
-            return;
-          }
-          // An equal observation does not move an adopted row's start, unless it has a row of its
-          // own.
-          if (continues
-              && current.stream()
-                  .noneMatch(
-                      earlier ->
-                          adoptedStarts.contains(setup.cut(earlier.at())) || hadRow(earlier))) {
-            stretches.remove(stretches.size() - 1);
-          }
-          stretches.add(new ArrayList<>(List.of(seen)));
-        });
-    // Filling in the new column can make a stretch equal to the one before.
-    for (int i = stretches.size() - 1; i > 0; i--) {
-      Row earlier = last(stretches.get(i - 1)).row();
-      Row later = last(stretches.get(i)).row();
-      if (earlier.tracksAs(later)
-          && later.get("x") != null
-          && later.get("x").equals(earlier.get("x"))) {
-        stretches.get(i - 1).addAll(stretches.remove(i));
+  /** A value that is not stated is the previous one; NULL if there is none, or after a deletion. */
+  private List<Seen> inherited() {
+    List<Seen> all = new ArrayList<>();
+    for (Seen seen : observed.inOrder()) {
+      Row row = seen.row();
+      for (String column : Row.COLUMNS) {
+        if (row.live() && Row.UNSTATED.equals(row.get(column))) {
+          Integer previous = all.isEmpty() || !last(all).row().live() ? null : last(all).row().get(column);
+          row = row.with(column, Row.LACKING.equals(previous) ? null : previous);
+        }
       }
+      all.add(new Seen(seen.at(), row, seen.how()));
     }
-    return stretches;
+    return all;
   }
 
-  private boolean hadRow(Observed.Seen seen) {
-    return marks(seen).anyMatch(shown::contains);
+  /** The last observation of each slot. One older than x has it from the one before in its version, else from the first that has it. */
+  private List<Seen> standing() {
+    NavigableMap<Long, Seen> slots = new TreeMap<>();
+    inherited().forEach(seen -> slots.put(setup.cut(seen.at()), seen));
+    List<Seen> standing = new ArrayList<>(slots.values());
+    for (int i = 0; i < standing.size(); i++) {
+      Row row = standing.get(i).row();
+      if (row.live() && Row.LACKING.equals(row.get("x"))) {
+        boolean continues = i > 0 && standing.get(i - 1).row().tracksAs(row);
+        Integer x =
+            continues
+                ? standing.get(i - 1).row().get("x")
+                : standing.stream().skip(i).map(Seen::row).takeWhile(row::tracksAs).filter(later -> !Row.LACKING.equals(later.get("x")))
+                    .findFirst().map(later -> later.get("x")).orElse(null);
+        standing.set(i, new Seen(standing.get(i).at(), row.with("x", x), standing.get(i).how()));
+      }
+    }
+    return standing;
+  }
+
+  private List<List<Seen>> stretches() {
+    List<List<Seen>> stretches = new ArrayList<>();
+    for (Seen seen : standing()) {
+      List<Seen> current = stretches.isEmpty() ? null : last(stretches);
+      boolean continues =
+          current != null && last(current).row().tracksAs(seen.row()) && Objects.equals(last(current).row().get("x"), seen.row().get("x"));
+      if (continues && !adoptedStarts.contains(setup.cut(seen.at()))) {
+        current.add(seen);
+        continue;
+      }
+      // An equal observation does not move an adopted row's start, unless it has a row of its own.
+      if (continues && current.stream().noneMatch(earlier -> adoptedStarts.contains(setup.cut(earlier.at())) || marks(earlier).anyMatch(shown::contains))) {
+        stretches.remove(stretches.size() - 1);
+      }
+      stretches.add(new ArrayList<>(List.of(seen)));
+    }
+    return stretches;
   }
 
   private sealed interface Mark {}
 
   private record Place(long start, List<Integer> tracked) implements Mark {}
 
-  private record Stated(Row row) implements Mark {}
+  private record Stated(long time, Long loaded) implements Mark {}
 
-  /** A soft delete can move an observation, which then takes its row along. */
-  private Stream<Mark> marks(Observed.Seen seen) {
+  /** A soft delete or a sequence can move an observation, which then takes its row along. */
+  private Stream<Mark> marks(Seen seen) {
     Mark place = new Place(setup.cut(seen.at()), seen.row().values().subList(0, 2));
-    return setup.softDeletes(Setup.Loaded.TIME)
-        ? Stream.of(place, new Stated(seen.row()))
-        : Stream.of(place);
+    return setup.softDeletes(Setup.Loaded.TIME) ? Stream.of(place, new Stated(seen.row().time(), seen.row().loaded())) : Stream.of(place);
   }
 
   /** Notes which observations have a row, now that a merge has written them. */
-  void merged() {
-    shown =
-        stretches().stream()
-            .flatMap(List::stream)
-            .filter(seen -> seen.row().live())
-            .flatMap(this::marks)
-            .collect(Collectors.toSet());
-  }
-
-  private boolean continues(List<Observed.Seen> stretch, Row row) {
-    Row previous = last(stretch).row();
-    if (!row.tracksAs(previous)) {
-      return false;
+  private void merged() {
+    if (!adoptedStarts.isEmpty()) {
+      shown = stretches().stream().flatMap(List::stream).filter(seen -> seen.row().live()).flatMap(this::marks).collect(Collectors.toSet());
     }
-    boolean fills =
-        previous.get("x") == null
-            && olderThanColumn != null
-            && setup.cut(stretch.get(0).at()) <= olderThanColumn;
-    return fills || Objects.equals(previous.get("x"), row.get("x"));
   }
 
   private static <T> T last(List<T> list) {

@@ -21,11 +21,14 @@ import org.pgscd.testbed.Warehouse;
 class HistoryPropertiesTest {
   private static final int KEYS = Integer.getInteger("scd.keys", 30);
 
-  private Warehouse warehouse;
+  private static final long SEED = Long.getLong("scd.seed", 0);
+
+ private Warehouse warehouse;
 
   @Provide
   Arbitrary<Long> seeds() {
-    return Arbitraries.randomValue(Random::nextLong);
+    // -Dscd.seed gives another series of trials, and -Dscd.trial only that one.
+ return Arbitraries.randomValue(random -> Long.getLong("scd.trial", random.nextLong() + SEED * 1_000_003));
   }
 
   @AddLifecycleHook(NeedsPlJava.class)

@@ -10,8 +10,6 @@ import java.util.Random;
 
 /** Makes the runs of a trial: few times and few values, so that they collide often. */
 final class Loads {
-  private static final int TIMES = 9;
-
   private final Setup setup;
   private final Random random;
   private final int keys;
@@ -26,12 +24,15 @@ final class Loads {
     this.keys = keys;
   }
 
+  /** Rows that are sent again have the column too, as NULL. */
   void addColumn() {
     hasNewColumn = true;
+    sent.replaceAll(row -> row.live() ? row.with("x", null) : row);
+    latest.replaceAll((key, row) -> row.live() ? row.with("x", null) : row);
   }
 
   long randomTime() {
-    return random.nextInt(TIMES) * 8L * Setup.HOUR;
+    return random.nextInt(setup.deep() ? 150 : 9) * 8L * Setup.HOUR;
   }
 
   /** Sometimes that of the run before, which this one then corrects. */
@@ -46,20 +47,21 @@ final class Loads {
   /** Rows with no ties. Some runs are plain, since a first load of such rows has its own path. */
   List<Row> nextRows() {
     boolean plain = random.nextInt(3) == 0;
-    boolean resends = setup.dated() && !setup.closes() && random.nextInt(5) == 0;
-    int most = setup.dated() && !setup.closes() ? 1 + random.nextInt(4) : 1;
+    boolean several = setup.sequenced() || (setup.dated() && !setup.closes());
+    boolean resends = several && random.nextInt(5) == 0;
+    int most = setup.deep() && sent.isEmpty() ? 40 : several ? 1 + random.nextInt(4) : 1;
+    List<Integer> scopes = List.of(List.of(1), List.of(2), List.of(1, 2)).get(random.nextInt(3));
     Map<List<Object>, Row> rows = new LinkedHashMap<>();
     if (resends && !plain) {
       sent.forEach(row -> rows.put(identity(row), row));
     }
     for (int key = 0; key < keys; key++) {
-      for (int n = random.nextInt(4) < (resends ? 3 : 1) ? 0 : 1 + random.nextInt(most);
-          n > 0;
-          n--) {
+      for (int n = random.nextInt(4) < (resends ? 3 : 1) ? 0 : 1 + random.nextInt(most); n > 0; n--) {
         Row row = row(key, plain);
-
-        rows.put(plain ? List.of(key, setup.cut(row.time())) : identity(row), row);
-        latest.put(key, row);
+        if (!setup.scoped() || scopes.contains(row.scope())) {
+          rows.put(plain && !setup.sequenced() ? List.of(key, setup.cut(row.time())) : identity(row), row);
+          latest.put(key, row);
+        }
       }
     }
     List<Row> batch = new ArrayList<>(rows.values());
@@ -73,42 +75,43 @@ final class Loads {
 
   /** Two different rows with the same identity would be a tie. */
   private List<Object> identity(Row row) {
-    boolean soft = setup.softDeletes(Setup.Loaded.NONE) || setup.softDeletes(Setup.Loaded.TIME);
-    return List.of(row.key(), row.time(), row.rank(), soft && row.live());
+    boolean bothKinds = setup.softDeletes(Setup.Loaded.NONE) || setup.softDeletes(Setup.Loaded.TIME) || setup.deletes() == Setup.Deletes.TIME;
+    return setup.sequenced() ? List.of(row.key(), row.rank()) : List.of(row.key(), row.time(), row.rank(), bothKinds && row.live());
   }
 
   private Row row(int key, boolean plain) {
     Row before = latest.get(key);
-    if (before != null && !plain && random.nextInt(4) == 0) {
+    boolean endsBeforeRun = !setup.dated() && setup.deletes() == Setup.Deletes.TIME;
+    if (before != null && !plain && !endsBeforeRun && random.nextInt(4) == 0) {
       List<Row> own = sent.stream().filter(row -> row.key() == key).toList();
       return own.isEmpty() || random.nextBoolean() ? before : own.get(random.nextInt(own.size()));
     }
-    long time =
-        before != null && random.nextInt(3) == 0
-            ? before.time() + random.nextInt(2) * 8L * Setup.HOUR
-            : randomTime();
-    Long loaded =
-        setup.loaded() == Setup.Loaded.NONE || random.nextInt(8) == 0
-            ? null
-            : randomTime() + 2 * Setup.HOUR;
-    if (setup.deletes() && !plain && random.nextInt(5) == 0) {
-      return new Row(key, time, loaded, null);
+    long time = before != null && random.nextInt(3) == 0 ? before.time() + random.nextInt(2) * 8L * Setup.HOUR : randomTime();
+    Long loaded = setup.loaded() == Setup.Loaded.NONE || random.nextInt(8) == 0 ? null : randomTime() + 2 * Setup.HOUR;
+    if (setup.sequenced()) {
+      loaded = setup.deep() ? time / Setup.HOUR + random.nextInt(9) : random.nextInt(14);
+    }
+    Integer scope = !setup.scoped() ? null : before != null && random.nextInt(4) > 0 ? before.scope() : Integer.valueOf(1 + random.nextInt(2));
+    if (setup.deletes() != Setup.Deletes.NONE && !(plain && random.nextInt(4) > 0) && random.nextInt(setup.deep() ? 20 : 5) == 0) {
+      return new Row(key, endsBeforeRun ? runTime - 4 * Setup.HOUR : time, loaded, null, scope);
     }
     List<Integer> values = new ArrayList<>();
     for (String column : Row.COLUMNS) {
-      boolean exists =
-          "ab".contains(column)
-              || setup.roles().contains(column)
-              || (column.equals("x") && hasNewColumn);
-      int drawn = random.nextInt(column.equals("b") ? 2 : 3);
-      Integer fresh = drawn == 0 ? null : drawn;
-      values.add(
-          !exists
-              ? null
-              : before != null && before.live() && random.nextInt(column.equals("a") ? 2 : 4) > 0
-                  ? before.get(column)
-                  : fresh);
+      values.add(column.equals("b") && setup.scoped() ? scope : value(column, before));
     }
-    return new Row(key, time, loaded, values);
+    return new Row(key, time, loaded, values, scope);
+  }
+
+  private Integer value(String column, Row before) {
+    if (column.equals("x") && !hasNewColumn) {
+      return Row.LACKING;
+    } else if (!"abx".contains(column) && !setup.roles().contains(column)) {
+      return null;
+    } else if (setup.inherits() && random.nextInt(4) == 0) {
+      return Row.UNSTATED;
+    }
+    int drawn = random.nextInt(column.equals("b") ? 2 : 3);
+    int oneIn = setup.deep() && "ab".contains(column) ? 25 : column.equals("a") ? 2 : 4;
+    return before != null && before.live() && random.nextInt(oneIn) > 0 ? before.get(column) : drawn == 0 ? null : Integer.valueOf(drawn);
   }
 }

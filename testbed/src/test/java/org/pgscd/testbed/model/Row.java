@@ -1,15 +1,24 @@
 package org.pgscd.testbed.model;
 
+import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A source row. Its values are, in order: a and b (tracked), o, u, i, f, and x (tracked, once
- * added).
+ * A source row. Its values are, in order: a and b (tracked), o, u, i, f, and x (tracked, once added).
  *
+ * @param time its effective_at, or the time in deleted
+ * @param loaded its loaded_at, or its position in the sequence
  * @param values null for a deletion
+ * @param scope its b, where that is the scope
  */
-record Row(int key, long time, Long loaded, List<Integer> values) {
+record Row(int key, long time, Long loaded, List<Integer> values, Integer scope) {
   static final List<String> COLUMNS = List.of("a", "b", "o", "u", "i", "f", "x");
+
+  /** The value that means "unchanged". */
+  static final Integer UNSTATED = -1;
+
+  /** The x of a row that is older than that column. */
+  static final Integer LACKING = -2;
 
   boolean live() {
     return values != null;
@@ -17,6 +26,16 @@ record Row(int key, long time, Long loaded, List<Integer> values) {
 
   Integer get(String column) {
     return values.get(COLUMNS.indexOf(column));
+  }
+
+  Row with(List<Integer> others) {
+    return new Row(key, time, loaded, others, scope);
+  }
+
+  Row with(String column, Integer value) {
+    List<Integer> others = new ArrayList<>(values);
+    others.set(COLUMNS.indexOf(column), value);
+    return with(others);
   }
 
   boolean tracksAs(Row other) {

@@ -2,7 +2,6 @@ package org.pgscd.testbed.model;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -16,18 +15,22 @@ record Subject(Client client, Setup setup) {
   /** A row of the dimension. Retired ones cover no instant. */
   record Stored(String surrogate, int key, boolean retired, String text, String whole) {}
 
-  void create() throws SQLException {
+  /** What a run says that it did. */
+  record Counts(long run, int inserted, int updated, int deleted, int rejected) {
+    List<Integer> written() {
+      return List.of(inserted, updated, deleted, rejected);
+    }
+  }
+
+  void create(Staging staging) throws SQLException {
     client.run(
         """
         SELECT scd.undefine('dim', purge => true) FROM scd.dimension;
         DROP TABLE IF EXISTS dim, stg, fact;
-        CREATE TABLE stg (k int, k2 text, a int, b text, o int, u int, i int, f int, at %s, loaded %s, gone boolean);
         CREATE TABLE fact (k int, k2 text, at timestamp, sk %s)
         """
-            .formatted(
-                setup.sourceTime(),
-                setup.loaded() == Setup.Loaded.POSITION ? "bigint" : "timestamp",
-                setup.layout().startsWith("dbt") ? "text" : "bigint"));
+            .formatted(setup.layout().startsWith("dbt") ? "text" : "bigint"));
+    staging.create();
     define(false);
   }
 
@@ -49,15 +52,19 @@ record Subject(Client client, Setup setup) {
               }
             });
     options.add("effective_at => " + (setup.dated() ? "'at'" : "NULL"));
-    options.add("loaded_at => " + (setup.loaded() == Setup.Loaded.NONE ? "NULL" : "'loaded'"));
-    options.add("deleted => " + (setup.deletes() ? "'gone'" : "NULL"));
+    options.add(setup.sequenced() ? "sequence => '{part,loaded}'" : "loaded_at => " + (setup.loaded() == Setup.Loaded.NONE ? "NULL" : "'loaded'"));
+ options.add("deleted_when => " + (setup.deletes() == Setup.Deletes.CODE ? "'{d,x}'" : "NULL"));
+ options.add("unchanged => " + (!setup.inherits() ? "NULL" : setup.scoped() ? "'{\"*\": -1}'" : "'{\"*\": -1, \"b\": \"-1\"}'"));
+ options.add("missing_within => " + (setup.scoped() ? "'{b}'" : "NULL"));
+ options.add("incremental_by => " + (setup.incremental() ? "'mark'" : "NULL"));
+ options.add("deleted => " + (setup.deletes() != Setup.Deletes.NONE ? "'gone'" : "NULL"));
     options.add("on_missing => " + (setup.closes() ? "'close'" : "'keep'"));
     options.add("min_valid_from => " + (setup.hasMin() ? "'2019-12-01'" : "NULL"));
     options.add(
-        "columns => '{\"surrogate\": \"sk\""
+        "columns => '{\"surrogate\": " + (setup.surrogate() ? "\"sk\"" : "null")
             + (setup.history()
                 ? ", \"valid_from\": \"vf\", \"valid_to\": \"vt\""
-                : setup.closes() || setup.deletes() ? ", \"current\": \"cur\"" : "")
+                : setup.closes() || setup.deletes() != Setup.Deletes.NONE ? ", \"current\": \"cur\"" : "")
             + "}'");
     client.run(
         "SELECT scd.define('dim', 'stg', '"
@@ -67,46 +74,28 @@ record Subject(Client client, Setup setup) {
             + ")");
   }
 
-  void stage(List<Row> rows, boolean withNewColumn) throws SQLException {
-    client.run("DELETE FROM stg");
-    if (!rows.isEmpty()) {
-      client.run(
-          rows.stream()
-              .map(row -> values(row, withNewColumn))
-              .collect(Collectors.joining(", ", "INSERT INTO stg VALUES ", "")));
-    }
-  }
+  static String asOf(long micros) {
+ return time(micros) + " AT TIME ZONE 'UTC'";
+}
 
-  private String values(Row row, boolean withNewColumn) {
-    // A deletion's values are junk that must go nowhere.
-    List<Integer> values = row.live() ? row.values() : Collections.nCopies(7, 9);
-    String loaded =
-        row.loaded() == null || setup.loaded() == Setup.Loaded.POSITION
-            ? String.valueOf(row.loaded())
-            : time(row.loaded());
-    return "(%s, 'k', %s, %s, %s, %s%s)"
-        .formatted(
-            row.key(),
-            values.subList(0, 6).stream().map(String::valueOf).collect(Collectors.joining(", ")),
-            time(row.time())
-                + (setup.sourceTime().equals("timestamptz") ? " AT TIME ZONE 'UTC'" : ""),
-            loaded,
-            row.live() ? "NULL" : "true",
-            withNewColumn ? ", " + values.get(6) : "");
-  }
-
-  static String time(long micros) {
+ static String time(long micros) {
     return "(" + EPOCH + " + interval '" + micros + " microseconds')";
   }
 
-  /** Inserted, updated, deleted and rejected. */
-  List<Integer> merge(long runTime, boolean dryRun) throws SQLException {
-    String counts =
-        client.one(
-            "SELECT inserted, updated, deleted, rejected FROM scd%s_merge('dim', %s AT TIME ZONE 'UTC', %s, true)"
-                .formatted(setup.history() ? 2 : 1, time(runTime), dryRun));
+  Counts merge(long runTime, boolean dryRun) throws SQLException {
+    return counts("scd%s_merge('dim', %s, %s, true)".formatted(setup.history() ? 2 : 1, asOf(runTime), dryRun));
+  }
+
+  Counts undo(long run, boolean remove) throws SQLException {
+    return counts("scd.undo('dim', " + run + ", " + remove + ")");
+  }
+
+  private Counts counts(String call) throws SQLException {
+    List<Integer> counts =
+        Stream.of(client.one("SELECT coalesce(run_id, 0), inserted, updated, deleted, rejected FROM " + call).split(" \\| ", -1))
+            .map(Integer::valueOf).toList();
     client.takeNotices();
-    return Stream.of(counts.split(" \\| ", -1)).map(Integer::valueOf).toList();
+    return new Counts(counts.get(0), counts.get(1), counts.get(2), counts.get(3), counts.get(4));
   }
 
   List<Stored> rows() throws SQLException {
@@ -125,7 +114,7 @@ record Subject(Client client, Setup setup) {
             """
         SELECT sk, k, %s AND ends IS NOT DISTINCT FROM starts - %s, concat_ws(' ', starts, coalesce(ends::text, 'null'), %s),
                j - '{scd_updated_at,LastUpdated,updatedate,dbt_updated_at}'::text[]
-        FROM (SELECT sk, k, to_jsonb(d) AS j, %s FROM dim d) d ORDER BY k, starts
+        FROM (SELECT to_jsonb(d) ->> 'sk' AS sk, k, to_jsonb(d) AS j, %s FROM dim d) d ORDER BY k, starts
         """
                 .formatted(setup.history(), setup.gap(), values, period))) {
       String[] cells = row.split(" \\| ", -1);

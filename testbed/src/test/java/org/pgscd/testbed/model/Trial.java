@@ -1,13 +1,12 @@
 package org.pgscd.testbed.model;
 
-import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -22,37 +21,50 @@ final class Trial {
   private final Random random;
   private final Setup setup;
   private final Subject subject;
+  private final Staging staging;
+  private final Copies copies;
   private final Loads loads;
-  private final List<History> histories;
-  private final Map<Integer, List<String>> log = new HashMap<>();
+  private final List<Expected> keys;
+  private final List<Long> undoable = new ArrayList<>();
   private boolean hasNewColumn;
+  private boolean hasUndone;
 
-  Trial(Client client, long seed, int keys) {
+  Trial(Client client, long seed, int keyCount) {
     this.client = client;
     random = new Random(seed);
     setup = Setup.random(random);
     subject = new Subject(client, setup);
-    loads = new Loads(setup, random, keys);
-    histories = Stream.generate(() -> new History(setup)).limit(keys).toList();
+    staging = new Staging(client, setup);
+    copies = new Copies(client, setup);
+    loads = new Loads(setup, random, keyCount);
+    keys = Stream.generate(() -> new Expected(setup)).limit(keyCount).toList();
   }
 
   void run() throws SQLException {
-    subject.create();
+    subject.create(staging);
     int eventAt = 1 + random.nextInt(3);
     for (int run = 0; run < 6; run++) {
       if (run == eventAt) {
         happen();
       }
-      merge(loads.nextRows(), loads.nextRunTime(run != eventAt));
+      client.run("SET scd.short_cuts = " + (random.nextInt(5) == 0 ? "off" : "on"));
+      long runTime = loads.nextRunTime(run != eventAt);
+      merge(loads.nextRows(), runTime);
+      while (setup.event() == Setup.Event.UNDO && run > 0 && !undoable.isEmpty() && random.nextInt(5) < 2) {
+        undo(undoable.remove(random.nextInt(undoable.size())));
+      }
     }
-    if (setup.history()) {
-      checkFacts();
+    copies.checkThePast();
+    if (setup.history() && !hasUndone) {
+      if (setup.surrogate()) {
+        new FactCheck(client, subject).run(keys.stream().map(key -> key.history().versions()).toList());
+      }
       checkPruning();
     }
   }
 
   private void happen() throws SQLException {
-    log.values().forEach(lines -> lines.add(setup.event().name()));
+    keys.forEach(key -> key.note(setup.event().name()));
     switch (setup.event()) {
       case NOTHING -> {}
       case RESUMPTION -> {
@@ -63,203 +75,126 @@ final class Trial {
         client.run("SELECT scd.undefine('dim', purge => true)");
         subject.define(false);
         // The table's times may lie ahead of the trial's runs, which would then be backfills.
-        for (int skipped = 0; skipped < 14; skipped++) {
+        for (int skipped = 0; skipped < (setup.deep() ? 170 : 14); skipped++) {
           loads.nextRunTime(false);
         }
-        histories.forEach(History::adopt);
+        keys.forEach(key -> key.history().adopt());
+        copies.startOver();
       }
       case NEW_COLUMN -> {
-        client.run("ALTER TABLE stg ADD x int");
+        staging.addColumn();
         hasNewColumn = true;
         subject.define(true);
         loads.addColumn();
-        histories.forEach(History::addColumn);
+        copies.startOver();
       }
       case INFERRED_MEMBERS -> inferMembers();
+      case UNDO -> {}
     }
   }
 
   private void inferMembers() throws SQLException {
-    for (int key = 0; key < histories.size(); key++) {
-      if (!log.containsKey(key)) {
+    for (int key = 0; key < keys.size(); key++) {
+      if (!keys.get(key).wasSent()) {
         long time = loads.randomTime();
         client.run("INSERT INTO fact VALUES (" + key + ", 'k', " + Subject.time(time) + ")");
-        histories.get(key).infer(time);
+        keys.get(key).infer(time);
       }
     }
-    client.run(
-        "SELECT scd.assign_keys('dim', 'fact', '" + setup.key() + "', 'at', 'sk', infer => true)");
+    client.run("SELECT scd.assign_keys('dim', 'fact', '" + setup.key() + "', 'at', 'sk', infer => true)");
     assertThat(client.run("SELECT k FROM fact WHERE sk IS NULL")).isEmpty();
   }
 
-  private void merge(List<Row> rows, long runTime) throws SQLException {
-    Map<Integer, List<Row>> byKey = rows.stream().collect(Collectors.groupingBy(Row::key));
-    List<String> stale = new ArrayList<>();
-    for (int key = 0; key < histories.size(); key++) {
-      int rejected = histories.get(key).observe(byKey.getOrDefault(key, List.of()), runTime);
-      stale.addAll(Collections.nCopies(rejected, String.valueOf(key)));
-      histories.get(key).merged();
-      if (byKey.containsKey(key) || log.containsKey(key)) {
-        log.computeIfAbsent(key, unused -> new ArrayList<>())
-            .add("run " + runTime + ": " + byKey.get(key));
-      }
-    }
-    subject.stage(rows, hasNewColumn);
+  private void merge(List<Row> good, long runTime) throws SQLException {
+    List<Row> rows = new ArrayList<>(good);
+    Set<Integer> tied = addTies(rows);
+    staging.stage(rows);
     List<Subject.Stored> before = subject.rows();
-    List<Integer> predicted = random.nextInt(4) == 0 ? subject.merge(runTime, true) : null;
-    List<Integer> counts = subject.merge(runTime, false);
-    List<Subject.Stored> after = subject.rows();
+    List<List<Version>> was = keys.stream().map(key -> key.history().versions()).toList();
+    Subject.Counts predicted = random.nextInt(5) == 0 ? subject.merge(runTime, true) : null;
+    List<String> foreseen = random.nextInt(5) == 0 ? copies.foresee(Subject.asOf(runTime)) : null;
+    copies.take();
+    Subject.Counts counts = subject.merge(runTime, false);
+    copies.takeAfter(counts.run());
+    undoable.add(counts.run());
 
-    checkVersions(after);
-    checkRows(before, after, counts);
-    checkRejects(stale, counts.get(3));
-    assertThat(requireNonNullElse(predicted, counts))
-        .as("dry run under %s", setup)
-        .isEqualTo(counts);
-    assertThat(client.run("SELECT * FROM scd.validate('dim')"))
-        .as("problems under %s", setup)
-        .isEmpty();
-    if (random.nextInt(4) == 0
-        && !(setup.dated() && (setup.closes() || setup.softDeletes(Setup.Loaded.NONE)))) {
-      assertThat(subject.merge(runTime, false)).as("a repeat under %s", setup).containsOnly(0);
+    Map<Integer, List<Row>> byKey = rows.stream().collect(Collectors.groupingBy(Row::key));
+    Set<Integer> scopes = setup.scoped() ? rows.stream().map(Row::scope).collect(Collectors.toSet()) : Collections.singleton(null);
+    int rejected = 0;
+    for (int key = 0; key < keys.size(); key++) {
+      List<Row> own = byKey.getOrDefault(key, List.of());
+      boolean observes = !tied.contains(key);
+      rejected += keys.get(key).observe(new Load(counts.run(), runTime, observes ? own : List.of(), scopes, observes)) + (observes ? 0 : own.size());
+    }
+
+    List<Subject.Stored> after = checkVersions();
+    new WriteCheck(setup, keys, before, after).run(counts, !hasNewColumn);
+    if (!hasUndone) {
+      new WriteCheck(setup, keys, before, after).compareWithModel(counts, was);
+      // An old bad row is not rejected again.
+      assertThat(counts.rejected()).as("rejected rows under %s", setup).isBetween(setup.incremental() ? 0 : rejected, rejected);
+    }
+    if (predicted != null) {
+      assertThat(predicted.written()).as("dry run under %s", setup).isEqualTo(counts.written());
+    }
+    if (foreseen != null) {
+      copies.checkForeseen(foreseen);
+    }
+    boolean idempotent = !(setup.dated() && (setup.closes() || setup.softDeletes(Setup.Loaded.NONE))) && tied.isEmpty();
+    if (idempotent && setup.event() != Setup.Event.UNDO && random.nextInt(4) == 0) {
+      assertThat(subject.merge(runTime, false).written()).as("a repeat under %s", setup).containsOnly(0);
     }
   }
 
-  private void checkRejects(List<String> stale, int count) throws SQLException {
-    List<String> rejected =
-        client.run(
-            "SELECT source_row ->> 'k' FROM scd.reject WHERE run_id = (SELECT max(run_id) FROM scd.run)");
-    for (int key : log.keySet()) {
-      assertThat(Collections.frequency(rejected, String.valueOf(key)))
-          .as(
-              "stale rows of key %s under %s after\n%s",
-              key, setup, String.join("\n", log.get(key)))
-          .isEqualTo(Collections.frequency(stale, String.valueOf(key)));
-    }
-    assertThat(count).as("stale rows under %s", setup).isEqualTo(stale.size());
-  }
-
-  /** Rules 1 to 4, 8 and 9. */
-  private void checkVersions(List<Subject.Stored> rows) {
-    Map<Integer, List<Subject.Stored>> byKey =
-        rows.stream()
-            .filter(row -> !row.retired())
-            .collect(Collectors.groupingBy(Subject.Stored::key));
-    for (int key = 0; key < histories.size(); key++) {
-      List<String> expected =
-          histories.get(key).versions().stream().map(subject::text).map(this::comparable).toList();
-      List<String> actual =
-          byKey.getOrDefault(key, List.of()).stream()
-              .map(Subject.Stored::text)
-              .map(this::comparable)
-              .toList();
-      // A row is never deleted, and here nothing says that it is retired but that it has ended.
-      boolean leftOver =
-          expected.isEmpty()
-              && actual.size() == 1
-              && !setup.history()
-              && actual.get(0).startsWith("0 1 ");
-      boolean abolishedMember =
-          histories.get(key).isInferred()
-              && actual.isEmpty()
-              && rows.stream().map(Subject.Stored::key).toList().contains(key);
-      if (!leftOver && !abolishedMember) {
-        assertThat(actual)
-            .as(
-                "key %s under %s after\n%s",
-                key, setup, String.join("\n", log.getOrDefault(key, List.of())))
-            .isEqualTo(expected);
+  /** Rule 8: an extract does not observe a key whose rows it rejects. */
+  private Set<Integer> addTies(List<Row> rows) {
+    Set<Integer> tied = new HashSet<>();
+    for (Row row : List.copyOf(rows)) {
+      if (setup.restates() && !setup.scoped() && row.live() && random.nextInt(15) == 0 && tied.add(row.key())) {
+        rows.add(row.with("a", 8));
       }
     }
+    return tied;
   }
 
-  private String comparable(String version) {
-    String[] cells = version.split(" ", -1);
-    if (!setup.knowsFirstValues()) {
-      Arrays.fill(cells, 6, 8, "?");
+  private void undo(long run) throws SQLException {
+    copies.take();
+    Subject.Counts counts;
+    try {
+      counts = subject.undo(run, random.nextBoolean());
+    } catch (SQLException refusal) {
+      assertThat(refusal.getMessage()).as("undo under %s", setup).contains("with the same as_of");
+      return;
     }
-    return String.join(" ", cells);
+    copies.takeAfter(counts.run());
+    hasUndone = true;
+    keys.forEach(key -> key.undo(run));
+    checkVersions();
   }
 
-  /** Rules 5 and 6. */
-  private void checkRows(
-      List<Subject.Stored> before, List<Subject.Stored> after, List<Integer> counts) {
-    Map<String, Subject.Stored> bySurrogate =
-        after.stream().collect(Collectors.toMap(Subject.Stored::surrogate, row -> row));
-    Map<String, String> holders =
-        after.stream()
-            .filter(row -> !row.retired())
-            .collect(Collectors.toMap(Trial::identity, Subject.Stored::surrogate));
-    int changed = 0;
-    for (Subject.Stored old : before) {
-      Subject.Stored now = bySurrogate.get(old.surrogate());
-      assertThat(now)
-          .as("%s under %s", old, setup)
-          .isNotNull()
-          .extracting(Subject.Stored::key)
-          .isEqualTo(old.key());
-      changed += now.whole().equals(old.whole()) ? 0 : 1;
-      if (!old.retired()
-          && !setup.hasMin()
-          && !histories.get(old.key()).isInferred()
-          && !hasNewColumn) {
-        assertThat(holders.getOrDefault(identity(old), old.surrogate()))
-            .as("row of %s under %s after\n%s", old, setup, log.get(old.key()))
-            .isEqualTo(old.surrogate());
-      }
+  private List<Subject.Stored> checkVersions() throws SQLException {
+    List<Subject.Stored> rows = subject.rows();
+    Map<Integer, List<Subject.Stored>> byKey = rows.stream().collect(Collectors.groupingBy(Subject.Stored::key));
+    for (int key = 0; key < keys.size(); key++) {
+      keys.get(key).check(key, byKey.getOrDefault(key, List.of()), subject);
     }
-    assertThat(counts.subList(0, 2))
-        .as("rows written under %s", setup)
-        .containsExactly(after.size() - before.size(), changed);
+    assertThat(client.run("SELECT * FROM scd.validate('dim')")).as("problems under %s", setup).isEmpty();
+    return rows;
   }
 
-  /** A version's key, start and tracked values. */
-  private static String identity(Subject.Stored row) {
-    String[] cells = row.text().split(" ", -1);
-    return String.join(" ", String.valueOf(row.key()), cells[0], cells[2], cells[3]);
-  }
-
-  private void checkFacts() throws SQLException {
-    client.run(
-        "DELETE FROM fact; INSERT INTO fact SELECT k, 'k', %s + hour * interval '1 hour' FROM generate_series(0, %s) k, generate_series(0, 100, 7) hour"
-            .formatted(Subject.time(0), histories.size() - 1));
-    String assign = "SELECT scd.assign_keys('dim', 'fact', '" + setup.key() + "', 'at', 'sk')";
-    client.run(assign);
-    Set<Integer> present =
-        subject.rows().stream()
-            .filter(row -> !row.retired())
-            .map(Subject.Stored::key)
-            .collect(Collectors.toSet());
-    List<String> expected = new ArrayList<>();
-    for (int key = 0; key < histories.size(); key++) {
-      for (Version version :
-          present.contains(key) ? histories.get(key).versions() : List.<Version>of()) {
-        for (long time = 0; time <= 100 * Setup.HOUR; time += 7 * Setup.HOUR) {
-          if (version.start() <= time && (version.end() == null || time < version.end())) {
-            expected.add(key + " | " + version.start());
-          }
-        }
-      }
-    }
-    assertThat(
-            client.run(
-                "SELECT dim.k, "
-                    + subject.micros("vf")
-                    + " FROM fact JOIN dim USING (sk) ORDER BY fact.k, at"))
-        .as("facts under %s", setup)
-        .isEqualTo(expected);
-    assertThat(client.one(assign)).isEqualTo("0");
-  }
-
-  /** After a prune, a change later than everything must leave the older periods as they were. */
+  /** A prune changes no result for a row dated at or after its cut-off. */
   private void checkPruning() throws SQLException {
-    client.run("SELECT scd.prune('dim', '2021-01-01')");
-    long late = 400 * Setup.DAY;
+    boolean takesLateRows = setup.dated() && !setup.closes() && !setup.sequenced() && !setup.softDeletes(Setup.Loaded.NONE);
+    long cutOff = takesLateRows ? setup.cut(loads.randomTime()) : 400 * Setup.DAY;
+    client.run("SELECT scd.prune('dim', " + Subject.asOf(cutOff) + ")");
     List<Row> rows = new ArrayList<>();
-    for (int key = 0; key < histories.size(); key++) {
-      Row row = new Row(key, late, null, Arrays.asList(7, null, null, null, null, null, null));
+    for (int key = 0; key < keys.size(); key++) {
+      Integer other = setup.inherits() ? Row.UNSTATED : null;
+      Integer scope = setup.scoped() ? 1 : null;
+      List<Integer> values = Arrays.asList(7, setup.scoped() ? scope : other, null, null, null, null, hasNewColumn ? null : Row.LACKING);
+      Row row = new Row(key, cutOff + (takesLateRows ? Setup.HOUR : 0), setup.sequenced() ? 99_999L : null, values, scope);
       rows.addAll(List.of(row, row));
     }
-    merge(rows, late);
+    merge(rows, 400 * Setup.DAY);
   }
 }

@@ -59,7 +59,7 @@ record Absences(DimensionSql db, SourceRows source) {
             """
             UNION ALL
             SELECT DISTINCT ON (${l.key}, ${scope}) ${absence}, ${facts} FROM ${ledger} l
-            WHERE @backfill AND l._kind = 'live' AND l._version_from IS NULL AND ${in scope}
+            WHERE ${run_at} <= @last_at::${time} AND l._kind = 'live' AND l._version_from IS NULL AND ${in scope}
               AND NOT EXISTS (SELECT FROM source s WHERE ${l is s})
             """)
         .with("scope", db.scope(Alias.L))

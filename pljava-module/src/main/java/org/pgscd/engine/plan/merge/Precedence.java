@@ -180,9 +180,9 @@ record Precedence(DimensionSql db, Pipeline pipeline) {
             .formatted(Alias.BARE.values(db.dimension().scope()), scope, scope);
     pipeline.stage(
         "observed",
-        "An extract says nothing of a key whose rows it rejected, or that was last seen in another scope.",
+        "An extract says nothing of a key whose rows it rejected, or that is, or was last, in another scope.",
         Map.of("_fate", fate("_kind = 'unobserved' OR " + elsewhere, "void")),
-        byKey("") + " ORDER BY _at, _kind = 'live'" + RUNNING);
+        byKey("") + " ORDER BY _at");
   }
 
   private String fate(String condition, String fate) {

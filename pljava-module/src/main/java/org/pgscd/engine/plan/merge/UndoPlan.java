@@ -110,7 +110,7 @@ public final class UndoPlan {
   }
 
   /**
-   * Each observation is some run's. Where its entry does not say whose, the insert of its row does.
+   * Each observation is some run's. Where its entry does not say whose, the insert of its row does. Run 0 is the first load, or older than the journal.
    */
   private List<Step> withdrawRun() {
     String unplaced = "l._at IS NULL";
@@ -146,7 +146,8 @@ public final class UndoPlan {
                 UPDATE ${table} t SET _run = coalesce(s._run, CASE WHEN @was_first THEN @undone::bigint ELSE 0 END)
                 FROM (SELECT s.ctid AS _row, max(l._run) AS _run FROM ${table} s
                       LEFT JOIN ${journal} l ON l._action = 'i' AND ${l is s} AND l._at = s._stated_at AND ${inserted} AND s._kind = 'live'
-                      WHERE s._run IS NULL AND ${which} GROUP BY 1) s
+                                            AND s._run IS NULL
+                      WHERE coalesce(s._run, 0) = 0 AND ${which} GROUP BY 1) s
                 WHERE t.ctid = s._row
                 """)
             .with("table", table)

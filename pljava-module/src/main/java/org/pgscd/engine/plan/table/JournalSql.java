@@ -152,7 +152,24 @@ public record JournalSql(DimensionSql db) {
    * Keeps the earlier records of the rows in "written" pointing at them, where that takes anything.
    */
   String following() {
-    if (db.dimension().has(Service.SURROGATE) || !db.dimension().history()) {
+    return renaming(row("s._from", "s._to"));
+  }
+
+  /** The same for rows that are deleted, whose starts another row may take. */
+  String parting() {
+    return renaming(deletedRow());
+  }
+
+  private boolean namesRowsByStart() {
+    return !db.dimension().has(Service.SURROGATE) && db.dimension().history();
+  }
+
+  private String deletedRow() {
+    return row() + Sql.when(namesRowsByStart(), db.text(" || ' deleted by ' || @run::bigint"));
+  }
+
+  private String renaming(String name) {
+    if (!namesRowsByStart()) {
       return "";
     }
     return db.sql(
@@ -163,7 +180,7 @@ public record JournalSql(DimensionSql db) {
               WHERE s._row <> s._new_row AND ${l is s} AND l._row = s._row),
             """)
         .with("row", row())
-        .with("new row", row("s._from", "s._to"))
+        .with("new row", name)
         .with("written", lookedUp("written s"))
         .toString();
   }
@@ -173,7 +190,7 @@ public record JournalSql(DimensionSql db) {
     return record(
         'd',
         "removed",
-        new TreeMap<>(Map.of("_row", row(), "_old", db.text("@@whole_row"))),
+        new TreeMap<>(Map.of("_row", deletedRow(), "_old", db.text("@@whole_row"))),
         lookedUp("written s") + db.text(" WHERE @journaled"));
   }
 

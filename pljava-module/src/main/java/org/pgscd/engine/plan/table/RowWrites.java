@@ -226,11 +226,12 @@ public record RowWrites(DimensionSql db) {
                 """
                 WITH written AS (
                   ${rows}),
+                ${parting}
                 journaled AS (
                   ${journal})
                 DELETE FROM ${dimension} d USING written s WHERE ${d is addressed}
                 """)
-            .with("rows", rows)
+            .with("rows", rows).with("parting", db.journal().parting())
             .with("journal", db.journal().deleting()),
         "removed");
   }

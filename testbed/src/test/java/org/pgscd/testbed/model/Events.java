@@ -1,0 +1,95 @@
+package org.pgscd.testbed.model;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** A source whose rows have times of their own, which may be a full extract too. */
+final class Events implements Observed {
+  private final Setup setup;
+  private final NavigableMap<Long, Life> lives = new TreeMap<>();
+
+  /** The absences and returns that extracts have shown, or an adopted table's gaps. */
+  private final NavigableMap<Long, Seen> presence = new TreeMap<>();
+
+  Events(Setup setup) {
+    this.setup = setup;
+  }
+
+  @Override
+  public void observe(Load load) {
+    List<Seen> before = inOrder();
+    List<Row> rows = new ArrayList<>(new LinkedHashSet<>(load.rows()));
+    if (setup.closes() && load.observes() && !before.isEmpty()) {
+      judgePresence(rows, before, load);
+    }
+    long lastAt = before.isEmpty() ? Long.MIN_VALUE : before.get(before.size() - 1).at();
+    rows.stream()
+        .collect(Collectors.groupingBy(Row::time))
+        .forEach((time, together) -> lives.computeIfAbsent(time, unused -> new Life(setup)).observe(together, load.time(), at -> at < lastAt));
+  }
+
+  /** Rule 8. A full extract has at most one row for the key. */
+  private void judgePresence(List<Row> rows, List<Seen> before, Load load) {
+    Seen last = before.get(before.size() - 1);
+    long next = setup.after(last, load.time());
+    if (rows.isEmpty()) {
+      if (last.row().live() && load.scopes().contains(last.row().scope())) {
+        presence.put(next, Seen.absence(next));
+      }
+      return;
+    }
+    Row row = rows.get(0);
+    long rank = setup.softDeletes(Setup.Loaded.TIME) && !row.live() && row.loaded() == null ? load.time() : row.rank();
+    boolean older = row.time() == last.row().time() && rank < last.row().rank();
+    if (row.time() > last.at() || last.how() == Seen.How.ROW || (last.how() == Seen.How.RETURN && older)) {
+      return;
+    }
+    if (row.live()) {
+      long at = last.how() == Seen.How.RETURN ? last.at() : next;
+      presence.put(at, new Seen(at, row, Seen.How.RETURN));
+      // With nothing to order the two, it does not replace what was true before it left.
+      if (setup.loaded() == Setup.Loaded.NONE
+          && before.stream().anyMatch(seen -> seen.how() == Seen.How.ROW && seen.row().live() && seen.at() >= row.time())) {
+        rows.clear();
+      }
+    } else if (last.how() == Seen.How.RETURN) {
+      presence.put(next, Seen.absence(next));
+    }
+  }
+
+  @Override
+  public List<Seen> inOrder() {
+    List<Seen> all = new ArrayList<>();
+    lives.values().forEach(life -> all.addAll(life.inOrder()));
+    all.addAll(setup.closes() ? all.size() : 0, presence.values());
+    List<Seen> counting = new ArrayList<>(all);
+    counting.removeIf(
+        seen ->
+            seen.how() == Seen.How.ROW
+                && seen.placedByRun()
+                && all.stream().anyMatch(other -> other.how() != Seen.How.ABSENCE && other.row().time() > seen.row().time() && other.at() <= seen.at()));
+    counting.sort(Comparator.comparingLong(Seen::at));
+    // Where each time has one observation, the others at that time are replaced and pass nothing on.
+    boolean keepsRivals = setup.deletes() == Setup.Deletes.TIME || (setup.loaded() != Setup.Loaded.NONE && (setup.inherits() || setup.softDeletes(Setup.Loaded.TIME)));
+    for (int i = counting.size() - 2; i >= 0 && !keepsRivals; i--) {
+      if (counting.get(i).at() == counting.get(i + 1).at()) {
+        counting.remove(i);
+      }
+    }
+    return counting;
+  }
+
+  @Override
+  public void adopt(Seen seen) {
+    if (seen.row().live()) {
+      lives.computeIfAbsent(seen.at(), unused -> new Life(setup)).observe(List.of(seen.row()), seen.at(), at -> false);
+    } else {
+      presence.put(seen.at(), seen);
+    }
+  }
+}

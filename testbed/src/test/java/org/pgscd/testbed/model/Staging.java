@@ -1,0 +1,72 @@
+package org.pgscd.testbed.model;
+
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.pgscd.testbed.Client;
+
+/** The source of a trial. A key whose rows are as before keeps them, and so their marks. */
+final class Staging {
+  private final Client client;
+  private final Setup setup;
+  private Map<Integer, Set<Row>> staged = Map.of();
+  private boolean hasNewColumn;
+
+  Staging(Client client, Setup setup) {
+    this.client = client;
+    this.setup = setup;
+  }
+
+  void create() throws SQLException {
+    String deleted =
+        switch (setup.deletes()) {
+          case NONE, FLAG -> "boolean";
+          case NUMBER -> "int";
+          case CODE -> "text";
+          case TIME -> "timestamp";
+        };
+    client.run(
+        "CREATE TABLE stg (mark serial, k int, k2 text, a int, b text, o int, u int, i int, f int, at %s, loaded %s, part int DEFAULT 0, gone %s)"
+            .formatted(setup.sourceTime(), setup.loaded() == Setup.Loaded.TIME ? "timestamp" : "bigint", deleted));
+  }
+
+  void addColumn() throws SQLException {
+    client.run("ALTER TABLE stg ADD x int");
+    hasNewColumn = true;
+  }
+
+  void stage(List<Row> rows) throws SQLException {
+    Map<Integer, Set<Row>> now = rows.stream().collect(Collectors.groupingBy(Row::key, Collectors.toSet()));
+    List<Integer> kept = now.keySet().stream().filter(key -> setup.incremental() && now.get(key).equals(staged.get(key))).toList();
+    staged = now;
+    client.run("DELETE FROM stg WHERE k <> ALL (ARRAY" + kept + "::int[])");
+    String values = rows.stream().filter(row -> !kept.contains(row.key())).map(this::values).collect(Collectors.joining(", "));
+    if (!values.isEmpty()) {
+      client.run("INSERT INTO stg (k, k2, a, b, o, u, i, f, at, loaded, gone" + (hasNewColumn ? ", x" : "") + ") VALUES " + values);
+    }
+  }
+
+  private String values(Row row) {
+    // A deletion's values are junk that must go nowhere, but for its scope.
+    List<Integer> values = row.live() ? row.values() : Arrays.asList(9, setup.scoped() ? row.scope() : Integer.valueOf(9), 9, 9, 9, 9, 9);
+    String deleted =
+        switch (setup.deletes()) {
+          case NONE, FLAG -> row.live() ? "NULL" : "true";
+          case NUMBER -> row.live() ? "0" : "2";
+          case CODE -> row.live() ? "'u'" : "'d'";
+          case TIME -> row.live() ? "NULL" : Subject.time(row.time());
+        };
+    long time = setup.deletes() == Setup.Deletes.TIME && !row.live() ? 0 : row.time();
+    return "(%s, 'k', %s, %s, %s, %s%s)"
+        .formatted(
+            row.key(),
+            values.subList(0, 6).stream().map(String::valueOf).collect(Collectors.joining(", ")),
+            Subject.time(time) + (setup.sourceTime().equals("timestamptz") ? " AT TIME ZONE 'UTC'" : ""),
+            row.loaded() != null && setup.loaded() == Setup.Loaded.TIME ? Subject.time(row.loaded()) : row.loaded(),
+            deleted,
+            hasNewColumn ? ", " + values.get(6) : "");
+  }
+}
