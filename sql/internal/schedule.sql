@@ -9,7 +9,16 @@ DECLARE
                          ELSE format('SELECT cron.schedule_in_database(%L, %L, %L, %L, %L);',
                                      job, cron_schedule, command, current_database(), current_user) END;
   home text := scd._cron_database();
+  -- pg_cron before 1.5 has no such setting, and later ones hide it from most roles.
+  zone text := coalesce((SELECT setting FROM pg_settings WHERE name = 'cron.timezone'),
+                        'GMT, unless cron.timezone names another zone');
+  reading text := CASE WHEN cron_schedule IS NOT NULL THEN format('pg_cron reads schedules in %s.', zone) END;
 BEGIN
+  IF cron_schedule IS NOT NULL AND NOT (SELECT rolcanlogin FROM pg_roles WHERE rolname = current_user) THEN
+    PERFORM scd._raise('55000', format('role %I cannot log in, so its job would never start', current_user),
+                       'pg_cron connects as the role that scheduled the job.',
+                       format('Call scd.grant_merge(%L, ...) for a role that can log in, and schedule as that role.', r.dimension));
+  END IF;
   IF NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'pg_cron') THEN
     IF home IS NULL THEN
       PERFORM scd._raise('55000', 'pg_cron is not loaded in this server', NULL,
@@ -19,7 +28,7 @@ BEGIN
       PERFORM scd._raise('55000', 'pg_cron is not installed in this database', NULL,
                          'As a superuser, run: CREATE EXTENSION pg_cron;');
     END IF;
-    PERFORM scd._raise('55000', format('pg_cron lives in database %I', home), NULL,
+    PERFORM scd._raise('55000', format('pg_cron lives in database %I', home), reading,
                        format('As a superuser, in database %I, run: %s', home, elsewhere));
   ELSIF NOT has_schema_privilege('cron', 'USAGE') THEN
     PERFORM scd._raise('42501', 'permission denied for pg_cron', NULL,
@@ -31,6 +40,8 @@ BEGIN
   ELSE
     PERFORM scd._lock(r.dimension);
     PERFORM cron.schedule(job, cron_schedule, command);
+    PERFORM scd._raise('00000', format('dimension %s is scheduled at %L', r.dimension, cron_schedule), reading,
+                       'Neither the server''s TimeZone nor the dimension''s time_zone moves it.');
   END IF;
 END $$;
 

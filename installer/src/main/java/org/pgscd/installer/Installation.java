@@ -67,6 +67,17 @@ public record Installation(String version, String build, Host host) {
     return found;
   }
 
+  /** The release, which must be this installer's own. */
+  public static Installation requireCurrent(Jdbc jdbc) throws SQLException {
+    Installation found = require(jdbc);
+    if (!found.version().equals(ownVersion())) {
+      throw Failure.refused(
+          "this database has pgscd " + found.version() + ", and this installer is " + ownVersion(),
+          "Run \"scd upgrade\" first.");
+    }
+    return found;
+  }
+
   public void refuseIfNewer() {
     if (Version.parse(version).compareTo(Version.parse(ownVersion())) > 0) {
       throw Failure.refused(

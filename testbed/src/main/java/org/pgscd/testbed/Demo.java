@@ -19,6 +19,8 @@ import picocli.CommandLine.Option;
 @Command(name = "demo", description = "Run the examples on a throwaway server.")
 final class Demo implements Callable<Integer> {
   private static final Pattern MERGE = Pattern.compile("SELECT (scd[12]_merge\\('(\\w+)'.*\\));");
+  private static final Pattern CHANGES =
+      Pattern.compile("scd\\.changes\\('(\\w+)', (\\(.*\\))\\);");
 
   @Option(names = "--keep", description = "Print a psql line, and wait.")
   private boolean keep;
@@ -47,6 +49,7 @@ final class Demo implements Callable<Integer> {
           System.out.print(Cli.at(url, "apply", example.changelog().toString()).orThrow());
           for (String paragraph : example.story()) {
             tell(jdbc, paragraph);
+            sumUpChanges(url, jdbc, paragraph);
           }
         }
         System.out.println(
@@ -87,6 +90,16 @@ final class Demo implements Callable<Integer> {
       show(jdbc, "result", paragraph);
     } else {
       jdbc.execute(paragraph);
+    }
+  }
+
+  /** Where a story lists a run's changes, the command's summary of them follows. */
+  private static void sumUpChanges(String url, Jdbc jdbc, String paragraph) throws SQLException {
+    Matcher changes = CHANGES.matcher(paragraph);
+    if (changes.find()) {
+      String run = jdbc.text("SELECT " + changes.group(2)).orElseThrow();
+      System.out.println("\n$ scd changes " + changes.group(1) + " " + run);
+      System.out.print(Cli.at(url, "changes", changes.group(1), run).orThrow().indent(2));
     }
   }
 

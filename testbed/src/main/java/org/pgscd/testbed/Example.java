@@ -11,7 +11,9 @@ public enum Example {
   CUSTOMERS,
   POLICIES,
   EXTRACTS,
-  SALES;
+  SALES,
+  FEED,
+  REPAIR;
 
   public Path changelog() {
     return file("changelog.yaml");

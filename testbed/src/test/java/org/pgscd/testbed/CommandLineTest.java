@@ -82,8 +82,13 @@ class CommandLineTest {
             "install",
             "upgrade",
             "apply",
+            "preview",
             "merge",
             "status",
+            "runs",
+            "changes",
+            "undo",
+            "erase",
             "validate",
             "explain",
             "doctor",
@@ -140,6 +145,32 @@ class CommandLineTest {
 
       w.run("SELECT pg_advisory_unlock(1)");
       assertThat(jar.run("merge", "--url", w.url()).orThrow()).containsPattern("d +100 +100 +100");
+    }
+  }
+
+  @OnBothHosts
+  void jobsMergeAtOnceAndAnInterruptCancelsThemAll(Host host, @TempDir Path folder)
+      throws Exception {
+    try (Warehouse w = Warehouse.on(host)) {
+      FaultsTest.prepare(w);
+      w.run("SELECT scd.define('e', 's', '{id}'), scd.define('f', 's', '{id}')");
+      w.run(
+          "CREATE TRIGGER gate BEFORE INSERT ON e EXECUTE FUNCTION gate(); SELECT pg_advisory_lock(1)");
+      Process merge =
+          Jar.copyTo(folder.resolve("jar"))
+              .start(Map.of(), "merge", "--jobs", "2", "--url", w.url());
+      Warehouse.await(w, "SELECT 1 FROM pg_locks WHERE NOT granted HAVING count(DISTINCT pid) = 2");
+      merge.toHandle().destroy();
+      merge.waitFor();
+      assertThat(w.run("SELECT dimension, error_code FROM scd.run WHERE run_id > 1 ORDER BY 1"))
+          .containsExactly("d | 57014", "e | 57014");
+
+      w.run("SELECT pg_advisory_unlock(1)");
+      Cli rest = w.scd("merge", "f", "typo", "e", "d", "--jobs", "2", "--json");
+      assertThat(rest.exitCode()).isEqualTo(1);
+      assertThat(RepairCommandsTest.each(json(rest), "merged", "dimension", "inserted"))
+          .containsExactly("f 100", "e 100", "d 100");
+      assertThat(w.scd("merge", "--jobs", "0").exitCode()).isEqualTo(2);
     }
   }
 

@@ -99,6 +99,44 @@ class ExamplesTest {
   }
 
   @OnBothHosts
+  void feed(Host host) throws Exception {
+    try (Warehouse w = told(Example.FEED, host)) {
+      assertThat(
+              w.run(
+                  "SELECT account_id, plan, country, valid_from, valid_to FROM dim_account ORDER BY 1, 4"))
+          .containsExactly(
+              "1 | free | NO | 2024-01-01 | 2024-02-01",
+              "1 | pro | NO | 2024-02-01 | 2024-03-01",
+              "1 | pro | CH | 2024-03-01 | 9999-12-31",
+              "2 | team | IT | 2024-01-05 | 2024-04-01",
+              "2 | free | IT | 2024-04-01 | 2024-05-01");
+    }
+  }
+
+  @OnBothHosts
+  void repair(Host host) throws Exception {
+    try (Warehouse w = told(Example.REPAIR, host)) {
+      assertThat(
+              w.run(
+                  "SELECT name, city, valid_from, valid_to FROM dim_buyer WHERE valid_from < valid_to ORDER BY buyer_id, 3"))
+          .containsExactly(
+              "erased | NULL | 2024-06-01 | 9999-12-31",
+              "Bo | Nice | 2024-06-01 | 2024-06-03",
+              "Bo | Metz | 2024-06-03 | 9999-12-31");
+      assertThat(w.run("SELECT amount, buyer_key, name, city FROM purchase_report ORDER BY 1"))
+          .containsExactly(
+              "10 | 1 | erased | NULL",
+              "20 | 2 | Bo | Nice",
+              "30 | 1 | erased | NULL",
+              "40 | 6 | Bo | Metz");
+      assertThat(
+              w.run(
+                  "SELECT d::text FROM dim_buyer d UNION ALL SELECT l::text FROM _scd_dim_buyer l UNION ALL SELECT j::text FROM _scdlog_dim_buyer j"))
+          .noneMatch(row -> row.matches(".*(Ada|ada@|Lyon).*"));
+    }
+  }
+
+  @OnBothHosts
   void sales(Host host) throws Exception {
     try (Warehouse w = told(Example.SALES, host)) {
       assertThat(w.run("SELECT inserted, updated FROM scd.run ORDER BY run_id"))

@@ -83,13 +83,25 @@ class SchedulingTest {
                   + Warehouse.refusal(other, schedule).hint().replaceFirst(".*run: ", ""));
         }
         assertThat(home.one("SELECT count(*) FROM cron.job")).isEqualTo("4");
+        home.run("SELECT scd.define('c', 'good', '{id}')");
+        home.run(
+            """
+            CREATE ROLE barred LOGIN; GRANT USAGE ON SCHEMA cron TO barred; SELECT scd.grant_merge('c', 'barred');
+            SET ROLE barred; SELECT scd.schedule('c', '* * * * *'); RESET ROLE;
+            REVOKE EXECUTE ON PROCEDURE scd.merge_all FROM PUBLIC
+            """);
         for (Client client : List.of(home, other)) {
           Warehouse.await(client, "SELECT 1 FROM scd.run HAVING count(DISTINCT dimension) = 2");
           assertThat(client.run(RUNS))
               .containsExactly("a | failed | 23502", "b | succeeded | NULL");
         }
       }
-      home.run("SELECT scd.unschedule('a'), scd.unschedule('a'), scd.undefine('b')");
+      Warehouse.await(
+          home,
+          "SELECT 1 FROM cron.job_run_details WHERE username = 'barred' AND status = 'failed'");
+      WatchingTest.assertFails(server.url("postgres", "postgres"), "failed before its merge began");
+      home.run(
+          "SELECT scd.unschedule('a'), scd.unschedule('a'), scd.undefine('b'), scd.unschedule('c')");
       assertThat(home.run("SELECT DISTINCT database FROM cron.job")).containsExactly("other");
     }
   }

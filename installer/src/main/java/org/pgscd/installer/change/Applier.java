@@ -9,13 +9,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import liquibase.Contexts;
 import liquibase.LabelExpression;
 import liquibase.Liquibase;
-import liquibase.change.AbstractSQLChange;
 import liquibase.changelog.ChangeSet;
 import liquibase.changelog.visitor.DefaultChangeExecListener;
 import liquibase.exception.LiquibaseException;
@@ -29,14 +28,38 @@ import org.pgscd.installer.connection.Database;
 
 /** Runs a user's changelog, then makes its dimensions follow their sources. */
 public final class Applier {
+  /** Renaming a column leaves a dimension with no shape until it has followed its source. */
+  private static final String RENAMED =
+      "SELECT format('%I.%I', schema_name, table_name) FROM scd._registry WHERE declared AND shape IS NULL";
+
+  private static final String UNDECLARED =
+      """
+      SELECT scd._display(schema_name, table_name) FROM scd._resolve('dimension', ?, current_schemas(true))
+      WHERE (schema_name, table_name) NOT IN (SELECT schema_name, table_name FROM scd._registry WHERE declared)
+      """;
+
   private final Jdbc jdbc;
   private final Declarations declarations;
+  private final boolean dryRun;
 
-  /** The changesets that ran, and the dimensions that were brought up to date. */
-  public record Applied(List<String> changeSets, List<String> dimensions) {}
+  /**
+   * What was done, or in a dry run would be.
+   *
+   * @param dimensions those that were brought up to date
+   * @param undeclared those that the changelog declared, and that were undefined outside it
+   * @param untried the changesets that a dry run left out, since it could not take them back
+   * @param differences what a dry run found that the dimensions would change by
+   */
+  public record Applied(
+      List<String> changeSets,
+      List<String> dimensions,
+      List<String> undeclared,
+      List<String> untried,
+      List<DeclaredState.Difference> differences) {}
 
-  public Applier(Jdbc jdbc, Consumer<ServerMessage> notices) {
+  public Applier(Jdbc jdbc, Consumer<ServerMessage> notices, boolean dryRun) {
     this.jdbc = jdbc;
+    this.dryRun = dryRun;
     declarations = new Declarations(jdbc, notices);
   }
 
@@ -55,11 +78,14 @@ public final class Applier {
     Map<String, Object> settings = Map.of(ScdDimensionChange.NOTICES, declarations.notices());
     try (Connection holder = jdbc.isPooled() ? target.connect() : null) {
       keepOthersOut(holder);
+      DeclaredState before = stateToCompare();
+      List<String> renamedBefore = jdbc.texts(RENAMED);
       return Liquibases.run(
           settings,
           () -> {
             liquibase.database.Database database =
-                Liquibases.database(new DeclaringConnection(declarations));
+                Liquibases.database(
+                    dryRun ? new Rehearsal(declarations) : new DeclaringConnection(declarations));
             if (trackingSchema != null) {
               database.setLiquibaseSchemaName(trackingSchema);
             }
@@ -68,12 +94,49 @@ public final class Applier {
             tracking.allowReplication();
             database.commit();
             Liquibase runner = Liquibases.open(file.getFileName().toString(), resources, database);
-            List<String> ran = update(runner, new Contexts(contexts), changelog);
+            Updated updated = update(runner, new Contexts(contexts), changelog);
             tracking.allowReplication();
             database.commit();
+            List<Mention> mentions =
+                runner.getDatabaseChangeLog().getChangeSets().stream()
+                    .flatMap(Mention::in)
+                    .toList();
+            // A name that the SQL computes is mentioned nowhere.
+            Stream<String> renamed =
+                jdbc.texts(RENAMED).stream().filter(name -> !renamedBefore.contains(name));
+            List<String> refreshed =
+                refresh(
+                    owned(
+                        Stream.concat(mentions.stream().map(Mention::dimension), renamed)
+                            .toList()));
             return new Applied(
-                ran, refresh(dimensionsOf(runner.getDatabaseChangeLog().getChangeSets())));
+                updated.changeSets(),
+                refreshed,
+                undeclared(mentions, database),
+                updated.untried(),
+                differencesSince(before));
           });
+    } finally {
+      endDryRun();
+    }
+  }
+
+  private @Nullable DeclaredState stateToCompare() throws SQLException {
+    if (!dryRun) {
+      return null;
+    }
+    Installation.requireCurrent(jdbc);
+    return DeclaredState.read(jdbc);
+  }
+
+  private List<DeclaredState.Difference> differencesSince(@Nullable DeclaredState before)
+      throws SQLException {
+    return before == null ? List.of() : DeclaredState.read(jdbc).since(before);
+  }
+
+  private void endDryRun() throws SQLException {
+    if (dryRun && !jdbc.connection().isClosed() && !jdbc.connection().getAutoCommit()) {
+      jdbc.connection().rollback();
     }
   }
 
@@ -96,12 +159,28 @@ public final class Applier {
             """);
   }
 
-  private List<String> update(Liquibase liquibase, Contexts contexts, Path changelog) {
+  private record Updated(List<String> changeSets, List<String> untried) {}
+
+  private Updated update(Liquibase liquibase, Contexts contexts, Path changelog) {
     DefaultChangeExecListener listener = new DefaultChangeExecListener();
     liquibase.setChangeExecListener(listener);
     try {
       liquibase.getDatabaseChangeLog().getChangeSets().forEach(Applier::requireAuthor);
+      List<ChangeSet> due =
+          dryRun ? liquibase.listUnrunChangeSets(contexts, new LabelExpression()) : List.of();
+      List<ChangeSet> untried =
+          due.stream().filter(changeSet -> !Rehearsal.canTakeBack(changeSet)).toList();
+      untried.forEach(changeSet -> changeSet.setIgnore(true));
       liquibase.update(contexts, new LabelExpression());
+      List<ChangeSet> ran = listener.getDeployedChangeSets();
+      return new Updated(
+          ids(
+              dryRun
+                  ? due.stream()
+                      .filter(changeSet -> ran.contains(changeSet) || untried.contains(changeSet))
+                      .toList()
+                  : ran),
+          ids(untried));
     } catch (StackOverflowError e) {
       throw Failure.refused(
           "changelog " + changelog + " includes itself, or a changelog that does",
@@ -120,10 +199,16 @@ public final class Applier {
               + cause.message()
               + (cause.detail() == null ? "" : "\nDETAIL: " + cause.detail()),
           requireNonNullElse(
-              cause.hint(), "Correct it and apply again. The changesets that ran before it stay."),
+              cause.hint(),
+              dryRun
+                  ? "This dry run changed nothing. It leaves out changesets that a rollback cannot take back, which this one may need."
+                  : "Correct it and apply again. The changesets that ran before it stay."),
           e);
     }
-    return listener.getDeployedChangeSets().stream().map(ChangeSet::getId).toList();
+  }
+
+  private static List<String> ids(List<ChangeSet> changeSets) {
+    return changeSets.stream().map(ChangeSet::getId).toList();
   }
 
   /** Liquibase would run such a changeset, and only then fail to record it. */
@@ -135,29 +220,35 @@ public final class Applier {
     }
   }
 
-  /** Those that an scdDimension names, or whose name stands in quotes in a changeset's SQL. */
-  private List<String> dimensionsOf(List<ChangeSet> changeSets) throws SQLException {
-    Pattern call =
-        Pattern.compile(
-            "scd\\.define\\(\\s*(?:dimension\\s*=>\\s*)?'((?:[^']|'')*)'",
-            Pattern.CASE_INSENSITIVE);
-    String[] names =
-        changeSets.stream()
-            .flatMap(changeSet -> changeSet.getChanges().stream())
-            .flatMap(
-                change ->
-                    change instanceof ScdDimensionChange declared
-                        ? Stream.of(declared.dimension())
-                        : change instanceof AbstractSQLChange sql && sql.getSql() != null
-                            ? call.matcher(sql.getSql())
-                                .results()
-                                .map(found -> found.group(1).replace("''", "'"))
-                            : Stream.empty())
-            .toArray(String[]::new);
-    return owned(names);
+  /** Liquibase does not run a changeset again because its dimension has gone. So this says it. */
+  private List<String> undeclared(List<Mention> mentions, liquibase.database.Database database)
+      throws SQLException, LiquibaseException {
+    Map<String, Mention> lastWord = new TreeMap<>();
+    for (Mention mention : mentions) {
+      if (mention.verb() != Mention.Verb.RENAME_COLUMN
+          && database.getRanChangeSet(mention.changeSet()) != null) {
+        jdbc.text(UNDECLARED, mention.dimension()).ifPresent(label -> lastWord.put(label, mention));
+      }
+    }
+    lastWord.values().removeIf(mention -> mention.verb() == Mention.Verb.UNDEFINE);
+    lastWord.forEach(
+        (label, mention) ->
+            declarations
+                .notices()
+                .accept(
+                    new ServerMessage(
+                        "01000",
+                        "dimension "
+                            + label
+                            + " is not declared, although the changelog declares it",
+                        "Changeset "
+                            + mention.changeSet().getId()
+                            + " has run, and the dimension was undefined since.",
+                        "To bring it back, declare it in a new changeset. To leave it so, take its declaration out of the changelog.")));
+    return List.copyOf(lastWord.keySet());
   }
 
-  private List<String> owned(String[] names) throws SQLException {
+  private List<String> owned(List<String> names) throws SQLException {
     return jdbc.texts(
         """
         SELECT DISTINCT dimension
@@ -166,22 +257,28 @@ public final class Applier {
         WHERE declared AND scd._owns(schema_name, table_name, declared_by)
         ORDER BY 1
         """,
-        (Object) names);
+        (Object) names.toArray(String[]::new));
   }
 
   /** Makes every dimension that the current role owns follow its source. */
   public Applied refreshOwn() throws SQLException {
     Installation.require(jdbc);
+    DeclaredState before = stateToCompare();
     jdbc.connection().setAutoCommit(false);
-    return new Applied(
-        List.of(),
-        refresh(owned(jdbc.texts("SELECT unnest(scd._own_dimensions())").toArray(String[]::new))));
+    try {
+      List<String> refreshed = refresh(owned(jdbc.texts("SELECT unnest(scd._own_dimensions())")));
+      return new Applied(List.of(), refreshed, List.of(), List.of(), differencesSince(before));
+    } finally {
+      endDryRun();
+    }
   }
 
   private List<String> refresh(List<String> labels) throws SQLException {
     for (String label : labels) {
       declarations.refresh(label);
-      jdbc.connection().commit();
+      if (!dryRun) {
+        jdbc.connection().commit();
+      }
     }
     return labels;
   }

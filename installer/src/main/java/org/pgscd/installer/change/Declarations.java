@@ -5,7 +5,6 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.function.Consumer;
 import org.pgscd.engine.run.Engine;
-import org.pgscd.installer.Failure;
 import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
@@ -57,7 +56,7 @@ public record Declarations(Jdbc jdbc, Consumer<ServerMessage> notices) {
     if (!requests.isEmpty()) {
       jdbc.execute(
           "SELECT set_config('scd.declarations', '[]', current_setting('scd.declarations_last', true) IS DISTINCT FROM 'session')");
-      String build = matchingInstallation().build();
+      String build = Installation.requireCurrent(jdbc).build();
       for (String request : requests) {
         jdbc.inTransaction(() -> engine().storePlans(engine().define(request), build));
       }
@@ -66,7 +65,7 @@ public record Declarations(Jdbc jdbc, Consumer<ServerMessage> notices) {
 
   /** Makes a dimension follow its source's columns, and on the portable host plans it anew. */
   void refresh(String label) throws SQLException {
-    Installation installation = matchingInstallation();
+    Installation installation = Installation.requireCurrent(jdbc);
     engine().follow(label);
     if (installation.host() == Host.PORTABLE) {
       engine().storePlans(label, installation.build());
@@ -90,18 +89,5 @@ public record Declarations(Jdbc jdbc, Consumer<ServerMessage> notices) {
 
   private Engine engine() {
     return new Engine(new JdbcSession(jdbc, notices));
-  }
-
-  private Installation matchingInstallation() throws SQLException {
-    Installation installation = Installation.require(jdbc);
-    if (!installation.version().equals(Installation.ownVersion())) {
-      throw Failure.refused(
-          "this database has pgscd "
-              + installation.version()
-              + ", and this installer is "
-              + Installation.ownVersion(),
-          "Run \"scd upgrade\" first.");
-    }
-    return installation;
   }
 }

@@ -48,7 +48,7 @@ final class DeclaringConnection extends JdbcConnection {
     }
   }
 
-  private static void run(Jdbc.Work work) throws DatabaseException {
+  static void run(Jdbc.Work work) throws DatabaseException {
     try {
       work.run();
     } catch (SQLException e) {

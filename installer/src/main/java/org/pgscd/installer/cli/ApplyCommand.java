@@ -1,15 +1,21 @@
 package org.pgscd.installer.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.Jdbc;
 import org.pgscd.installer.change.Applier;
+import org.pgscd.installer.change.DeclaredState.Difference;
 import org.pgscd.installer.connection.Database;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -18,7 +24,11 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "apply",
     description = "Run a Liquibase changelog, and make its dimensions follow their sources.",
-    footer = {"  scd apply dimensions.yaml", "  scd apply"})
+    footer = {
+      "  scd apply dimensions.yaml",
+      "  scd apply dimensions.yaml --dry-run",
+      "  scd apply"
+    })
 final class ApplyCommand extends DatabaseCommand {
   @Parameters(
       arity = "0..1",
@@ -36,6 +46,12 @@ final class ApplyCommand extends DatabaseCommand {
   @Option(names = "--contexts", paramLabel = "LIST", description = "The Liquibase contexts to run.")
   private @Nullable String contexts;
 
+  @Option(
+      names = "--dry-run",
+      description =
+          "Print what would run and what each declaration would change, from a trial that is rolled back.")
+  private boolean dryRun;
+
   @Override
   Outcome run(Database database, Jdbc jdbc) throws SQLException, IOException {
     if (changelog != null && !Files.isRegularFile(changelog)) {
@@ -43,18 +59,68 @@ final class ApplyCommand extends DatabaseCommand {
           "changelog " + changelog + " is not a file",
           "Give the path of a .yaml, .xml or .sql file.");
     }
-    Applier applier = new Applier(jdbc, output()::notice);
+    Applier applier = new Applier(jdbc, output()::notice, dryRun);
     Applier.Applied applied =
         changelog == null
             ? applier.refreshOwn()
             : applier.apply(database, changelog, trackingSchema, contexts);
-    return new Outcome(
-        true,
-        "Changesets run: "
-            + listed(applied.changeSets())
-            + "\nDimensions up to date: "
-            + listed(applied.dimensions()),
-        Map.of("changesets", applied.changeSets(), "dimensions", applied.dimensions()));
+    Map<String, Object> facts =
+        new HashMap<>(
+            Map.of(
+                "changesets",
+                applied.changeSets(),
+                "dimensions",
+                applied.dimensions(),
+                "undeclared",
+                applied.undeclared()));
+    List<String> lines = new ArrayList<>();
+    if (dryRun) {
+      facts.putAll(Map.of("untried", applied.untried(), "differences", applied.differences()));
+      lines.addAll(forecast(applied));
+    } else {
+      lines.add("Changesets run: " + listed(applied.changeSets()));
+      lines.add("Dimensions up to date: " + listed(applied.dimensions()));
+    }
+    if (!applied.undeclared().isEmpty()) {
+      lines.add("Not declared: " + listed(applied.undeclared()));
+    }
+    return new Outcome(true, String.join("\n", lines), facts);
+  }
+
+  private static List<String> forecast(Applier.Applied applied) {
+    List<String> lines = new ArrayList<>();
+    lines.add("Changesets that would run: " + listed(applied.changeSets()));
+    if (!applied.untried().isEmpty()) {
+      lines.add("Not tried, since a rollback cannot take them back: " + listed(applied.untried()));
+    }
+    Map<String, List<String>> changes = new TreeMap<>();
+    applied.dimensions().forEach(dimension -> changes.put(dimension, new ArrayList<>()));
+    for (Difference difference : applied.differences()) {
+      changes
+          .computeIfAbsent(difference.dimension(), name -> new ArrayList<>())
+          .add(describe(difference));
+    }
+    changes.forEach(
+        (dimension, found) ->
+            lines.add(
+                dimension
+                    + (found.isEmpty() ? ": no change" : ":\n  " + String.join("\n  ", found))));
+    lines.add("A dry run: nothing was changed.");
+    return lines;
+  }
+
+  private static String describe(Difference difference) {
+    if (difference.part().equals("dimension")) {
+      return difference.after() == null
+          ? "undefined"
+          : "declared, on a table that is " + difference.after();
+    }
+    return "%s %s: %s → %s"
+        .formatted(
+            difference.part(),
+            difference.name(),
+            requireNonNullElse(difference.before(), "none"),
+            requireNonNullElse(difference.after(), "none"));
   }
 
   private static String listed(List<String> names) {

@@ -2,12 +2,17 @@ package org.pgscd.installer.cli;
 
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
+import org.pgscd.installer.ServerMessage;
 import org.pgscd.installer.connection.Database;
 import picocli.CommandLine.ParentCommand;
 
@@ -40,6 +45,59 @@ abstract class DatabaseCommand implements Callable<Integer> {
           "Declare one with \"scd apply\", or name one that \"scd status\" lists.");
     }
     return dimensions;
+  }
+
+  /** Runs a query that may take long, which Ctrl-C cancels, and passes its notices on. */
+  final List<Map<String, @Nullable Object>> watched(
+      Jdbc jdbc, String activity, String query, @Nullable Object... parameters)
+      throws SQLException {
+    try (PreparedStatement call = jdbc.prepare(query, parameters);
+        Watch watch = new Watch(call, activity, output().err())) {
+      List<Map<String, @Nullable Object>> rows = Jdbc.rows(call);
+      watch.clear();
+      ServerMessage.relay(call.getWarnings(), output()::notice);
+      return rows;
+    }
+  }
+
+  /** Until the transaction ends, times are read and shown in the dimension's zone. */
+  static void enterTimeZone(Jdbc jdbc, String dimension) throws SQLException {
+    jdbc.rows(
+        "SELECT set_config('TimeZone', (scd._lookup(?, current_schemas(true))).time_zone, true)",
+        dimension);
+  }
+
+  static void requireTime(Jdbc jdbc, @Nullable String asOf) {
+    requireCast(
+        jdbc,
+        asOf,
+        "timestamptz",
+        "--as-of " + asOf + " is not a time",
+        "Write it as 2024-01-31, or as \"2024-01-31 18:00+01\".");
+  }
+
+  /** A typing mistake is one of usage, and not a failed run. */
+  static void requireCast(
+      Jdbc jdbc, @Nullable String typed, String type, String message, String hint) {
+    try {
+      jdbc.rows("SELECT ?::text::" + type, typed);
+    } catch (SQLException e) {
+      throw Failure.usage(message, hint);
+    }
+  }
+
+  static void requireAtLeast(int least, String option, int given) {
+    if (given < least) {
+      throw Failure.usage(option + " " + given + " is too small", "Give " + least + " or more.");
+    }
+  }
+
+  static List<String> labels(Jdbc jdbc, List<String> dimensions) throws SQLException {
+    List<String> labels = new ArrayList<>();
+    for (String dimension : dimensions) {
+      labels.add(label(jdbc, dimension));
+    }
+    return labels;
   }
 
   static String label(Jdbc jdbc, String dimension) throws SQLException {

@@ -5,9 +5,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
-import org.pgscd.installer.Failure;
 import org.pgscd.installer.Jdbc;
 import org.pgscd.installer.ServerMessage;
 import org.pgscd.installer.connection.Database;
@@ -18,7 +19,11 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "merge",
     description = "Merge dimensions, each in its own transaction. Failures are logged in scd.run.",
-    footer = {"  scd merge", "  scd merge dim_customer --as-of 2024-01-31 --dry-run"})
+    footer = {
+      "  scd merge",
+      "  scd merge --jobs 4",
+      "  scd merge dim_customer --as-of 2024-01-31 --dry-run"
+    })
 final class MergeCommand extends DatabaseCommand {
   private static final String NOT_DECLARED = "42704";
   private static final String CANCELLED = "57014";
@@ -38,39 +43,45 @@ final class MergeCommand extends DatabaseCommand {
   @Option(names = "--force", description = "Allow a mass deletion, or a future --as-of.")
   private boolean force;
 
+  @Option(
+      names = "--jobs",
+      paramLabel = "N",
+      description = "How many to merge at once, each on its own connection. Default: 1.")
+  private int jobs = 1;
+
+  private final AtomicInteger next = new AtomicInteger();
+  private final AtomicBoolean cancelled = new AtomicBoolean();
+
+  // By position among the dimensions, so that the output's order does not depend on timing.
+  private final Map<Integer, Map<String, @Nullable Object>> merged = new ConcurrentSkipListMap<>();
+  private final Map<Integer, Map<String, Object>> failed = new ConcurrentSkipListMap<>();
+
   @Override
   Outcome run(Database database, Jdbc jdbc) throws SQLException {
-    checkTime(jdbc);
-    List<Map<String, @Nullable Object>> merged = new ArrayList<>();
-    List<Map<String, Object>> failed = new ArrayList<>();
-    for (String dimension : orOwn(jdbc, dimensions)) {
-      Optional<ServerMessage> failure = merge(jdbc, dimension, merged);
-      failure.ifPresent(error -> failed.add(Map.of("dimension", dimension, "error", error)));
-      if (failure.isPresent()
-          && (CANCELLED.equals(failure.get().code()) || jdbc.connection().isClosed())) {
-        break;
-      }
-    }
+    requireAtLeast(1, "--jobs", jobs);
+    requireTime(jdbc, asOf);
+    List<String> queue = orOwn(jdbc, dimensions);
+    Workers.run(database, jdbc, Math.min(jobs, queue.size()), own -> work(own, queue));
+    List<Map<String, @Nullable Object>> results = List.copyOf(merged.values());
     return new Outcome(
         failed.isEmpty(),
-        TextTable.of(merged)
-            + (dryRun && !merged.isEmpty() ? "\nA dry run: nothing was changed." : ""),
-        Map.of("merged", merged, "failed", failed));
+        TextTable.of(results)
+            + (dryRun && !results.isEmpty() ? "\nA dry run: nothing was changed." : ""),
+        Map.of("merged", results, "failed", List.copyOf(failed.values())));
   }
 
-  /** A typing mistake is not a failed run. */
-  private void checkTime(Jdbc jdbc) {
-    try {
-      jdbc.rows("SELECT ?::text::timestamptz", asOf);
-    } catch (SQLException e) {
-      throw Failure.usage(
-          "--as-of " + asOf + " is not a time",
-          "Write it as 2024-01-31, or as \"2024-01-31 18:00+01\".");
+  /** Takes dimensions until none is left, any merge is cancelled, or this connection is lost. */
+  private void work(Jdbc jdbc, List<String> queue) throws SQLException {
+    while (!cancelled.get() && !jdbc.connection().isClosed()) {
+      int position = next.getAndIncrement();
+      if (position >= queue.size()) {
+        return;
+      }
+      merge(jdbc, queue.get(position), position);
     }
   }
 
-  private Optional<ServerMessage> merge(
-      Jdbc jdbc, String dimension, List<Map<String, @Nullable Object>> merged) throws SQLException {
+  private void merge(Jdbc jdbc, String dimension, int position) throws SQLException {
     String started = jdbc.text("SELECT clock_timestamp()").orElseThrow();
     try (PreparedStatement call =
             jdbc.prepare(
@@ -82,23 +93,23 @@ final class MergeCommand extends DatabaseCommand {
                 asOf,
                 dryRun,
                 force);
-        Watch watch = new Watch(call, "Merging " + dimension, output().err())) {
+        Watch watch = new Watch(call, jobs == 1 ? "Merging " + dimension : null, output().err())) {
       try {
         List<Map<String, @Nullable Object>> result = new ArrayList<>();
         jdbc.inTransaction(
             () -> {
-              jdbc.rows(
-                  "SELECT set_config('TimeZone', (scd._lookup(?, current_schemas(true))).time_zone, true)",
-                  dimension);
+              enterTimeZone(jdbc, dimension);
               result.addAll(Jdbc.rows(call));
             });
-        merged.addAll(result);
+        merged.put(position, result.get(0));
         watch.clear();
         ServerMessage.relay(call.getWarnings(), output()::notice);
-        return Optional.empty();
       } catch (SQLException e) {
         ServerMessage error = ServerMessage.of(e);
-
+        failed.put(position, Map.of("dimension", dimension, "error", error));
+        if (CANCELLED.equals(error.code())) {
+          cancelled.set(true);
+        }
         watch.clear();
         output().tell(error.format("ERROR"));
         if (!dryRun && !NOT_DECLARED.equals(error.code()) && !jdbc.connection().isClosed()) {
@@ -111,7 +122,6 @@ final class MergeCommand extends DatabaseCommand {
               error.detail(),
               error.hint());
         }
-        return Optional.of(error);
       }
     }
   }

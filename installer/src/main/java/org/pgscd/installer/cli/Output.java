@@ -1,9 +1,12 @@
 package org.pgscd.installer.cli;
 
+import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
+import com.google.gson.stream.JsonWriter;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.util.LinkedHashMap;
+import java.sql.SQLException;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -14,6 +17,11 @@ import org.pgscd.installer.ServerMessage;
 record Output(PrintWriter out, PrintWriter err, boolean json, boolean verbose) {
   private static final Pattern PASSWORDS =
       Pattern.compile("(://[^:/@\\s]*:)\\S*(?=@)|((?i:password)\\s*=\\s*)(?:'[^']*'|[^&\\s]*)");
+
+  /** A fact too large to hold, which writes itself when its turn comes. */
+  interface Streamed {
+    void writeTo(JsonWriter json) throws IOException, SQLException;
+  }
 
   int print(Outcome outcome) {
     if (json) {
@@ -61,15 +69,24 @@ record Output(PrintWriter out, PrintWriter err, boolean json, boolean verbose) {
   }
 
   private void printJson(boolean ok, Map<String, ?> facts) {
-    Map<String, Object> document = new LinkedHashMap<>(Map.of("ok", ok));
-    document.putAll(new TreeMap<>(facts));
-    out.println(
-        new GsonBuilder()
-            .serializeNulls()
-            .disableHtmlEscaping()
-            .setPrettyPrinting()
-            .create()
-            .toJson(document));
+    Gson gson =
+        new GsonBuilder().serializeNulls().disableHtmlEscaping().setPrettyPrinting().create();
+    try {
+      JsonWriter document = gson.newJsonWriter(out);
+      document.beginObject().name("ok").value(ok);
+      for (Map.Entry<String, ?> fact : new TreeMap<>(facts).entrySet()) {
+        document.name(fact.getKey());
+        if (fact.getValue() instanceof Streamed streamed) {
+          streamed.writeTo(document);
+        } else {
+          gson.toJson(fact.getValue(), Object.class, document);
+        }
+      }
+      document.endObject();
+    } catch (IOException | SQLException e) {
+      throw new IllegalStateException(e);
+    }
+    out.println();
     out.flush();
   }
 

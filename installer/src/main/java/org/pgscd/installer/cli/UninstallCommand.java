@@ -20,14 +20,18 @@ final class UninstallCommand extends DatabaseCommand {
 
   @Override
   Outcome run(Database database, Jdbc jdbc) throws SQLException, IOException {
-    List<String> ledgers = new Uninstaller(jdbc).uninstall(force);
+    Uninstaller.Kept kept = new Uninstaller(jdbc).uninstall(force);
     return new Outcome(
         true,
         "Removed pgscd. Dimension tables stay."
-            + (ledgers.isEmpty()
-                ? ""
-                : "\nSo do their ledgers, which a later install resumes with: "
-                    + String.join(", ", ledgers)),
-        Map.of("ledgers", ledgers));
+            + line("So do their ledgers, which a later install resumes with: ", kept.ledgers())
+            + line(
+                "So do their journals, which hold the values that runs replaced: ",
+                kept.journals()),
+        Map.of("ledgers", kept.ledgers(), "journals", kept.journals()));
+  }
+
+  private static String line(String opening, List<String> tables) {
+    return tables.isEmpty() ? "" : "\n" + opening + String.join(", ", tables);
   }
 }

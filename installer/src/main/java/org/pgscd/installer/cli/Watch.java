@@ -6,6 +6,7 @@ import java.sql.Statement;
 import java.util.Locale;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.pgscd.installer.Terminal;
 
 /**
@@ -18,11 +19,12 @@ final class Watch implements AutoCloseable {
   private final CountDownLatch answered = new CountDownLatch(1);
   private final CountDownLatch finished = new CountDownLatch(1);
 
-  Watch(Statement statement, String activity, PrintWriter terminal) {
+  /** With no activity it shows nothing: several statements cannot share the line. */
+  Watch(Statement statement, @Nullable String activity, PrintWriter terminal) {
     onInterrupt = new Thread(() -> cancel(statement));
     Runtime.getRuntime().addShutdownHook(onInterrupt);
-    ticker = new Thread(() -> tick(activity, terminal));
-    if (Terminal.find().isPresent()) {
+    ticker = new Thread(() -> tick(String.valueOf(activity), terminal));
+    if (activity != null && Terminal.find().isPresent()) {
       ticker.start();
     }
   }
@@ -30,8 +32,11 @@ final class Watch implements AutoCloseable {
   /** Holds the exit back briefly, so that the failure can be logged. */
   private void cancel(Statement statement) {
     try {
-      statement.cancel();
-      finished.await(5, TimeUnit.SECONDS);
+      // A statement that is only about to start would miss a single cancel.
+      int tries = 0;
+      do {
+        statement.cancel();
+      } while (!finished.await(100, TimeUnit.MILLISECONDS) && ++tries < 50);
     } catch (SQLException | InterruptedException e) {
       // The process is ending, and the server rolls back when the connection goes.
     }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.pgscd.engine.sql.Sql;
+import org.pgscd.installer.CronJobs;
 import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
@@ -62,6 +63,9 @@ public record Doctor(Database database, Jdbc jdbc) {
               StartFailure.LOCATE_A_JVM));
     }
     findings.add(cron());
+    if (installed.isPresent() && missing.isEmpty()) {
+      findings.addAll(stalledJobs());
+    }
     findings.add(rights(installed.isPresent()));
     if (installed.isPresent()) {
       findings.add(DumpRights.examine(jdbc));
@@ -141,6 +145,20 @@ public record Doctor(Database database, Jdbc jdbc) {
             Verdict.WARNING,
             "lives in database " + home.get(),
             "Call scd.schedule here, and run the statement that it gives you there.");
+  }
+
+  private List<Finding> stalledJobs() throws SQLException {
+    return new CronJobs(jdbc)
+        .list().stream()
+            .filter(job -> job.problem() != null)
+            .map(
+                job ->
+                    new Finding(
+                        "jobs",
+                        Verdict.WARNING,
+                        "the job of " + job.dimension() + " " + job.problem(),
+                        "Mend that, or call scd.unschedule. cron.job_run_details has its attempts."))
+            .toList();
   }
 
   private Finding rights(boolean installed) throws SQLException {

@@ -9,7 +9,7 @@ import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
 
-/** Removes the product. Dimension tables stay, and so do their ledgers, for a later install. */
+/** Removes the product. Dimension tables stay, and so do their ledgers and journals. */
 public record Uninstaller(Jdbc jdbc) {
   private static final String OUTSIDE_DEPENDENTS =
       """
@@ -20,8 +20,10 @@ public record Uninstaller(Jdbc jdbc) {
       ORDER BY 1
       """;
 
-  /** Returns the names of the ledgers that stay. */
-  public List<String> uninstall(boolean force) throws SQLException, IOException {
+  /** The tables that stay beside the dimensions. */
+  public record Kept(List<String> ledgers, List<String> journals) {}
+
+  public Kept uninstall(boolean force) throws SQLException, IOException {
     Deployer.begin(jdbc);
     Installation installed = Installation.require(jdbc);
     jdbc.execute(Deployer.AWAIT_MERGES);
@@ -36,9 +38,7 @@ public record Uninstaller(Jdbc jdbc) {
       throw Failure.refused(
           "other objects depend on pgscd: " + String.join(", ", dependents), "Drop them first.");
     }
-    List<String> ledgers =
-        jdbc.texts(
-            "SELECT scd._relation(schema_name, scd._beside('_scd_', table_name))::text FROM scd._registry ORDER BY 1");
+    Kept kept = new Kept(beside("_scd_"), beside("_scdlog_"));
     if (jdbc.holds("has_schema_privilege(to_regnamespace('cron'), 'USAGE')")) {
       jdbc.execute(
           "SELECT cron.unschedule(jobid) FROM cron.job WHERE database = current_database() AND starts_with(command, 'CALL scd.merge_all(')");
@@ -58,6 +58,12 @@ public record Uninstaller(Jdbc jdbc) {
               + " RESET pljava.vmoptions");
     }
     jdbc.connection().commit();
-    return ledgers;
+    return kept;
+  }
+
+  private List<String> beside(String prefix) throws SQLException {
+    return jdbc.texts(
+        "SELECT scd._relation(schema_name, scd._beside(?, table_name))::text FROM scd._registry ORDER BY 1",
+        prefix);
   }
 }

@@ -1,0 +1,72 @@
+package org.pgscd.installer.change;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.pgscd.installer.Jdbc;
+
+/** Every dimension's options and columns at one moment, to compare with those at another. */
+public record DeclaredState(Map<Property, String> values) {
+
+  /** What can differ: its part is "dimension", "option" or "column". */
+  public record Property(String dimension, String part, String name) {}
+
+  /** A property with its values before and after, which are null where it is absent. */
+  public record Difference(
+      String dimension,
+      String part,
+      String name,
+      @Nullable String before,
+      @Nullable String after) {}
+
+  private static final String PROPERTIES =
+      """
+      SELECT d.dimension, p.*
+      FROM scd.dimension d JOIN scd._registry r USING (dimension),
+           LATERAL (SELECT 1, 'dimension', d.dimension, CASE WHEN (settled ->> 'created')::boolean THEN 'created' ELSE 'adopted' END
+                    UNION ALL
+                    SELECT 2, 'option', o.key, o.value FROM jsonb_each_text(to_jsonb(d) - '{dimension,ledger,journal}'::text[]) o
+                    UNION ALL
+                    SELECT 2 + attnum, 'column', attname::text, format_type(atttypid, atttypmod) FROM pg_attribute
+                    WHERE attrelid = scd._relation(schema_name, table_name) AND attnum > 0 AND NOT attisdropped
+           ) p (position, part, name, value)
+      WHERE value IS NOT NULL
+      ORDER BY 1, position, name
+      """;
+
+  static DeclaredState read(Jdbc jdbc) throws SQLException {
+    Map<Property, String> values = new LinkedHashMap<>();
+    for (Map<String, @Nullable Object> row : jdbc.rows(PROPERTIES)) {
+      values.put(
+          new Property(
+              String.valueOf(row.get("dimension")),
+              String.valueOf(row.get("part")),
+              String.valueOf(row.get("name"))),
+          String.valueOf(row.get("value")));
+    }
+    return new DeclaredState(values);
+  }
+
+  /** An undefined dimension is one difference, since its table and columns stay. */
+  List<Difference> since(DeclaredState earlier) {
+    Set<Property> properties = new LinkedHashSet<>(values.keySet());
+    properties.addAll(earlier.values.keySet());
+    List<Difference> differences = new ArrayList<>();
+    for (Property property : properties) {
+      String before = earlier.values.get(property);
+      String after = values.get(property);
+      Property whole = new Property(property.dimension, "dimension", property.dimension);
+      if (!Objects.equals(before, after) && (property.equals(whole) || values.containsKey(whole))) {
+        differences.add(
+            new Difference(property.dimension, property.part, property.name, before, after));
+      }
+    }
+    return differences;
+  }
+}

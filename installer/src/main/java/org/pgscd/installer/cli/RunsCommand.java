@@ -1,0 +1,90 @@
+package org.pgscd.installer.cli;
+
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.pgscd.installer.Failure;
+import org.pgscd.installer.Installation;
+import org.pgscd.installer.Jdbc;
+import org.pgscd.installer.connection.Database;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "runs",
+    description = "List the latest runs, with the numbers that changes and undo take.",
+    footer = "  scd runs dim_customer --limit 50")
+final class RunsCommand extends DatabaseCommand {
+  /** Once the journal has let go of it, a run that read no row may have been a merge or an undo. */
+  private static final String RUNS =
+      """
+      SELECT run_id, dimension,
+             coalesce(j.operation, CASE WHEN status = 'failed' OR rows_read > 0 THEN 'merge' END) AS operation,
+             coalesce(status, 'succeeded') AS status,
+             to_json(coalesce(started_at, written_at)) #>> '{}' AS started_at, to_json(run_time) #>> '{}' AS run_time,
+             rows_read, inserted, updated, r.deleted, rejected, round(extract(epoch FROM elapsed), 3) AS seconds, run_by,
+             undone_by, coalesce(written_at > now() - d.undo_for, false) AS in_journal, error_code, error
+      FROM scd.run r
+      FULL JOIN scd._journaled j USING (dimension, run_id)
+      LEFT JOIN scd.dimension d USING (dimension)
+      WHERE ? OR dimension = ANY (?::text[])
+      ORDER BY run_id DESC LIMIT ?
+      """;
+
+  @Parameters(paramLabel = "DIMENSION", description = "Default: all that this role may see.")
+  private List<String> dimensions = List.of();
+
+  @Option(names = "--limit", paramLabel = "N", description = "How many. Default: 20.")
+  private int limit = 20;
+
+  @Override
+  Outcome run(Database database, Jdbc jdbc) throws SQLException {
+    requireAtLeast(1, "--limit", limit);
+    Installation.requireCurrent(jdbc);
+    List<String> labels = labels(jdbc, dimensions);
+    for (String label : labels) {
+      if (!jdbc.holds(
+          "(SELECT may_read FROM scd._access WHERE dimension = ?) OR " + Health.IS_INSTALLER,
+          label)) {
+        throw Failure.refused(
+            "this role may not see the runs of dimension " + label,
+            "Its owner can call scd.grant_read.");
+      }
+    }
+    List<Map<String, @Nullable Object>> runs =
+        jdbc.rows(RUNS, labels.isEmpty(), labels.toArray(String[]::new), limit);
+    return new Outcome(
+        true,
+        runs.isEmpty()
+            ? "This role sees no runs."
+            : TextTable.of(runs.stream().map(RunsCommand::summary).toList()),
+        Map.of("runs", runs));
+  }
+
+  private static Map<String, @Nullable Object> summary(Map<String, @Nullable Object> run) {
+    Map<String, @Nullable Object> shown = new LinkedHashMap<>(run);
+    shown.put("started_at", String.valueOf(run.get("started_at")).replaceFirst("\\.\\d+", ""));
+    shown.put("note", note(run));
+    shown
+        .keySet()
+        .removeAll(
+            Set.of(
+                "run_time", "seconds", "run_by", "undone_by", "in_journal", "error_code", "error"));
+    return shown;
+  }
+
+  private static String note(Map<String, @Nullable Object> run) {
+    if (run.get("error") instanceof String error) {
+      return error.lines().findFirst().orElse("");
+    }
+    if (run.get("undone_by") != null) {
+      return "undone by run " + run.get("undone_by");
+    }
+    return Objects.equals(run.get("in_journal"), true) ? "" : "not in the journal";
+  }
+}

@@ -1,0 +1,51 @@
+package org.pgscd.installer.cli;
+
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.pgscd.installer.Installation;
+import org.pgscd.installer.Jdbc;
+import org.pgscd.installer.connection.Database;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "undo",
+    description = "Withdraw what one merge brought, and keep what later ones brought.",
+    footer = {"  scd undo dim_customer 42", "  scd undo dim_customer 42 --remove"})
+final class UndoCommand extends DatabaseCommand {
+  @Parameters(index = "0", paramLabel = "DIMENSION", description = "One that this role owns.")
+  private String dimension = "";
+
+  @Parameters(index = "1", paramLabel = "RUN", description = "Its number, from \"scd runs\".")
+  private long run;
+
+  @Option(
+      names = "--remove",
+      description = "Delete the rows that only this run supported, instead of retiring them.")
+  private boolean remove;
+
+  @Override
+  Outcome run(Database database, Jdbc jdbc) throws SQLException {
+    Installation.requireCurrent(jdbc);
+    List<Map<String, @Nullable Object>> result =
+        watched(
+            jdbc,
+            "Undoing run " + run,
+            """
+            SELECT run_id, dimension, inserted, updated, deleted, round(extract(epoch FROM elapsed), 3) AS seconds
+            FROM scd.undo(?, ?, ?)
+            """,
+            dimension,
+            run,
+            remove);
+    return new Outcome(
+        true,
+        TextTable.of(result)
+            + "\nRun %d is undone. Mend the source before the next merge, and call scd.assign_keys for facts keyed since."
+                .formatted(run),
+        Map.of("undone", run, "run", result.get(0)));
+  }
+}
