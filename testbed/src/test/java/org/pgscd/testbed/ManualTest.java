@@ -18,7 +18,8 @@ import org.pgscd.installer.Host;
 
 /**
  * Runs the manual. The sql blocks of a page run in order in one database, and a text block straight
- * after one is its rows. A yaml block is applied. Blocks in other languages are only shown.
+ * after one is its rows. A yaml block is applied. Blocks in other languages are only shown. A
+ * statement goes on over a semicolon if the next line is indented or starts with END.
  */
 class ManualTest {
   private static final Pattern BLOCK =
@@ -56,7 +57,7 @@ class ManualTest {
           continue;
         }
         List<String> rows = List.of();
-        for (String statement : block.group(2).split(";( +--.*)?\n", -1)) {
+        for (String statement : block.group(2).split(";( +--.*)?\n(?! |END)", -1)) {
           rows = statement.isBlank() ? rows : w.run(statement);
         }
         if (block.group(3) != null) {

@@ -74,7 +74,7 @@ record AdoptionPlan(DimensionSql db) {
                                 .add("_ahead", "timestamptz")))));
     if (pinsEveryRow
         && dimension.history()
-        && !db.kind().dated()
+        && (!db.kind().dated() || db.kind().closes())
         && dimension.periods().type() == TimeType.TIMESTAMP) {
       steps.then(checkZone());
     }
@@ -100,13 +100,14 @@ record AdoptionPlan(DimensionSql db) {
    */
   private List<Step> checkZone() {
     String hint = "Declare as time_zone the zone that the old loader's sessions had.";
-    return List.of(
+    Step refusal =
         db.raiseIf(
             "@ahead <> ''",
             SqlState.BAD_OPTION,
             "table " + db.options().label() + " has times that lie ahead in its time_zone",
-            "format('The latest is %s, and in %s it is only %s.', @ahead, current_setting('TimeZone'), clock_timestamp()::timestamp(0))",
-            hint),
+            "format('Hours by which the latest is ahead of the clock in %s: %s.', current_setting('TimeZone'), ceil(extract(epoch FROM CAST(nullif(@ahead, '') AS timestamp) - clock_timestamp()::timestamp) / 3600))",
+            hint);
+    Step warning =
         new Step.Raise(
             SqlState.WARNING,
             "the times in table " + db.options().label() + " may not be in its time_zone",
@@ -118,7 +119,9 @@ record AdoptionPlan(DimensionSql db) {
                     """)
                 .with("callers", Sql.literal(db.options().callersZone()))
                 .toString(),
-            "If the old loader worked in UTC, all is well. If not: " + hint));
+            "If the old loader worked in UTC, all is well. If not: " + hint);
+    // An effective_at may rightly lie ahead.
+    return db.kind().dated() ? List.of(warning) : List.of(refusal, warning);
   }
 
   /** A type 1 row that shows its effective_at must not be overwritten by an older one. */
