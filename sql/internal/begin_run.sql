@@ -45,7 +45,7 @@ BEGIN
 
   first_load := is_empty AND NOT EXISTS (SELECT FROM scd._change WHERE dimension = label AND (operation <> 'merge' OR _change.first_load));
   IF first_load THEN
-    EXECUTE format('SELECT NOT EXISTS (SELECT FROM %s)', ledger) INTO first_load;
+    EXECUTE format('SELECT NOT EXISTS (SELECT 1 FROM %s LIMIT 1)', ledger) INTO first_load;
   END IF;
   -- All that a first load writes is what no later write accounts for.
   journaled := journaled AND NOT first_load;

@@ -1,12 +1,7 @@
 CREATE OR REPLACE FUNCTION scd._catch_up_sequence(target regclass, surrogate text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  counter regclass := coalesce(pg_get_serial_sequence(target::text, surrogate)::regclass, (
-    SELECT d.refobjid
-    FROM pg_attribute a
-    JOIN pg_attrdef e ON e.adrelid = a.attrelid AND e.adnum = a.attnum AND pg_get_expr(adbin, adrelid) ~ '^nextval\([^()]*\)$'
-    JOIN pg_depend d ON d.classid = 'pg_attrdef'::regclass AND d.objid = e.oid AND d.refobjid <> target
-    WHERE a.attrelid = target AND a.attname = surrogate));
+  counter regclass := scd._sequence_of(target, surrogate);
   highest bigint;
   behind boolean;
 BEGIN

@@ -32,7 +32,7 @@ BEGIN
     EXECUTE format('ALTER TABLE %s RENAME %I TO %I', beside, regexp_replace(old_name, '^_', '__'), regexp_replace(new_name, '^_', '__'));
   END LOOP;
   EXECUTE format('UPDATE %s SET _columns = array_replace(_columns, %2$L, %3$L) WHERE %2$L = ANY (_columns)', ledger, old_name, new_name);
-  EXECUTE format('UPDATE %s SET _old = _old - %2$L || jsonb_build_object(%3$L, _old -> %2$L) WHERE _old ? %2$L', journal, old_name, new_name);
+  EXECUTE format('UPDATE %s SET _old = jsonb_set(_old - %2$L, ARRAY[%3$L], _old -> %2$L) WHERE _old ? %2$L', journal, old_name, new_name);
   UPDATE scd.reject SET source_row = source_row - old_source || jsonb_build_object(new_name, source_row -> old_source)
   WHERE dimension = r.dimension AND source_row ? old_source;
 

@@ -12,6 +12,9 @@ BEGIN
   PERFORM scd._check_objects(scd._owned(r), allowed);
   IF grantee = scd._owner(r.schema_name, r.table_name) THEN
     RETURN;
+  ELSIF allowed AND r.distribute_by IS NOT NULL THEN
+    PERFORM scd._raise('0A000', format('only its owner can merge distributed dimension %s', r.dimension), NULL,
+                       format('Make %s a member of role %s.', grantee, scd._owner(r.schema_name, r.table_name)::regrole));
   END IF;
 
   EXECUTE format(change, 'INSERT, UPDATE', target, grantee);

@@ -44,12 +44,14 @@ class ManualTest {
   @ParameterizedTest(name = "{0} on {1}")
   @MethodSource("pages")
   void examplesRunAsShown(String page, Host host, @TempDir Path folder) throws Exception {
-    try (Warehouse w = Warehouse.on(host)) {
+    try (Client w =
+        page.endsWith("distributing.md") ? Distributed.on(host, 4) : Warehouse.on(host)) {
       w.run(
           "SET TimeZone = 'UTC'; CREATE TABLE customer AS SELECT 1 AS customer_id, 'Ada' AS name, 'Lyon' AS city");
       for (Matcher block = BLOCK.matcher(Files.readString(Testbed.file(page))); block.find(); ) {
         if (block.group(1).equals("yaml")) {
-          w.scd(
+          Cli.at(
+                  w instanceof Distributed cluster ? cluster.url() : ((Warehouse) w).url(),
                   "apply",
                   Files.writeString(folder.resolve(block.start() + ".yaml"), block.group(2))
                       .toString())

@@ -22,7 +22,7 @@ import org.pgscd.installer.ServerMessage;
  * paragraph "scd apply" runs that command. With -Dscd.rewrite the answers are written instead.
  */
 class ScenarioTest {
-  private static final String RULE = "\n----\n";
+  static final String RULE = "\n----\n";
 
   static Stream<Arguments> scenarios() throws IOException {
     String only = System.getProperty("scd.scenario", "");
@@ -54,7 +54,7 @@ class ScenarioTest {
         if (input.startsWith("only ") && !input.startsWith("only " + host + "\n")) {
           continue;
         }
-        String answer = answer(warehouse, input.replaceFirst("^only \\w+\n", ""));
+        String answer = answer(warehouse, warehouse.url(), input.replaceFirst("^only \\w+\n", ""));
         String actual = answer.isEmpty() ? input : input + RULE + answer;
         if (Boolean.getBoolean("scd.rewrite")
             && (host == Host.PLJAVA || input.startsWith("only "))) {
@@ -70,9 +70,9 @@ class ScenarioTest {
     }
   }
 
-  private static String answer(Warehouse warehouse, String input) {
+  static String answer(Client warehouse, String url, String input) {
     if (input.equals("scd apply")) {
-      return warehouse.scd("apply").err().strip();
+      return Cli.at(url, "apply").err().strip();
     }
     List<String> lines = new ArrayList<>();
     try {

@@ -21,7 +21,8 @@ public record Survey(Session session, TableName table) {
   }
 
   public boolean hasRows() throws SQLException {
-    return session.holds(sql("EXISTS (SELECT FROM ${table})").toString());
+    // Citus would fetch every row, and cannot fetch one that has no column.
+    return session.holds(sql("EXISTS (SELECT 1 FROM ${table} LIMIT 1)").toString());
   }
 
   /** Some value of a column, as text. */
@@ -60,7 +61,7 @@ public record Survey(Session session, TableName table) {
     List<String> tests = new ArrayList<>();
     key.forEach(part -> tests.add(Sql.name(part) + " = " + Sql.literal(values.get(tests.size()))));
     return session.holds(
-        sql("EXISTS (SELECT FROM ${table} WHERE ${key})").with("key", Sql.all(tests)).toString());
+        sql("EXISTS (SELECT 1 FROM ${table} WHERE ${key})").with("key", Sql.all(tests)).toString());
   }
 
   /**

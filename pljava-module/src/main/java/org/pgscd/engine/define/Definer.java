@@ -28,6 +28,7 @@ import org.pgscd.engine.plan.schema.HistoryChanges;
 import org.pgscd.engine.plan.schema.IndexPlan;
 import org.pgscd.engine.plan.schema.TablePlan;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.Shards;
 import org.pgscd.engine.run.Runner;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
@@ -64,6 +65,8 @@ public final class Definer {
       registry.claim(options.label());
       checkTarget();
     }
+    Distribution distribution = new Distribution(session, options);
+    distribution.prepare();
     catalog.hold(options.source());
     catalog.hold(options.table());
     session.execute("SELECT scd._check_snapshot(" + Sql.literal(options.label()) + ")");
@@ -83,6 +86,7 @@ public final class Definer {
     Declaration declaration = new Settler(session, options, feed, site).settle(foreignRows, late);
 
     boolean restarts = restarts(site, declaration);
+    distribution.check(declaration, site, restarts);
     List<Step> changes = new TablePlan(declaration, feed.source(), site).steps(restarts);
     if (cause == Cause.RESHAPED && !catalog.owns(options.table())) {
       return withoutOwnership(declaration, feed, site, changes);
@@ -97,18 +101,21 @@ public final class Definer {
       keeper.fit(feed, site.prior());
     }
     registry.save(request, declaration, feed);
+    if (options.distributeBy() != null) {
+      distribution.spread(catalog.dimension(declaration));
+      // That changes how the surrogate key is drawn, which is part of the stored shape.
+      registry.save(request, declaration, feed);
+    }
     DimensionSql db = new DimensionSql(catalog.dimension(declaration));
     Runner.run(session, new HistoryChanges(db, site, late).steps(newLedger, foreignRows));
+    if (db.venue() instanceof Shards shards) {
+      Runner.run(session, List.of(shards.dropWorkTables()));
+    }
     fitIndexes(db, site, restarts);
     return declaration;
   }
 
   private void checkTarget() throws SQLException {
-    if (options.distributeBy() != null) {
-      throw Refusal.badOption(
-          "dimension " + options.label() + " cannot be distributed",
-          "Omit distribute_by. A local dimension may have a distributed source and facts.");
-    }
     TableName table = options.table();
     String kind = catalog.kind(table);
     if (table.schema().startsWith("pg_")

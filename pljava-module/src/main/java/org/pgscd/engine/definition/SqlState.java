@@ -4,6 +4,7 @@ package org.pgscd.engine.definition;
 public enum SqlState {
   NOTICE("00000"),
   WARNING("01000"),
+  UNSUPPORTED("0A000"),
   TIE("21000"),
   BAD_TIME("22008"),
   BAD_OPTION("22023"),

@@ -1,6 +1,7 @@
 package org.pgscd.engine.run;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.sql.SQLException;
 import java.util.EnumMap;
@@ -10,6 +11,7 @@ import org.pgscd.engine.catalog.Catalog;
 import org.pgscd.engine.catalog.Registry;
 import org.pgscd.engine.catalog.Session;
 import org.pgscd.engine.define.Definer;
+import org.pgscd.engine.define.Distribution;
 import org.pgscd.engine.define.Keeper;
 import org.pgscd.engine.define.Settings;
 import org.pgscd.engine.definition.Declaration;
@@ -26,6 +28,9 @@ import org.pgscd.engine.sql.Step;
 
 /** What the engine can be asked to do in a session, inside the server or from the installer. */
 public final class Engine {
+  /** Citus would send a function on to its workers, which have no use for plans. */
+  private static final String SENDS_DDL = "citus.enable_ddl_propagation";
+
   private final Session session;
   private final Catalog catalog;
   private final Registry registry;
@@ -50,6 +55,7 @@ public final class Engine {
       registry.claim(label);
       Settings settings = Settings.enter(session);
       Declaration declaration = registry.find(label).orElseThrow();
+      new Distribution(session, declaration.options()).migrate();
       new Keeper(session, declaration).migrate();
       DimensionSql db = new DimensionSql(catalog.dimension(declaration));
       Runner.run(
@@ -118,6 +124,11 @@ public final class Engine {
               operation.plan(dimension, operation.readsSource() ? feed : null, Script::of));
         }
       }
+      String sent =
+          session
+              .evaluate("SELECT current_setting('" + SENDS_DDL + "', true) AS sent")
+              .find("sent");
+      settings.set(SENDS_DDL, "off");
       session.execute(
           """
           DROP FUNCTION IF EXISTS %1$s(text, jsonb);
@@ -130,6 +141,7 @@ public final class Engine {
                   Sql.name(dimension.ledger().name()),
                   PlPgSql.dollarQuoted(PlPgSql.body(plans, build, registry.shapeOfTables(label))),
                   Sql.name(requireNonNull(catalog.owner(declaration.options().table())))));
+      settings.set(SENDS_DDL, requireNonNullElse(sent, "on"));
       settings.leave();
     } catch (Refusal refusal) {
       throw raised(refusal);

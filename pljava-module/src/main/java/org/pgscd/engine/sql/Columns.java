@@ -30,6 +30,10 @@ public final class Columns {
     return List.copyOf(types.keySet());
   }
 
+  public String type(String name) {
+    return requireNonNull(types.get(name), name);
+  }
+
   /** As CREATE TABLE lists them. */
   public String definitions() {
     List<String> definitions = new ArrayList<>();

@@ -91,6 +91,11 @@ public final class Template {
     }
   }
 
+  /** What {@code @@name} stands for in a step's text, for a name of any spelling. */
+  public static String gap(String name) {
+    return MARK + name + MARK;
+  }
+
   /** A step's text with each variable replaced. */
   public static String bind(String text, Binder binder) {
     StringBuilder out = new StringBuilder();

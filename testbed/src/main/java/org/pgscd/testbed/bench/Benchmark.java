@@ -33,13 +33,14 @@ public final class Benchmark implements Callable<Integer> {
     STARTUP,
     SHAPES,
     FACTS,
+    CLUSTER,
     SCALE
   }
 
   @Parameters(
       paramLabel = "PART",
       description =
-          "Any of scenarios (the default), incremental, matrix, startup, shapes, facts and scale.")
+          "Any of scenarios (the default), incremental, matrix, startup, shapes, facts, cluster and scale.")
   private List<Part> parts = List.of(Part.SCENARIOS);
 
   @Option(names = "--keys", description = "Default: ${DEFAULT-VALUE}.")
@@ -134,6 +135,7 @@ public final class Benchmark implements Callable<Integer> {
               Storage.run(labs.get(0)));
       case FACTS ->
           Facts.run(labs.get(0), runs) + "\n\n" + FactsOfLongHistories.run(labs.get(0), runs);
+      case CLUSTER -> OnCluster.run(labs.get(0), runs);
       case SCALE -> Scale.run(labs.get(0), runs);
       case STARTUP -> {
         StringJoiner tables = new StringJoiner("\n\n");

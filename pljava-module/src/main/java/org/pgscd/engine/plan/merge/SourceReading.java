@@ -7,6 +7,7 @@ import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.Shards;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
@@ -32,7 +33,7 @@ record SourceReading(DimensionSql db, SourceRows source) {
     String inPlace =
         db.kind().scoped()
             ? "false"
-            : mark != null && !db.kind().closes()
+            : (mark != null && !db.kind().closes()) || db.venue() instanceof Shards
                 ? "true"
                 : "scd._rereadable(" + Sql.literal(Sql.name(feed.source().name())) + ")";
     steps.then(
@@ -40,8 +41,8 @@ record SourceReading(DimensionSql db, SourceRows source) {
             "A plain scan is read in place. Any other source is read once, into a copy.",
             db.sql(
                     "SELECT CASE WHEN plain THEN ${table} ELSE ${copy} END AS source, NOT plain AS copied FROM (SELECT ${in place}) p (plain)")
-                .with("table", Sql.literal(table))
-                .with("copy", Sql.literal(copy.name()))
+                .with("table", db.venue().asValue(table))
+                .with("copy", db.venue().asValue(copy.name()))
                 .with("in place", inPlace)));
     List<String> key =
         db.dimension().key().stream().map(part -> Sql.name(part.carried().source())).toList();

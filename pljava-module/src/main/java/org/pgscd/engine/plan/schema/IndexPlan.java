@@ -88,7 +88,7 @@ public record IndexPlan(DimensionSql db, TableName keyIndex) {
           when(
               unidentified,
               when(
-                  sql("NOT EXISTS (SELECT FROM ${table} GROUP BY ${columns}, ${from} HAVING count(*) > 1)")
+                  sql("NOT EXISTS (SELECT 1 FROM ${table} GROUP BY ${columns}, ${from} HAVING count(*) > 1 LIMIT 1)")
                       .with("from", from),
                   new Step.Run(
                       "Identify rows by their key and start.",

@@ -45,7 +45,11 @@ public final class DimensionSql {
   public DimensionSql(Dimension dimension, @Nullable Feed feed) {
     this.dimension = dimension;
     periods = new PeriodSql(dimension);
-    venue = new Venue.Here();
+    venue =
+        dimension
+            .distributedBy()
+            .<Venue>map(by -> new Shards(dimension.options(), by, feed))
+            .orElseGet(Venue.Here::new);
     workSuffix = workSuffix(feed);
     List<Attribute> key = dimension.key();
     String time = dimension.periods().type().orderedAs();

@@ -73,6 +73,16 @@ public record RowWrites(DimensionSql db) {
    * @param timeType how the time in an md5 surrogate is printed
    */
   public Step insert(String comment, Object rows, List<Attribute> columns, String timeType) {
+    Map<String, String> values = inserted(columns, timeType, false);
+    ShardSurrogates surrogates = new ShardSurrogates(db);
+    if (!surrogates.apply()) {
+      return insert(comment, rows, values);
+    }
+    values.put(db.dimension().column(Service.SURROGATE).name(), surrogates.next());
+    return surrogates.around(insert(comment, rows, values));
+  }
+
+  private Step insert(String comment, Object rows, Map<String, String> values) {
     return db.run(
         comment,
         db.sql(
@@ -87,11 +97,7 @@ public record RowWrites(DimensionSql db) {
             .with("rows", rows)
             .with(
                 "insert",
-                unjournaled(
-                    db.text("SELECT * FROM wanted ORDER BY ${key}, _from"),
-                    columns,
-                    timeType,
-                    false))
+                insertion(db.text("SELECT * FROM wanted ORDER BY ${key}, _from"), values, ""))
             .with("row", db.journal().row())
             // A FULL JOIN is never a nested loop.
             .with(

@@ -73,7 +73,9 @@ record ServiceValues(DimensionSql db) {
           Service.HASH,
           hash(attribute -> columns.contains(attribute) ? Alias.S.value(attribute) : "NULL"));
     }
-    if (dimension.has(Service.SURROGATE) && !dimension.column(Service.SURROGATE).hasDefault()) {
+    if (dimension.has(Service.SURROGATE)
+        && !dimension.column(Service.SURROGATE).hasDefault()
+        && !new ShardSurrogates(db).apply()) {
       put(values, Service.SURROGATE, surrogate(timeType, intoEmpty));
     }
     return values;
@@ -128,12 +130,18 @@ record ServiceValues(DimensionSql db) {
             """
             CASE WHEN row_number() OVER (PARTITION BY ${md5} COLLATE "C" ORDER BY ${s.key}, s._from) = 1
                       ${unused}
+                      ${unambiguous}
                  THEN ${md5}${cast}
                  ELSE md5(gen_random_uuid()::text)${cast} END
             """)
         .with("md5", "md5(array_to_string(" + texts(parts) + ", '|', ''))")
         .with("cast", cast)
         .with("column", column)
+        // A shard sees only its own digests, so it cannot tell if two keys' parts ran together.
+        .when(
+            "unambiguous",
+            db.venue() instanceof Shards && dimension.key().size() > 1,
+            "AND strpos(concat(${s.key}) COLLATE \"C\", '|') = 0")
         .when(
             "unused",
             !intoEmpty,

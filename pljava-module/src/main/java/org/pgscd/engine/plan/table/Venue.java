@@ -15,6 +15,9 @@ public interface Venue {
 
   String workTable(String name);
 
+  /** Such a table as a literal, for a variable that stands for it. */
+  String asValue(String table);
+
   /** A statement, whose row count is added to the counter if one is named. */
   Step run(String comment, String statement, @Nullable String counter);
 
@@ -45,6 +48,11 @@ public interface Venue {
     @Override
     public String workTable(String name) {
       return "pg_temp." + name;
+    }
+
+    @Override
+    public String asValue(String table) {
+      return Sql.literal(table);
     }
 
     @Override

@@ -36,6 +36,7 @@ public record AssignKeysPlan(DimensionSql db) {
     Steps steps =
         new Steps()
             .then(db.venue().enter())
+            .then(facts.checkColocated())
             .then(Step.when("@infer", new Deferred(new Placeholders(db, facts)::steps)))
             .then(db.let("Count the facts that are written.", "SELECT 0 AS keyed"))
             .then(

@@ -7,7 +7,9 @@ import org.pgscd.engine.definition.UnknownMember;
 import org.pgscd.engine.plan.schema.TablePlan;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.Shards;
 import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
 
 /** A row f of the fact table that scd.assign_keys was given, as SQL. */
 record FactSql(DimensionSql db) {
@@ -21,6 +23,17 @@ record FactSql(DimensionSql db) {
     return column
         + Sql.when(!Alias.operator(part.column(), "=").equals("="), "::" + part.column().baseType())
         + TablePlan.collation(part.column());
+  }
+
+  /** The variable key_n is the row's alias and a quoted column. */
+  List<Step> checkColocated() {
+    if (!(db.venue() instanceof Shards shards)) {
+      return List.of();
+    }
+    int position = db.dimension().key().indexOf(shards.by()) + 1;
+    return List.of(
+        shards.checkColocated(
+            db.text("@fact"), db.text("(parse_ident(@key_" + position + "))[2]")));
   }
 
   /** Its key, as a select list. */

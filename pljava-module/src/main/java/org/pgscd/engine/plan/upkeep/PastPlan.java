@@ -4,6 +4,7 @@ import java.util.List;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
@@ -20,14 +21,23 @@ public record PastPlan(DimensionSql db) {
 
   /** Its argument is at. */
   public List<Step> asKnownAt() {
-    return List.of(
-        db.let(
-            "Find the first write after that time.",
-            """
+    Columns columns = new Columns();
+    db.dimension()
+        .table()
+        .columns()
+        .forEach((name, column) -> columns.add(Sql.name(name), column.declaredType()));
+    return new Steps()
+        .then(db.venue().enter())
+        .then(
+            db.let(
+                "Find the first write after that time.",
+                """
             SELECT coalesce(min(run_id), 9223372036854775807) AS since, coalesce(bool_or(first_load), false) AS unloaded
             FROM scd._change WHERE dimension = ${label} AND written_at > @at
-            """),
-        new Step.Return(known("@since", "NOT @unloaded")));
+            """))
+        .then(
+            db.venue()
+                .leave(db.venue().rows(known("@since", "NOT @unloaded").toString(), columns)));
   }
 
   /** The rows as they stood before a run. */
