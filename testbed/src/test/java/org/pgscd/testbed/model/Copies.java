@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.Map;
 import org.pgscd.testbed.Client;
 
-/** Copies of the table before and after each write, against which the journal's answers are checked. */
+/**
+ * Copies of the table before and after each write, against which the journal's answers are checked.
+ */
 final class Copies {
   /** What a preview cannot know, or takes from the clock. */
   private static final String UNFORESEEN = " - 'sk'";
@@ -57,26 +59,37 @@ final class Copies {
   void checkForeseen(List<String> foreseen) throws SQLException {
     assertThat(foreseen)
         .as("preview under %s", setup)
-        .containsExactlyInAnyOrderElementsOf(client.run("SELECT to_jsonb(d)" + UNFORESEEN + " FROM dim d"));
+        .containsExactlyInAnyOrderElementsOf(
+            client.run("SELECT to_jsonb(d)" + UNFORESEEN + " FROM dim d"));
   }
 
   /** Whatever was written since. */
   void checkThePast() throws SQLException {
     for (int i = 0; i < moments.size(); i++) {
-      assertThat(sorted(client.run("SELECT to_jsonb(d) FROM scd.as_known_at(NULL::dim, '" + moments.get(i) + "') d")))
+      assertThat(
+              sorted(
+                  client.run(
+                      "SELECT to_jsonb(d) FROM scd.as_known_at(NULL::dim, '"
+                          + moments.get(i)
+                          + "') d")))
           .as("copy %s under %s", i, setup)
           .isEqualTo(sorted(copies.get(i)));
     }
     for (Map.Entry<Long, Integer> run : copyBefore.entrySet()) {
       List<String> rows = new ArrayList<>(copies.get(run.getValue()));
-      for (String change : client.run("SELECT old, new FROM scd.changes('dim', " + run.getKey() + ")")) {
+      for (String change :
+          client.run("SELECT old, new FROM scd.changes('dim', " + run.getKey() + ")")) {
         String[] images = change.split(" \\| ", -1);
-        assertThat(images[0].equals("NULL") || rows.remove(images[0])).as("%s under %s", change, setup).isTrue();
+        assertThat(images[0].equals("NULL") || rows.remove(images[0]))
+            .as("%s under %s", change, setup)
+            .isTrue();
         if (!images[1].equals("NULL")) {
           rows.add(images[1]);
         }
       }
-      assertThat(sorted(rows)).as("changes of run %s under %s", run.getKey(), setup).isEqualTo(sorted(copies.get(run.getValue() + 1)));
+      assertThat(sorted(rows))
+          .as("changes of run %s under %s", run.getKey(), setup)
+          .isEqualTo(sorted(copies.get(run.getValue() + 1)));
     }
   }
 

@@ -16,7 +16,11 @@ class DistributedPropertiesTest {
       // A trial joins facts to the dimension by the surrogate key alone.
       cluster.run("SET citus.enable_repartition_joins = on");
       for (int i = 0; i < Integer.getInteger("scd.clusterTries", 3); i++) {
-        new Trial(cluster, new SplittableRandom(2L * i + host.ordinal()).nextLong(), 30).run();
+        new Trial(
+                cluster,
+                new SplittableRandom(2L * i + (host == Host.PLJAVA ? 0 : 1)).nextLong(),
+                30)
+            .run();
       }
     }
   }

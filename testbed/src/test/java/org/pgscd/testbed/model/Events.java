@@ -30,7 +30,11 @@ final class Events implements Observed {
     long lastAt = before.isEmpty() ? Long.MIN_VALUE : before.get(before.size() - 1).at();
     rows.stream()
         .collect(Collectors.groupingBy(Row::time))
-        .forEach((time, together) -> lives.computeIfAbsent(time, unused -> new Life(setup)).observe(together, load.time(), at -> at < lastAt));
+        .forEach(
+            (time, together) ->
+                lives
+                    .computeIfAbsent(time, unused -> new Life(setup))
+                    .observe(together, load.time(), at -> at < lastAt));
   }
 
   /** Rule 8. A full extract has at most one row for the key. */
@@ -44,9 +48,14 @@ final class Events implements Observed {
       return;
     }
     Row row = rows.get(0);
-    long rank = setup.softDeletes(Setup.Loaded.TIME) && !row.live() && row.loaded() == null ? load.time() : row.rank();
+    long rank =
+        setup.softDeletes(Setup.Loaded.TIME) && !row.live() && row.loaded() == null
+            ? load.time()
+            : row.rank();
     boolean older = row.time() == last.row().time() && rank < last.row().rank();
-    if (row.time() > last.at() || last.how() == Seen.How.ROW || (last.how() == Seen.How.RETURN && older)) {
+    if (row.time() > last.at()
+        || last.how() == Seen.How.ROW
+        || (last.how() == Seen.How.RETURN && older)) {
       return;
     }
     if (row.live()) {
@@ -54,7 +63,10 @@ final class Events implements Observed {
       presence.put(at, new Seen(at, row, Seen.How.RETURN));
       // With nothing to order the two, it does not replace what was true before it left.
       if (setup.loaded() == Setup.Loaded.NONE
-          && before.stream().anyMatch(seen -> seen.how() == Seen.How.ROW && seen.row().live() && seen.at() >= row.time())) {
+          && before.stream()
+              .anyMatch(
+                  seen ->
+                      seen.how() == Seen.How.ROW && seen.row().live() && seen.at() >= row.time())) {
         rows.clear();
       }
     } else if (last.how() == Seen.How.RETURN) {
@@ -72,10 +84,19 @@ final class Events implements Observed {
         seen ->
             seen.how() == Seen.How.ROW
                 && seen.placedByRun()
-                && all.stream().anyMatch(other -> other.how() != Seen.How.ABSENCE && other.row().time() > seen.row().time() && other.at() <= seen.at()));
+                && all.stream()
+                    .anyMatch(
+                        other ->
+                            other.how() != Seen.How.ABSENCE
+                                && other.row().time() > seen.row().time()
+                                && other.at() <= seen.at()));
     counting.sort(Comparator.comparingLong(Seen::at));
-    // Where each time has one observation, the others at that time are replaced and pass nothing on.
-    boolean keepsRivals = setup.deletes() == Setup.Deletes.TIME || (setup.loaded() != Setup.Loaded.NONE && (setup.inherits() || setup.softDeletes(Setup.Loaded.TIME)));
+    // Where each time has one observation, the others at that time are replaced and pass nothing
+    // on.
+    boolean keepsRivals =
+        setup.deletes() == Setup.Deletes.TIME
+            || (setup.loaded() != Setup.Loaded.NONE
+                && (setup.inherits() || setup.softDeletes(Setup.Loaded.TIME)));
     for (int i = counting.size() - 2; i >= 0 && !keepsRivals; i--) {
       if (counting.get(i).at() == counting.get(i + 1).at()) {
         counting.remove(i);
@@ -87,7 +108,9 @@ final class Events implements Observed {
   @Override
   public void adopt(Seen seen) {
     if (seen.row().live()) {
-      lives.computeIfAbsent(seen.at(), unused -> new Life(setup)).observe(List.of(seen.row()), seen.at(), at -> false);
+      lives
+          .computeIfAbsent(seen.at(), unused -> new Life(setup))
+          .observe(List.of(seen.row()), seen.at(), at -> false);
     } else {
       presence.put(seen.at(), seen);
     }

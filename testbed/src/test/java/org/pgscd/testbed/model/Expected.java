@@ -55,14 +55,27 @@ final class Expected {
 
   /** Rules 1 to 4, 8 and 9. */
   void check(int key, List<Subject.Stored> rows, Subject subject) {
-    List<String> actual = rows.stream().filter(row -> !row.retired()).map(Subject.Stored::text).map(this::comparable).toList();
+    List<String> actual =
+        rows.stream()
+            .filter(row -> !row.retired())
+            .map(Subject.Stored::text)
+            .map(this::comparable)
+            .toList();
     Stream<List<Version>> possible =
-        undone.isEmpty() ? Stream.of(history.versions()) : new Undone(setup, loads, undone, inferredAt).possibleVersions();
+        undone.isEmpty()
+            ? Stream.of(history.versions())
+            : new Undone(setup, loads, undone, inferredAt).possibleVersions();
     List<String> first = null;
     for (Iterator<List<Version>> next = possible.iterator(); next.hasNext(); ) {
-      List<String> expected = next.next().stream().map(subject::text).map(this::comparable).toList();
-      // A merge never deletes a row, and in type 1 nothing says that it is retired but that it has ended.
-      boolean leftOver = expected.isEmpty() && actual.size() == 1 && !setup.history() && actual.get(0).startsWith("0 1 ");
+      List<String> expected =
+          next.next().stream().map(subject::text).map(this::comparable).toList();
+      // A merge never deletes a row, and in type 1 nothing says that it is retired but that it has
+      // ended.
+      boolean leftOver =
+          expected.isEmpty()
+              && actual.size() == 1
+              && !setup.history()
+              && actual.get(0).startsWith("0 1 ");
       boolean abolishedMember = history.isInferred() && actual.isEmpty() && !rows.isEmpty();
       if (leftOver || abolishedMember || expected.equals(actual)) {
         return;

@@ -23,14 +23,24 @@ final class Extracts implements Observed {
   public void observe(Load load) {
     List<Seen> now = said.computeIfAbsent(load.time(), time -> new ArrayList<>());
     for (Integer scope : load.scopes()) {
-      Optional<Row> row = load.rows().stream().filter(its -> Objects.equals(its.scope(), scope)).findFirst();
+      Optional<Row> row =
+          load.rows().stream().filter(its -> Objects.equals(its.scope(), scope)).findFirst();
       if (!load.observes() || (row.isEmpty() && !setup.closes())) {
         continue;
       }
       now.removeIf(earlier -> Objects.equals(earlier.row().scope(), scope));
       now.add(
-          row.map(its -> new Seen(setup.deletes() == Setup.Deletes.TIME && !its.live() ? its.time() : load.time(), its, Seen.How.ROW))
-              .orElse(new Seen(load.time(), new Row(0, load.time(), null, null, scope), Seen.How.ABSENCE)));
+          row.map(
+                  its ->
+                      new Seen(
+                          setup.deletes() == Setup.Deletes.TIME && !its.live()
+                              ? its.time()
+                              : load.time(),
+                          its,
+                          Seen.How.ROW))
+              .orElse(
+                  new Seen(
+                      load.time(), new Row(0, load.time(), null, null, scope), Seen.How.ABSENCE)));
     }
   }
 
@@ -40,9 +50,12 @@ final class Extracts implements Observed {
     Integer scope = null;
     for (List<Seen> together : said.values()) {
       boolean present = together.stream().anyMatch(one -> one.row().live());
-      for (Seen seen : together.stream().sorted(Comparator.comparing(one -> one.row().live())).toList()) {
+      for (Seen seen :
+          together.stream().sorted(Comparator.comparing(one -> one.row().live())).toList()) {
         // A key is missing only from the scope that it was last seen in.
-        if (seen.how() != Seen.How.ABSENCE || seen.row().scope() == null || (seen.row().scope().equals(scope) && !present)) {
+        if (seen.how() != Seen.How.ABSENCE
+            || seen.row().scope() == null
+            || (seen.row().scope().equals(scope) && !present)) {
           all.add(seen);
         }
         scope = seen.row().live() ? seen.row().scope() : scope;

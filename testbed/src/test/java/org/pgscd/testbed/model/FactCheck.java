@@ -18,7 +18,11 @@ record FactCheck(Client client, Subject subject) {
             .formatted(Subject.time(0), versions.size() - 1));
     String assign = "SELECT scd.assign_keys('dim', 'fact', '" + setup.key() + "', 'at', 'sk')";
     client.run(assign);
-    Set<Integer> present = subject.rows().stream().filter(row -> !row.retired()).map(Subject.Stored::key).collect(Collectors.toSet());
+    Set<Integer> present =
+        subject.rows().stream()
+            .filter(row -> !row.retired())
+            .map(Subject.Stored::key)
+            .collect(Collectors.toSet());
     List<String> expected = new ArrayList<>();
     for (int key = 0; key < versions.size(); key++) {
       for (Version version : present.contains(key) ? versions.get(key) : List.<Version>of()) {
@@ -29,7 +33,11 @@ record FactCheck(Client client, Subject subject) {
         }
       }
     }
-    assertThat(client.run("SELECT dim.k, " + subject.micros("vf") + " FROM fact JOIN dim USING (k, sk) ORDER BY fact.k, at"))
+    assertThat(
+            client.run(
+                "SELECT dim.k, "
+                    + subject.micros("vf")
+                    + " FROM fact JOIN dim USING (k, sk) ORDER BY fact.k, at"))
         .as("facts under %s", setup)
         .isEqualTo(expected);
     assertThat(client.one(assign)).isEqualTo("0");

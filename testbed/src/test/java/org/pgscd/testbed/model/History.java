@@ -35,7 +35,11 @@ final class History {
   }
 
   private boolean isStale(Row row) {
-    if (!(setup.history() && setup.dated() && setup.closes() && setup.loaded() == Setup.Loaded.NONE && row.live())) {
+    if (!(setup.history()
+        && setup.dated()
+        && setup.closes()
+        && setup.loaded() == Setup.Loaded.NONE
+        && row.live())) {
       return false;
     }
     List<Seen> standing = standing();
@@ -43,9 +47,11 @@ final class History {
       return false;
     }
     Row current = last(standing).row();
-    boolean unfilled = Row.LACKING.equals(last(inherited()).row().get("x")) && current.get("x") == null;
+    boolean unfilled =
+        Row.LACKING.equals(last(inherited()).row().get("x")) && current.get("x") == null;
     return Stream.of("a", "b", "x")
-        .filter(column -> !Row.UNSTATED.equals(row.get(column)) && !(column.equals("x") && unfilled))
+        .filter(
+            column -> !Row.UNSTATED.equals(row.get(column)) && !(column.equals("x") && unfilled))
         .anyMatch(column -> !Objects.equals(row.get(column), current.get(column)));
   }
 
@@ -55,7 +61,11 @@ final class History {
     observed = Observed.of(setup);
     for (Version version : versions) {
       Integer scope = setup.scoped() ? version.values().get(1) : null;
-      observed.adopt(new Seen(version.start(), new Row(0, version.start(), null, version.values(), scope), Seen.How.ROW));
+      observed.adopt(
+          new Seen(
+              version.start(),
+              new Row(0, version.start(), null, version.values(), scope),
+              Seen.How.ROW));
       if (version.endsInDeletion()) {
         observed.adopt(Seen.absence(version.end()));
       }
@@ -82,7 +92,8 @@ final class History {
 
   private List<Version> realVersions() {
     List<List<Seen>> stretches = stretches();
-    List<Row> live = stretches.stream().flatMap(List::stream).map(Seen::row).filter(Row::live).toList();
+    List<Row> live =
+        stretches.stream().flatMap(List::stream).map(Seen::row).filter(Row::live).toList();
     if (live.isEmpty()) {
       return List.of();
     }
@@ -103,7 +114,11 @@ final class History {
                 versions.isEmpty() && !adoptedStarts.contains(start) ? firstStart(start) : start,
                 next == null ? null : setup.cut(next.at()),
                 next != null && !next.row().live(),
-                opening.with("o", newest.get("o")).with("u", last(stretches.get(i)).row().get("u")).with("f", first.get("f")).values()));
+                opening
+                    .with("o", newest.get("o"))
+                    .with("u", last(stretches.get(i)).row().get("u"))
+                    .with("f", first.get("f"))
+                    .values()));
       }
     }
     return versions;
@@ -120,7 +135,8 @@ final class History {
       Row row = seen.row();
       for (String column : Row.COLUMNS) {
         if (row.live() && Row.UNSTATED.equals(row.get(column))) {
-          Integer previous = all.isEmpty() || !last(all).row().live() ? null : last(all).row().get(column);
+          Integer previous =
+              all.isEmpty() || !last(all).row().live() ? null : last(all).row().get(column);
           row = row.with(column, Row.LACKING.equals(previous) ? null : previous);
         }
       }
@@ -129,7 +145,10 @@ final class History {
     return all;
   }
 
-  /** The last observation of each slot. One older than x has it from the one before in its version, else from the first that has it. */
+  /**
+   * The last observation of each slot. One older than x has it from the one before in its version,
+   * else from the first that has it.
+   */
   private List<Seen> standing() {
     NavigableMap<Long, Seen> slots = new TreeMap<>();
     inherited().forEach(seen -> slots.put(setup.cut(seen.at()), seen));
@@ -141,8 +160,14 @@ final class History {
         Integer x =
             continues
                 ? standing.get(i - 1).row().get("x")
-                : standing.stream().skip(i).map(Seen::row).takeWhile(row::tracksAs).filter(later -> !Row.LACKING.equals(later.get("x")))
-                    .findFirst().map(later -> later.get("x")).orElse(null);
+                : standing.stream()
+                    .skip(i)
+                    .map(Seen::row)
+                    .takeWhile(row::tracksAs)
+                    .filter(later -> !Row.LACKING.equals(later.get("x")))
+                    .findFirst()
+                    .map(later -> later.get("x"))
+                    .orElse(null);
         standing.set(i, new Seen(standing.get(i).at(), row.with("x", x), standing.get(i).how()));
       }
     }
@@ -154,13 +179,20 @@ final class History {
     for (Seen seen : standing()) {
       List<Seen> current = stretches.isEmpty() ? null : last(stretches);
       boolean continues =
-          current != null && last(current).row().tracksAs(seen.row()) && Objects.equals(last(current).row().get("x"), seen.row().get("x"));
+          current != null
+              && last(current).row().tracksAs(seen.row())
+              && Objects.equals(last(current).row().get("x"), seen.row().get("x"));
       if (continues && !adoptedStarts.contains(setup.cut(seen.at()))) {
         current.add(seen);
         continue;
       }
       // An equal observation does not move an adopted row's start, unless it has a row of its own.
-      if (continues && current.stream().noneMatch(earlier -> adoptedStarts.contains(setup.cut(earlier.at())) || marks(earlier).anyMatch(shown::contains))) {
+      if (continues
+          && current.stream()
+              .noneMatch(
+                  earlier ->
+                      adoptedStarts.contains(setup.cut(earlier.at()))
+                          || marks(earlier).anyMatch(shown::contains))) {
         stretches.remove(stretches.size() - 1);
       }
       stretches.add(new ArrayList<>(List.of(seen)));
@@ -177,13 +209,20 @@ final class History {
   /** A soft delete or a sequence can move an observation, which then takes its row along. */
   private Stream<Mark> marks(Seen seen) {
     Mark place = new Place(setup.cut(seen.at()), seen.row().values().subList(0, 2));
-    return setup.softDeletes(Setup.Loaded.TIME) ? Stream.of(place, new Stated(seen.row().time(), seen.row().loaded())) : Stream.of(place);
+    return setup.softDeletes(Setup.Loaded.TIME)
+        ? Stream.of(place, new Stated(seen.row().time(), seen.row().loaded()))
+        : Stream.of(place);
   }
 
   /** Notes which observations have a row, now that a merge has written them. */
   private void merged() {
     if (!adoptedStarts.isEmpty()) {
-      shown = stretches().stream().flatMap(List::stream).filter(seen -> seen.row().live()).flatMap(this::marks).collect(Collectors.toSet());
+      shown =
+          stretches().stream()
+              .flatMap(List::stream)
+              .filter(seen -> seen.row().live())
+              .flatMap(this::marks)
+              .collect(Collectors.toSet());
     }
   }
 

@@ -1,7 +1,6 @@
 package org.pgscd.testbed.model;
 
 import java.sql.SQLException;
-import java.util.Random;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.EdgeCasesMode;
@@ -23,12 +22,13 @@ class HistoryPropertiesTest {
 
   private static final long SEED = Long.getLong("scd.seed", 0);
 
- private Warehouse warehouse;
+  private Warehouse warehouse;
 
   @Provide
   Arbitrary<Long> seeds() {
     // -Dscd.seed gives another series of trials, and -Dscd.trial only that one.
- return Arbitraries.randomValue(random -> Long.getLong("scd.trial", random.nextLong() + SEED * 1_000_003));
+    return Arbitraries.randomValue(
+        random -> Long.getLong("scd.trial", random.nextLong() + SEED * 1_000_003));
   }
 
   @AddLifecycleHook(NeedsPlJava.class)

@@ -15,25 +15,37 @@ import java.util.function.Predicate;
 final class Life {
   private final Setup setup;
 
-  /** What counts, in the order of arrival. With no loaded_at these are turns, live and deleted by turns. */
+  /**
+   * What counts, in the order of arrival. With no loaded_at these are turns, live and deleted by
+   * turns.
+   */
   private final List<Seen> sent = new ArrayList<>();
 
   Life(Setup setup) {
     this.setup = setup;
   }
 
-  /** Takes one run's rows. Superseded says whether the key has gone on to a later row since the last turn. */
+  /**
+   * Takes one run's rows. Superseded says whether the key has gone on to a later row since the last
+   * turn.
+   */
   void observe(List<Row> rows, long runTime, LongPredicate superseded) {
     if (setup.softDeletes(Setup.Loaded.NONE)) {
       turn(rows, runTime, superseded);
       return;
     }
     for (Row given : rows) {
-      boolean loadedNow = setup.softDeletes(Setup.Loaded.TIME) && !given.live() && given.loaded() == null;
-      Row row = loadedNow ? new Row(given.key(), given.time(), runTime, null, given.scope()) : given;
-      boolean bothKinds = setup.softDeletes(Setup.Loaded.TIME) || setup.deletes() == Setup.Deletes.TIME;
+      boolean loadedNow =
+          setup.softDeletes(Setup.Loaded.TIME) && !given.live() && given.loaded() == null;
+      Row row =
+          loadedNow ? new Row(given.key(), given.time(), runTime, null, given.scope()) : given;
+      boolean bothKinds =
+          setup.softDeletes(Setup.Loaded.TIME) || setup.deletes() == Setup.Deletes.TIME;
       boolean eachLoad = setup.softDeletes(Setup.Loaded.TIME) || setup.inherits();
-      Predicate<Seen> rival = old -> (!bothKinds || old.row().live() == row.live()) && (!eachLoad || old.row().rank() == row.rank());
+      Predicate<Seen> rival =
+          old ->
+              (!bothKinds || old.row().live() == row.live())
+                  && (!eachLoad || old.row().rank() == row.rank());
       if (sent.stream().filter(rival).noneMatch(old -> old.row().rank() > row.rank())) {
         sent.removeIf(rival);
         sent.add(new Seen(row.time(), row, Seen.How.ROW));
@@ -88,11 +100,21 @@ final class Life {
     Comparator<Seen> byLoad = Comparator.comparingLong(seen -> seen.row().rank());
     Comparator<Seen> deletionLast = Comparator.comparing(seen -> !seen.row().live());
     List<Seen> loads = new ArrayList<>(sent);
-    loads.sort(setup.deletes() == Setup.Deletes.TIME ? deletionLast.thenComparing(byLoad) : byLoad.thenComparing(deletionLast));
+    loads.sort(
+        setup.deletes() == Setup.Deletes.TIME
+            ? deletionLast.thenComparing(byLoad)
+            : byLoad.thenComparing(deletionLast));
     for (int i = 1; i < loads.size() && setup.softDeletes(Setup.Loaded.TIME); i++) {
       Seen before = loads.get(i - 1);
       Row row = loads.get(i).row();
-      loads.set(i, new Seen(row.live() == before.row().live() ? before.at() : Math.max(row.rank(), before.at() + 1), row, Seen.How.ROW));
+      loads.set(
+          i,
+          new Seen(
+              row.live() == before.row().live()
+                  ? before.at()
+                  : Math.max(row.rank(), before.at() + 1),
+              row,
+              Seen.How.ROW));
     }
     return loads;
   }

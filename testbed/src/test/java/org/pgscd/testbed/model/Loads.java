@@ -56,10 +56,14 @@ final class Loads {
       sent.forEach(row -> rows.put(identity(row), row));
     }
     for (int key = 0; key < keys; key++) {
-      for (int n = random.nextInt(4) < (resends ? 3 : 1) ? 0 : 1 + random.nextInt(most); n > 0; n--) {
+      for (int n = random.nextInt(4) < (resends ? 3 : 1) ? 0 : 1 + random.nextInt(most);
+          n > 0;
+          n--) {
         Row row = row(key, plain);
         if (!setup.scoped() || scopes.contains(row.scope())) {
-          rows.put(plain && !setup.sequenced() ? List.of(key, setup.cut(row.time())) : identity(row), row);
+          rows.put(
+              plain && !setup.sequenced() ? List.of(key, setup.cut(row.time())) : identity(row),
+              row);
           latest.put(key, row);
         }
       }
@@ -75,8 +79,13 @@ final class Loads {
 
   /** Two different rows with the same identity would be a tie. */
   private List<Object> identity(Row row) {
-    boolean bothKinds = setup.softDeletes(Setup.Loaded.NONE) || setup.softDeletes(Setup.Loaded.TIME) || setup.deletes() == Setup.Deletes.TIME;
-    return setup.sequenced() ? List.of(row.key(), row.rank()) : List.of(row.key(), row.time(), row.rank(), bothKinds && row.live());
+    boolean bothKinds =
+        setup.softDeletes(Setup.Loaded.NONE)
+            || setup.softDeletes(Setup.Loaded.TIME)
+            || setup.deletes() == Setup.Deletes.TIME;
+    return setup.sequenced()
+        ? List.of(row.key(), row.rank())
+        : List.of(row.key(), row.time(), row.rank(), bothKinds && row.live());
   }
 
   private Row row(int key, boolean plain) {
@@ -86,13 +95,26 @@ final class Loads {
       List<Row> own = sent.stream().filter(row -> row.key() == key).toList();
       return own.isEmpty() || random.nextBoolean() ? before : own.get(random.nextInt(own.size()));
     }
-    long time = before != null && random.nextInt(3) == 0 ? before.time() + random.nextInt(2) * 8L * Setup.HOUR : randomTime();
-    Long loaded = setup.loaded() == Setup.Loaded.NONE || random.nextInt(8) == 0 ? null : randomTime() + 2 * Setup.HOUR;
+    long time =
+        before != null && random.nextInt(3) == 0
+            ? before.time() + random.nextInt(2) * 8L * Setup.HOUR
+            : randomTime();
+    Long loaded =
+        setup.loaded() == Setup.Loaded.NONE || random.nextInt(8) == 0
+            ? null
+            : randomTime() + 2 * Setup.HOUR;
     if (setup.sequenced()) {
       loaded = setup.deep() ? time / Setup.HOUR + random.nextInt(9) : random.nextInt(14);
     }
-    Integer scope = !setup.scoped() ? null : before != null && random.nextInt(4) > 0 ? before.scope() : Integer.valueOf(1 + random.nextInt(2));
-    if (setup.deletes() != Setup.Deletes.NONE && !(plain && random.nextInt(4) > 0) && random.nextInt(setup.deep() ? 20 : 5) == 0) {
+    Integer scope =
+        !setup.scoped()
+            ? null
+            : before != null && random.nextInt(4) > 0
+                ? before.scope()
+                : Integer.valueOf(1 + random.nextInt(2));
+    if (setup.deletes() != Setup.Deletes.NONE
+        && !(plain && random.nextInt(4) > 0)
+        && random.nextInt(setup.deep() ? 20 : 5) == 0) {
       return new Row(key, endsBeforeRun ? runTime - 4 * Setup.HOUR : time, loaded, null, scope);
     }
     List<Integer> values = new ArrayList<>();
@@ -112,6 +134,8 @@ final class Loads {
     }
     int drawn = random.nextInt(column.equals("b") ? 2 : 3);
     int oneIn = setup.deep() && "ab".contains(column) ? 25 : column.equals("a") ? 2 : 4;
-    return before != null && before.live() && random.nextInt(oneIn) > 0 ? before.get(column) : drawn == 0 ? null : Integer.valueOf(drawn);
+    return before != null && before.live() && random.nextInt(oneIn) > 0
+        ? before.get(column)
+        : drawn == 0 ? null : Integer.valueOf(drawn);
   }
 }

@@ -13,6 +13,8 @@ interface Observed {
   void adopt(Seen seen);
 
   static Observed of(Setup setup) {
-    return setup.sequenced() ? new ChangeLog(setup) : setup.dated() ? new Events(setup) : new Extracts(setup);
+    return setup.sequenced()
+        ? new ChangeLog(setup)
+        : setup.dated() ? new Events(setup) : new Extracts(setup);
   }
 }

@@ -4,7 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A source row. Its values are, in order: a and b (tracked), o, u, i, f, and x (tracked, once added).
+ * A source row. Its values are, in order: a and b (tracked), o, u, i, f, and x (tracked, once
+ * added).
  *
  * @param time its effective_at, or the time in deleted
  * @param loaded its loaded_at, or its position in the sequence

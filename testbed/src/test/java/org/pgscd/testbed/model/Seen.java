@@ -1,6 +1,5 @@
 package org.pgscd.testbed.model;
 
-
 /** An observation at the time when it takes effect. */
 record Seen(long at, Row row, How how) {
   /** How an observation came about. */

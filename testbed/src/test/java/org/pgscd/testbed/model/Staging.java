@@ -30,7 +30,10 @@ final class Staging {
         };
     client.run(
         "CREATE TABLE stg (mark serial, k int, k2 text, a int, b text, o int, u int, i int, f int, at %s, loaded %s, part int DEFAULT 0, gone %s)"
-            .formatted(setup.sourceTime(), setup.loaded() == Setup.Loaded.TIME ? "timestamp" : "bigint", deleted));
+            .formatted(
+                setup.sourceTime(),
+                setup.loaded() == Setup.Loaded.TIME ? "timestamp" : "bigint",
+                deleted));
   }
 
   void addColumn() throws SQLException {
@@ -39,19 +42,34 @@ final class Staging {
   }
 
   void stage(List<Row> rows) throws SQLException {
-    Map<Integer, Set<Row>> now = rows.stream().collect(Collectors.groupingBy(Row::key, Collectors.toSet()));
-    List<Integer> kept = now.keySet().stream().filter(key -> setup.incremental() && now.get(key).equals(staged.get(key))).toList();
+    Map<Integer, Set<Row>> now =
+        rows.stream().collect(Collectors.groupingBy(Row::key, Collectors.toSet()));
+    List<Integer> kept =
+        now.keySet().stream()
+            .filter(key -> setup.incremental() && now.get(key).equals(staged.get(key)))
+            .toList();
     staged = now;
     client.run("DELETE FROM stg WHERE k <> ALL (ARRAY" + kept + "::int[])");
-    String values = rows.stream().filter(row -> !kept.contains(row.key())).map(this::values).collect(Collectors.joining(", "));
+    String values =
+        rows.stream()
+            .filter(row -> !kept.contains(row.key()))
+            .map(this::values)
+            .collect(Collectors.joining(", "));
     if (!values.isEmpty()) {
-      client.run("INSERT INTO stg (k, k2, a, b, o, u, i, f, at, loaded, gone" + (hasNewColumn ? ", x" : "") + ") VALUES " + values);
+      client.run(
+          "INSERT INTO stg (k, k2, a, b, o, u, i, f, at, loaded, gone"
+              + (hasNewColumn ? ", x" : "")
+              + ") VALUES "
+              + values);
     }
   }
 
   private String values(Row row) {
     // A deletion's values are junk that must go nowhere, but for its scope.
-    List<Integer> values = row.live() ? row.values() : Arrays.asList(9, setup.scoped() ? row.scope() : Integer.valueOf(9), 9, 9, 9, 9, 9);
+    List<Integer> values =
+        row.live()
+            ? row.values()
+            : Arrays.asList(9, setup.scoped() ? row.scope() : Integer.valueOf(9), 9, 9, 9, 9, 9);
     String deleted =
         switch (setup.deletes()) {
           case NONE, FLAG -> row.live() ? "NULL" : "true";
@@ -64,8 +82,11 @@ final class Staging {
         .formatted(
             row.key(),
             values.subList(0, 6).stream().map(String::valueOf).collect(Collectors.joining(", ")),
-            Subject.time(time) + (setup.sourceTime().equals("timestamptz") ? " AT TIME ZONE 'UTC'" : ""),
-            row.loaded() != null && setup.loaded() == Setup.Loaded.TIME ? Subject.time(row.loaded()) : row.loaded(),
+            Subject.time(time)
+                + (setup.sourceTime().equals("timestamptz") ? " AT TIME ZONE 'UTC'" : ""),
+            row.loaded() != null && setup.loaded() == Setup.Loaded.TIME
+                ? Subject.time(row.loaded())
+                : row.loaded(),
             deleted,
             hasNewColumn ? ", " + values.get(6) : "");
   }

@@ -52,19 +52,29 @@ record Subject(Client client, Setup setup) {
               }
             });
     options.add("effective_at => " + (setup.dated() ? "'at'" : "NULL"));
-    options.add(setup.sequenced() ? "sequence => '{part,loaded}'" : "loaded_at => " + (setup.loaded() == Setup.Loaded.NONE ? "NULL" : "'loaded'"));
- options.add("deleted_when => " + (setup.deletes() == Setup.Deletes.CODE ? "'{d,x}'" : "NULL"));
- options.add("unchanged => " + (!setup.inherits() ? "NULL" : setup.scoped() ? "'{\"*\": -1}'" : "'{\"*\": -1, \"b\": \"-1\"}'"));
- options.add("missing_within => " + (setup.scoped() ? "'{b}'" : "NULL"));
- options.add("incremental_by => " + (setup.incremental() ? "'mark'" : "NULL"));
- options.add("deleted => " + (setup.deletes() != Setup.Deletes.NONE ? "'gone'" : "NULL"));
+    options.add(
+        setup.sequenced()
+            ? "sequence => '{part,loaded}'"
+            : "loaded_at => " + (setup.loaded() == Setup.Loaded.NONE ? "NULL" : "'loaded'"));
+    options.add("deleted_when => " + (setup.deletes() == Setup.Deletes.CODE ? "'{d,x}'" : "NULL"));
+    options.add(
+        "unchanged => "
+            + (!setup.inherits()
+                ? "NULL"
+                : setup.scoped() ? "'{\"*\": -1}'" : "'{\"*\": -1, \"b\": \"-1\"}'"));
+    options.add("missing_within => " + (setup.scoped() ? "'{b}'" : "NULL"));
+    options.add("incremental_by => " + (setup.incremental() ? "'mark'" : "NULL"));
+    options.add("deleted => " + (setup.deletes() != Setup.Deletes.NONE ? "'gone'" : "NULL"));
     options.add("on_missing => " + (setup.closes() ? "'close'" : "'keep'"));
     options.add("min_valid_from => " + (setup.hasMin() ? "'2019-12-01'" : "NULL"));
     options.add(
-        "columns => '{\"surrogate\": " + (setup.surrogate() ? "\"sk\"" : "null")
+        "columns => '{\"surrogate\": "
+            + (setup.surrogate() ? "\"sk\"" : "null")
             + (setup.history()
                 ? ", \"valid_from\": \"vf\", \"valid_to\": \"vt\""
-                : setup.closes() || setup.deletes() != Setup.Deletes.NONE ? ", \"current\": \"cur\"" : "")
+                : setup.closes() || setup.deletes() != Setup.Deletes.NONE
+                    ? ", \"current\": \"cur\""
+                    : "")
             + "}'");
     client.run(
         "SELECT scd.define('dim', 'stg', '"
@@ -75,15 +85,17 @@ record Subject(Client client, Setup setup) {
   }
 
   static String asOf(long micros) {
- return time(micros) + " AT TIME ZONE 'UTC'";
-}
+    return time(micros) + " AT TIME ZONE 'UTC'";
+  }
 
- static String time(long micros) {
+  static String time(long micros) {
     return "(" + EPOCH + " + interval '" + micros + " microseconds')";
   }
 
   Counts merge(long runTime, boolean dryRun) throws SQLException {
-    return counts("scd%s_merge('dim', %s, %s, true)".formatted(setup.history() ? 2 : 1, asOf(runTime), dryRun));
+    return counts(
+        "scd%s_merge('dim', %s, %s, true)"
+            .formatted(setup.history() ? 2 : 1, asOf(runTime), dryRun));
   }
 
   Counts undo(long run, boolean remove) throws SQLException {
@@ -92,8 +104,14 @@ record Subject(Client client, Setup setup) {
 
   private Counts counts(String call) throws SQLException {
     List<Integer> counts =
-        Stream.of(client.one("SELECT coalesce(run_id, 0), inserted, updated, deleted, rejected FROM " + call).split(" \\| ", -1))
-            .map(Integer::valueOf).toList();
+        Stream.of(
+                client
+                    .one(
+                        "SELECT coalesce(run_id, 0), inserted, updated, deleted, rejected FROM "
+                            + call)
+                    .split(" \\| ", -1))
+            .map(Integer::valueOf)
+            .toList();
     client.takeNotices();
     return new Counts(counts.get(0), counts.get(1), counts.get(2), counts.get(3), counts.get(4));
   }

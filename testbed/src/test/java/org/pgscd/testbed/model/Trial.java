@@ -50,14 +50,18 @@ final class Trial {
       client.run("SET scd.short_cuts = " + (random.nextInt(5) == 0 ? "off" : "on"));
       long runTime = loads.nextRunTime(run != eventAt);
       merge(loads.nextRows(), runTime);
-      while (setup.event() == Setup.Event.UNDO && run > 0 && !undoable.isEmpty() && random.nextInt(5) < 2) {
+      while (setup.event() == Setup.Event.UNDO
+          && run > 0
+          && !undoable.isEmpty()
+          && random.nextInt(5) < 2) {
         undo(undoable.remove(random.nextInt(undoable.size())));
       }
     }
     copies.checkThePast();
     if (setup.history() && !hasUndone) {
       if (setup.surrogate()) {
-        new FactCheck(client, subject).run(keys.stream().map(key -> key.history().versions()).toList());
+        new FactCheck(client, subject)
+            .run(keys.stream().map(key -> key.history().versions()).toList());
       }
       checkPruning();
     }
@@ -101,7 +105,8 @@ final class Trial {
         keys.get(key).infer(time);
       }
     }
-    client.run("SELECT scd.assign_keys('dim', 'fact', '" + setup.key() + "', 'at', 'sk', infer => true)");
+    client.run(
+        "SELECT scd.assign_keys('dim', 'fact', '" + setup.key() + "', 'at', 'sk', infer => true)");
     assertThat(client.run("SELECT k FROM fact WHERE sk IS NULL")).isEmpty();
   }
 
@@ -119,12 +124,19 @@ final class Trial {
     undoable.add(counts.run());
 
     Map<Integer, List<Row>> byKey = rows.stream().collect(Collectors.groupingBy(Row::key));
-    Set<Integer> scopes = setup.scoped() ? rows.stream().map(Row::scope).collect(Collectors.toSet()) : Collections.singleton(null);
+    Set<Integer> scopes =
+        setup.scoped()
+            ? rows.stream().map(Row::scope).collect(Collectors.toSet())
+            : Collections.singleton(null);
     int rejected = 0;
     for (int key = 0; key < keys.size(); key++) {
       List<Row> own = byKey.getOrDefault(key, List.of());
       boolean observes = !tied.contains(key);
-      rejected += keys.get(key).observe(new Load(counts.run(), runTime, observes ? own : List.of(), scopes, observes)) + (observes ? 0 : own.size());
+      rejected +=
+          keys.get(key)
+                  .observe(
+                      new Load(counts.run(), runTime, observes ? own : List.of(), scopes, observes))
+              + (observes ? 0 : own.size());
     }
 
     List<Subject.Stored> after = checkVersions();
@@ -132,7 +144,9 @@ final class Trial {
     if (!hasUndone) {
       new WriteCheck(setup, keys, before, after).compareWithModel(counts, was);
       // An old bad row is not rejected again.
-      assertThat(counts.rejected()).as("rejected rows under %s", setup).isBetween(setup.incremental() ? 0 : rejected, rejected);
+      assertThat(counts.rejected())
+          .as("rejected rows under %s", setup)
+          .isBetween(setup.incremental() ? 0 : rejected, rejected);
     }
     if (predicted != null) {
       assertThat(predicted.written()).as("dry run under %s", setup).isEqualTo(counts.written());
@@ -140,9 +154,13 @@ final class Trial {
     if (foreseen != null) {
       copies.checkForeseen(foreseen);
     }
-    boolean idempotent = !(setup.dated() && (setup.closes() || setup.softDeletes(Setup.Loaded.NONE))) && tied.isEmpty();
+    boolean idempotent =
+        !(setup.dated() && (setup.closes() || setup.softDeletes(Setup.Loaded.NONE)))
+            && tied.isEmpty();
     if (idempotent && setup.event() != Setup.Event.UNDO && random.nextInt(4) == 0) {
-      assertThat(subject.merge(runTime, false).written()).as("a repeat under %s", setup).containsOnly(0);
+      assertThat(subject.merge(runTime, false).written())
+          .as("a repeat under %s", setup)
+          .containsOnly(0);
     }
   }
 
@@ -150,7 +168,11 @@ final class Trial {
   private Set<Integer> addTies(List<Row> rows) {
     Set<Integer> tied = new HashSet<>();
     for (Row row : List.copyOf(rows)) {
-      if (setup.restates() && !setup.scoped() && row.live() && random.nextInt(15) == 0 && tied.add(row.key())) {
+      if (setup.restates()
+          && !setup.scoped()
+          && row.live()
+          && random.nextInt(15) == 0
+          && tied.add(row.key())) {
         rows.add(row.with("a", 8));
       }
     }
@@ -174,25 +196,46 @@ final class Trial {
 
   private List<Subject.Stored> checkVersions() throws SQLException {
     List<Subject.Stored> rows = subject.rows();
-    Map<Integer, List<Subject.Stored>> byKey = rows.stream().collect(Collectors.groupingBy(Subject.Stored::key));
+    Map<Integer, List<Subject.Stored>> byKey =
+        rows.stream().collect(Collectors.groupingBy(Subject.Stored::key));
     for (int key = 0; key < keys.size(); key++) {
       keys.get(key).check(key, byKey.getOrDefault(key, List.of()), subject);
     }
-    assertThat(client.run("SELECT * FROM scd.validate('dim')")).as("problems under %s", setup).isEmpty();
+    assertThat(client.run("SELECT * FROM scd.validate('dim')"))
+        .as("problems under %s", setup)
+        .isEmpty();
     return rows;
   }
 
   /** A prune changes no result for a row dated at or after its cut-off. */
   private void checkPruning() throws SQLException {
-    boolean takesLateRows = setup.dated() && !setup.closes() && !setup.sequenced() && !setup.softDeletes(Setup.Loaded.NONE);
+    boolean takesLateRows =
+        setup.dated()
+            && !setup.closes()
+            && !setup.sequenced()
+            && !setup.softDeletes(Setup.Loaded.NONE);
     long cutOff = takesLateRows ? setup.cut(loads.randomTime()) : 400 * Setup.DAY;
     client.run("SELECT scd.prune('dim', " + Subject.asOf(cutOff) + ")");
     List<Row> rows = new ArrayList<>();
     for (int key = 0; key < keys.size(); key++) {
       Integer other = setup.inherits() ? Row.UNSTATED : null;
       Integer scope = setup.scoped() ? 1 : null;
-      List<Integer> values = Arrays.asList(7, setup.scoped() ? scope : other, null, null, null, null, hasNewColumn ? null : Row.LACKING);
-      Row row = new Row(key, cutOff + (takesLateRows ? Setup.HOUR : 0), setup.sequenced() ? 99_999L : null, values, scope);
+      List<Integer> values =
+          Arrays.asList(
+              7,
+              setup.scoped() ? scope : other,
+              null,
+              null,
+              null,
+              null,
+              hasNewColumn ? null : Row.LACKING);
+      Row row =
+          new Row(
+              key,
+              cutOff + (takesLateRows ? Setup.HOUR : 0),
+              setup.sequenced() ? 99_999L : null,
+              values,
+              scope);
       rows.addAll(List.of(row, row));
     }
     merge(rows, 400 * Setup.DAY);

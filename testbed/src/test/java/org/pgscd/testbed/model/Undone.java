@@ -9,8 +9,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * What a key's versions may be once some runs are undone: those that the other runs alone give.
- * But a row that a run only repeated counts as brought by the first, and so may be gone with it.
+ * What a key's versions may be once some runs are undone: those that the other runs alone give. But
+ * a row that a run only repeated counts as brought by the first, and so may be gone with it.
  */
 record Undone(Setup setup, List<Load> loads, Set<Long> undone, Long inferredAt) {
   private static final int MOST_REPEATS = 11;
@@ -18,13 +18,17 @@ record Undone(Setup setup, List<Load> loads, Set<Long> undone, Long inferredAt) 
   /** A row of a load, or with no row its word that the key is missing. */
   private record Repeat(int load, Row row) {}
 
-  /** With all repeats first, then with none, then with every mix. Empty if there are too many to try. */
+  /**
+   * With all repeats first, then with none, then with every mix. Empty if there are too many to
+   * try.
+   */
   Stream<List<Version>> possibleVersions() {
     List<Repeat> repeats = repeats();
     int all = (1 << Math.min(repeats.size(), MOST_REPEATS + 1)) - 1;
     return repeats.size() > MOST_REPEATS
         ? Stream.of()
-        : IntStream.concat(IntStream.of(0, all), IntStream.range(1, all)).mapToObj(dropped -> without(repeats, dropped));
+        : IntStream.concat(IntStream.of(0, all), IntStream.range(1, all))
+            .mapToObj(dropped -> without(repeats, dropped));
   }
 
   private List<Version> without(List<Repeat> repeats, int dropped) {
@@ -55,12 +59,16 @@ record Undone(Setup setup, List<Load> loads, Set<Long> undone, Long inferredAt) 
     List<Row> sent = new ArrayList<>();
     for (int i = 0; i < loads.size() && (setup.dated() || !setup.closes()); i++) {
       Load load = loads.get(i);
-      for (Row row : undone.contains(load.run()) ? Set.<Row>of() : new LinkedHashSet<>(load.rows())) {
+      for (Row row :
+          undone.contains(load.run()) ? Set.<Row>of() : new LinkedHashSet<>(load.rows())) {
         if (sent.stream().anyMatch(earlier -> repeats(row, earlier))) {
           repeats.add(new Repeat(i, row));
         }
       }
-      if (setup.closes() && load.rows().isEmpty() && !undone.contains(load.run()) && sent.stream().anyMatch(row -> !row.live())) {
+      if (setup.closes()
+          && load.rows().isEmpty()
+          && !undone.contains(load.run())
+          && sent.stream().anyMatch(row -> !row.live())) {
         repeats.add(new Repeat(i, null));
       }
       sent.addAll(load.rows());
@@ -74,8 +82,13 @@ record Undone(Setup setup, List<Load> loads, Set<Long> undone, Long inferredAt) 
     } else if (setup.sequenced()) {
       return row.loaded().equals(earlier.loaded());
     }
-    // Only what a row shows of a later observation counts. After a deletion, a NULL that was inherited is as good as stated.
+    // Only what a row shows of a later observation counts. After a deletion, a NULL that was
+    // inherited is as good as stated.
     return row.live() == earlier.live()
-        && (!row.live() || row.with("i", 0).with("f", 0).values().equals(earlier.with("i", 0).with("f", 0).values()));
+        && (!row.live()
+            || row.with("i", 0)
+                .with("f", 0)
+                .values()
+                .equals(earlier.with("i", 0).with("f", 0).values()));
   }
 }

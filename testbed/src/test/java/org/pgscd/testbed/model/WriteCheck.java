@@ -7,21 +7,34 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Rules 5 and 6: what a merge did to the rows, against what it says and what the model says. */
-record WriteCheck(Setup setup, List<Expected> keys, List<Subject.Stored> before, List<Subject.Stored> after) {
+record WriteCheck(
+    Setup setup, List<Expected> keys, List<Subject.Stored> before, List<Subject.Stored> after) {
   void run(Subject.Counts counts, boolean startsAreComparable) {
-    assertThat(counts.inserted()).as("rows inserted under %s", setup).isEqualTo(after.size() - before.size());
+    assertThat(counts.inserted())
+        .as("rows inserted under %s", setup)
+        .isEqualTo(after.size() - before.size());
     if (!setup.surrogate()) {
       return;
     }
-    Map<String, Subject.Stored> bySurrogate = after.stream().collect(Collectors.toMap(Subject.Stored::surrogate, row -> row));
+    Map<String, Subject.Stored> bySurrogate =
+        after.stream().collect(Collectors.toMap(Subject.Stored::surrogate, row -> row));
     Map<String, String> holders =
-        after.stream().filter(row -> !row.retired()).collect(Collectors.toMap(WriteCheck::identity, Subject.Stored::surrogate));
+        after.stream()
+            .filter(row -> !row.retired())
+            .collect(Collectors.toMap(WriteCheck::identity, Subject.Stored::surrogate));
     int changed = 0;
     for (Subject.Stored old : before) {
       Subject.Stored now = bySurrogate.get(old.surrogate());
-      assertThat(now).as("%s under %s", old, setup).isNotNull().extracting(Subject.Stored::key).isEqualTo(old.key());
+      assertThat(now)
+          .as("%s under %s", old, setup)
+          .isNotNull()
+          .extracting(Subject.Stored::key)
+          .isEqualTo(old.key());
       changed += now.whole().equals(old.whole()) ? 0 : 1;
-      if (!old.retired() && !setup.hasMin() && !keys.get(old.key()).history().isInferred() && startsAreComparable) {
+      if (!old.retired()
+          && !setup.hasMin()
+          && !keys.get(old.key()).history().isInferred()
+          && startsAreComparable) {
         assertThat(holders.getOrDefault(identity(old), old.surrogate()))
             .as("row of %s under %s after\n%s", old, setup, keys.get(old.key()))
             .isEqualTo(old.surrogate());
@@ -36,7 +49,9 @@ record WriteCheck(Setup setup, List<Expected> keys, List<Subject.Stored> before,
     return String.join(" ", String.valueOf(row.key()), cells[0], cells[2], cells[3]);
   }
 
-  /** The model has versions and not rows, so it bounds the counts: a retired row may be used again. */
+  /**
+   * The model has versions and not rows, so it bounds the counts: a retired row may be used again.
+   */
   void compareWithModel(Subject.Counts counts, List<List<Version>> was) {
     int ended = 0;
     int mayHaveEnded = 0;

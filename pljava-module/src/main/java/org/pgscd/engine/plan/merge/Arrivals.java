@@ -132,7 +132,7 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
     }
     parts.add(Sql.when(kind.reopens(), "TABLE presence"));
     parts.add(kind.restates() ? resumptions("source") : "");
- parts.add(kind.restates() && kind.scoped() ? lackingNow() : "");
+    parts.add(kind.restates() && kind.scoped() ? lackingNow() : "");
     return add(
         "s._withdrawn IS NULL",
         db.sql("source AS (\n  ${arrivals}),\n${presence}")
@@ -344,14 +344,22 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
   /** A run that corrects a scope's extract also says which of these keys that scope lacks. */
   private Template lackingNow() {
     Columns named = db.columns(db.dimension().key()).add(db.columns(db.dimension().scope()));
-    return db.sql("""
+    return db.sql(
+            """
             (SELECT DISTINCT ON (${s.key}, ${scope}) ${absence}
              FROM ${history} s JOIN jsonb_to_recordset(@extracts) e (scope jsonb, times ${time}[]) ON e.scope = ${scope} AND e.times[1] = ${run_at}
              WHERE s._kind = 'live' AND e.scope IN (SELECT jsonb_array_elements(@scopes))
                AND NOT EXISTS (SELECT FROM source l WHERE ${l is s} AND ${l.scope} = ${scope}))
             """)
-        .with("absence", columns(db).row().from("s", named).set("_kind", "'absent'").set("_at", db.term("run_at"))
-            .set("_stated_at", db.term("run_at")).set("_run", db.text("@run::bigint")))
+        .with(
+            "absence",
+            columns(db)
+                .row()
+                .from("s", named)
+                .set("_kind", "'absent'")
+                .set("_at", db.term("run_at"))
+                .set("_stated_at", db.term("run_at"))
+                .set("_run", db.text("@run::bigint")))
         .with("scope", db.scope(Alias.S))
         .with("l.scope", db.scope(Alias.L))
         .with("history", histories.table());

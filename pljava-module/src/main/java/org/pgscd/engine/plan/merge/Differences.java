@@ -128,9 +128,11 @@ final class Differences {
                 "implied",
                 Sql.all(
                     versions.standsFor(Alias.work("v")),
-                    !db.kind().restates() ? knownRun() :
- // Only the runs' numbers order two scopes that have a key at one time.
- Sql.when(db.kind().scoped(), "s._alone")))
+                    !db.kind().restates()
+                        ? knownRun()
+                        :
+                        // Only the runs' numbers order two scopes that have a key at one time.
+                        Sql.when(db.kind().scoped(), "s._alone")))
             .with("writes", Sql.unionAll(writes)));
   }
 
@@ -168,8 +170,10 @@ final class Differences {
                 ledger.sameOrder("l", "s"),
                 Sql.when(kind.inherits(), "l._unstated IS NOT DISTINCT FROM s._unstated"),
                 Sql.when(!dimension.late().isEmpty(), "l._lacks IS NULL"),
- // Of two scopes that have a key at one time, the later run's wins.
- Sql.when(kind.scoped() && kind.restates(), "(l._owner IS NOT NULL OR l._kind <> 'live')"),
+                // Of two scopes that have a key at one time, the later run's wins.
+                Sql.when(
+                    kind.scoped() && kind.restates(),
+                    "(l._owner IS NOT NULL OR l._kind <> 'live')"),
                 Sql.any(
                     "s._kind = 'deleted'",
                     ledger.sameWhereStated(Alias.S, Alias.L, dimension.attributes())));

@@ -110,7 +110,8 @@ public final class UndoPlan {
   }
 
   /**
-   * Each observation is some run's. Where its entry does not say whose, the insert of its row does. Run 0 is the first load, or older than the journal.
+   * Each observation is some run's. Where its entry does not say whose, the insert of its row does.
+   * Run 0 is the first load, or older than the journal.
    */
   private List<Step> withdrawRun() {
     String unplaced = "l._at IS NULL";

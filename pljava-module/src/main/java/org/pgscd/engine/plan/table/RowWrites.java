@@ -237,7 +237,8 @@ public record RowWrites(DimensionSql db) {
                   ${journal})
                 DELETE FROM ${dimension} d USING written s WHERE ${d is addressed}
                 """)
-            .with("rows", rows).with("parting", db.journal().parting())
+            .with("rows", rows)
+            .with("parting", db.journal().parting())
             .with("journal", db.journal().deleting()),
         "removed");
   }
