@@ -56,7 +56,7 @@ class CommandLineTest {
       assertThat(status.get("inserted").getAsInt()).isEqualTo(1);
 
       assertThat(w.scd("explain", "d").orThrow())
-          .startsWith("-- Fix the run's time.")
+          .startsWith("-- The merge's SQL.")
           .contains("INSERT INTO \"public\".\"d\"");
       w.run("UPDATE d SET record_version = 5");
       Cli unsound = w.scd("validate", "--json");
@@ -116,7 +116,7 @@ class CommandLineTest {
         (arguments, exitCode) -> {
           Cli run =
               Cli.run(
-                  Stream.concat(Stream.of("status", "--verbose"), arguments.stream())
+                  Stream.concat(Stream.of("doctor", "--verbose"), arguments.stream())
                       .toArray(String[]::new));
           assertThat(run.exitCode()).as(arguments.toString()).isEqualTo(exitCode);
           assertThat(run.out() + run.err()).contains("HINT: ").doesNotContain("hunter2");

@@ -116,8 +116,8 @@ class DistributionTest {
 
       c.run("SELECT alter_distributed_table('s', shard_count => 2, cascade_to_colocated => false)");
       c.run(advice(c, "SELECT scd2_merge('d')", "55000"));
-      c.run(
-          "SELECT scd.rename_column('d', 'v', 'w'); ALTER TABLE s RENAME v TO w; ALTER TABLE s ADD v int DEFAULT 0");
+      c.run("SELECT scd.rename_column('d', 'v', 'w'); ALTER TABLE s RENAME v TO w");
+      c.run("SELECT scd.rename_column('d', 'w', 'v'); ALTER TABLE s RENAME w TO v");
       c.run("UPDATE scd.installation SET build = 'earlier'");
       assertThat(Cli.at(cluster.url(), "upgrade").orThrow()).doesNotContain("Dimension");
       changeEveryKey(c, "d");

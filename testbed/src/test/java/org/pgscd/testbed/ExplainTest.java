@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.io.TempDir;
 import org.pgscd.installer.Host;
 
 class ExplainTest {
@@ -13,10 +15,14 @@ class ExplainTest {
 
   private static final Map<String, String> DECLARATIONS =
       Map.of(
-          "extracts", "track => '{name,city}', on_missing => 'close'",
-          "events", "track => '{city}', overwrite => '{name}', effective_at => 'at'",
+          "plain",
+          "track => '{name,city}'",
+          "extracts",
+          "track => '{name,city}', on_missing => 'close'",
+          "events",
+          "track => '{city}', overwrite => '{name}', effective_at => 'at'",
           "soft_deletes",
-              "effective_at => 'at', loaded_at => 'loaded', deleted => 'gone', type => 1");
+          "effective_at => 'at', loaded_at => 'loaded', deleted => 'gone', type => 1");
 
   /** A difference is a change of the merge's SQL. With -Dscd.rewrite the files are written. */
   @OnBothHosts
@@ -33,6 +39,31 @@ class ExplainTest {
         }
         assertThat(plan).as(name).isEqualTo(Files.readString(golden));
       }
+    }
+  }
+
+  @OnBothHosts
+  void aPlanRunsInPsqlAndItsEverydayPathComesFirst(Host host, @TempDir Path folder)
+      throws Exception {
+    try (Warehouse w = Warehouse.on(host)) {
+      w.run(
+          "CREATE TABLE s (id int, name text, city text); INSERT INTO s VALUES (1, 'Ann', 'Oslo'), (2, 'Bo', 'Bern')");
+      w.run("SELECT scd.define('d', 's', '{id}')");
+      w.run("SELECT scd2_merge('d')");
+      String plan = w.one("SELECT scd.explain('d')");
+      assertThat(plan.lines().limit(150).map(String::strip)).contains("\\quit");
+
+      Path script = Files.writeString(folder.resolve("merge.psql"), plan);
+      // The repeated row takes the general path.
+      for (String change :
+          List.of(
+              "UPDATE s SET city = 'Rome' WHERE id = 1",
+              "UPDATE s SET city = 'Riga' WHERE id = 2; INSERT INTO s TABLE s")) {
+        w.run(change);
+        Dumps.run("psql", "-X1", "-v", "ON_ERROR_STOP=1", "-f", script.toString(), w.url());
+      }
+      assertThat(w.run("SELECT id, city, is_current FROM d ORDER BY id, valid_from"))
+          .containsExactly("1 | Oslo | f", "1 | Rome | t", "2 | Bern | f", "2 | Riga | t");
     }
   }
 }

@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.pgscd.engine.Engine;
 import org.pgscd.engine.definition.Document;
 import org.pgscd.engine.plan.Operation;
-import org.pgscd.engine.run.Engine;
 import org.pgscd.engine.run.Runner;
 import org.pgscd.engine.sql.Step;
 

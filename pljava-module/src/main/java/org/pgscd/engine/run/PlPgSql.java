@@ -11,7 +11,7 @@ import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Template;
 
 /** Renders plans as the body of a PL/pgSQL function that does just what {@link Runner} does. */
-final class PlPgSql {
+public final class PlPgSql {
   private final StringBuilder body = new StringBuilder();
 
   private PlPgSql() {}
@@ -20,7 +20,7 @@ final class PlPgSql {
    * The function takes the operation and its variables, and returns NULL under any other build, or
    * if the tables have changed.
    */
-  static String body(Map<Operation, List<Step>> plans, String build, String tables) {
+  public static String body(Map<Operation, List<Step>> plans, String build, String tables) {
     PlPgSql function = new PlPgSql();
     function.line("", "DECLARE\n  detail text;\nBEGIN");
     function.line(
@@ -114,7 +114,7 @@ final class PlPgSql {
         + ")";
   }
 
-  static String dollarQuoted(String text) {
+  public static String dollarQuoted(String text) {
     String tag = "$scd";
     while (text.contains(tag)) {
       tag += "_";

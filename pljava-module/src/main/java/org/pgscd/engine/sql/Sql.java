@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.TableName;
 
 /** Quoting and joining. Every name and value that reaches SQL passes through here. */
@@ -108,5 +109,15 @@ public final class Sql {
 
   private static boolean breaksLine(String text) {
     return text.indexOf('\n') >= 0 || text.indexOf('\r') >= 0;
+  }
+
+  public static String collation(Column column) {
+    String collation = column.collation();
+    return Sql.when(collation != null && !collation.equals("\"default\""), " COLLATE " + collation);
+  }
+
+  /** A table as a regclass. A cast could not read the escapes of a name with a line break. */
+  public static String oid(TableName table) {
+    return "scd._relation(" + Sql.literal(table.schema()) + ", " + Sql.literal(table.name()) + ")";
   }
 }

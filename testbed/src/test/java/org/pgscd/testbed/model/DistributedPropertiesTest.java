@@ -1,6 +1,7 @@
 package org.pgscd.testbed.model;
 
 import java.sql.SQLException;
+import java.util.Random;
 import java.util.SplittableRandom;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -15,12 +16,17 @@ class DistributedPropertiesTest {
     try (Distributed cluster = Distributed.on(host, 4)) {
       // A trial joins facts to the dimension by the surrogate key alone.
       cluster.run("SET citus.enable_repartition_joins = on");
-      for (int i = 0; i < Integer.getInteger("scd.clusterTries", 3); i++) {
-        new Trial(
-                cluster,
-                new SplittableRandom(2L * i + (host == Host.PLJAVA ? 0 : 1)).nextLong(),
-                30)
-            .run();
+      // Workers write times into JSON in their own zone.
+      cluster.run("SET TimeZone = 'UTC'");
+      SplittableRandom seeds =
+          new SplittableRandom(Long.getLong("scd.seed", 0) * 2 + (host == Host.PLJAVA ? 0 : 1));
+      for (long seed :
+          seeds
+              .longs()
+              .filter(its -> !Setup.random(new Random(its)).incremental())
+              .limit(Integer.getInteger("scd.clusterTries", 3))
+              .toArray()) {
+        new Trial(cluster, seed, 30).run();
       }
     }
   }

@@ -25,7 +25,11 @@ final class Extracts implements Observed {
     for (Integer scope : load.scopes()) {
       Optional<Row> row =
           load.rows().stream().filter(its -> Objects.equals(its.scope(), scope)).findFirst();
-      if (!load.observes() || (row.isEmpty() && !setup.closes())) {
+      // A retry that merely lacks a key does not take back the time of its deletion.
+      boolean endedAtItsOwnTime =
+          setup.deletes() == Setup.Deletes.TIME
+              && now.stream().anyMatch(seen -> seen.how() == Seen.How.ROW && !seen.row().live());
+      if (!load.observes() || (row.isEmpty() && (!setup.closes() || endedAtItsOwnTime))) {
         continue;
       }
       now.removeIf(earlier -> Objects.equals(earlier.row().scope(), scope));
@@ -52,8 +56,8 @@ final class Extracts implements Observed {
       boolean present = together.stream().anyMatch(one -> one.row().live());
       for (Seen seen :
           together.stream().sorted(Comparator.comparing(one -> one.row().live())).toList()) {
-        // A key is missing only from the scope that it was last seen in.
-        if (seen.how() != Seen.How.ABSENCE
+        // A key is missing or deleted only in the scope that it was last seen in.
+        if (seen.row().live()
             || seen.row().scope() == null
             || (seen.row().scope().equals(scope) && !present)) {
           all.add(seen);

@@ -3,6 +3,7 @@ package org.pgscd.testbed.model;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -28,10 +29,11 @@ record Undone(Setup setup, List<Load> loads, Set<Long> undone, Long inferredAt) 
     return repeats.size() > MOST_REPEATS
         ? Stream.of()
         : IntStream.concat(IntStream.of(0, all), IntStream.range(1, all))
-            .mapToObj(dropped -> without(repeats, dropped));
+            .boxed().flatMap(dropped -> Stream.of(false, true).map(missing -> without(repeats, dropped, missing)));
   }
 
-  private List<Version> without(List<Repeat> repeats, int dropped) {
+  /** An extract whose row is gone either says nothing of the key, or finds it missing. */
+private List<Version> without(List<Repeat> repeats, int dropped, boolean missing) {
     History history = new History(setup);
     if (inferredAt != null) {
       history.infer(inferredAt);
@@ -43,7 +45,7 @@ record Undone(Setup setup, List<Load> loads, Set<Long> undone, Long inferredAt) 
       for (int r = 0; r < repeats.size(); r++) {
         if (repeats.get(r).load() == i && (dropped >> r & 1) == 1) {
           rows.removeIf(Predicate.isEqual(repeats.get(r).row()));
-          observes = !rows.isEmpty();
+          observes = !rows.isEmpty() || (missing && repeats.get(r).row() != null);
         }
       }
       if (!undone.contains(load.run())) {
@@ -61,14 +63,16 @@ record Undone(Setup setup, List<Load> loads, Set<Long> undone, Long inferredAt) 
       Load load = loads.get(i);
       for (Row row :
           undone.contains(load.run()) ? Set.<Row>of() : new LinkedHashSet<>(load.rows())) {
-        if (sent.stream().anyMatch(earlier -> repeats(row, earlier))) {
+        if (sent.stream()
+            .anyMatch(earlier -> repeats(row, earlier) || losesTo(row, earlier, load))) {
           repeats.add(new Repeat(i, row));
         }
       }
       if (setup.closes()
           && load.rows().isEmpty()
           && !undone.contains(load.run())
-          && sent.stream().anyMatch(row -> !row.live())) {
+          && sent.stream()
+              .anyMatch(row -> !row.live() || !Objects.equals(row.scope(), sent.get(0).scope()))) {
         repeats.add(new Repeat(i, null));
       }
       sent.addAll(load.rows());
@@ -90,5 +94,14 @@ record Undone(Setup setup, List<Load> loads, Set<Long> undone, Long inferredAt) 
                 .with("f", 0)
                 .values()
                 .equals(earlier.with("i", 0).with("f", 0).values()));
+  }
+
+  /** A row that lost to a repeat in its own run goes with that repeat. */
+  private boolean losesTo(Row row, Row earlier, Load load) {
+    boolean rivals =
+        setup.dated() ? !setup.sequenced() && earlier.time() == row.time() : setup.sequenced();
+    return rivals
+        && earlier.rank() > row.rank()
+        && load.rows().stream().anyMatch(own -> repeats(own, earlier));
   }
 }

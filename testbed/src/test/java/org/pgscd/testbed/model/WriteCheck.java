@@ -62,7 +62,11 @@ record WriteCheck(
       boolean member = keys.get(key).history().isInferred();
       ended += isOpen(was.get(key)) && !isOpen(now) ? 1 : 0;
       mayHaveEnded += (!isOpen(now) && !now.equals(was.get(key))) || member ? 1 : 0;
-      added += member ? 0 : Math.max(0, now.size() - was.get(key).size());
+      // In type 1, an abolished row looks like an ended one.
+      added +=
+          member || !(setup.history() || isOpen(now))
+              ? 0
+              : Math.max(0, now.size() - was.get(key).size());
       touched += now.equals(was.get(key)) && !member ? 0 : now.size() + was.get(key).size();
     }
     assertThat(counts.deleted()).as("keys ended under %s", setup).isBetween(ended, mayHaveEnded);

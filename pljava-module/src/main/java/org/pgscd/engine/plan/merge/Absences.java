@@ -31,7 +31,7 @@ record Absences(DimensionSql db, SourceRows source) {
               FROM ${dimension} d
               WHERE EXISTS (TABLE doubt) AND ${standing}${in scope}
                 AND NOT EXISTS (SELECT FROM source s WHERE ${d is s})
-                AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d} AND l._kind = 'placeholder')${former scopes}),
+                AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d} AND l._kind = 'placeholder')${former scopes}${within slot}),
             ${returned}
             """)
         .with("s.digest", digest(Alias.S))
@@ -43,6 +43,11 @@ record Absences(DimensionSql db, SourceRows source) {
         .with(
             "former scopes",
             db.kind().scoped() && db.kind().restates() ? "\n" + formerScopes() : "")
+        .with(
+            "within slot",
+            db.kind().restates() && db.kind().inherits() && db.periods().coarse()
+                ? "\n" + withinSlot()
+                : "")
         .when(
             "returned",
             source.feed().mark() != null,
@@ -66,6 +71,24 @@ record Absences(DimensionSql db, SourceRows source) {
         .with("absence", absence(Alias.L))
         .with("facts", Appends.currentRowColumns(db).row())
         .with("in scope", inScope(Alias.L));
+  }
+
+  /** An absence that no row can show still stops what a later observation of its slot inherits. */
+  private Template withinSlot() {
+    return db.sql(
+            """
+   UNION ALL
+   SELECT DISTINCT ON (${its key}, ${scope}) ${absence}, ${facts} FROM ${dimension} d
+   WHERE @backfill AND ${d.version} AND ${d.from} <= ${run_at} AND coalesce(${d.end} >= ${slot}, true) AND NOT (${standing})${in scope}
+     AND NOT EXISTS (SELECT FROM source s WHERE ${d is s})
+   """)
+        .with("its key", Alias.D.values(db.dimension().key()))
+        .with("scope", db.scope(Alias.D))
+        .with("absence", absence(Alias.D))
+        .with("facts", Appends.currentRowColumns(db).row())
+        .with("slot", db.periods().slot(db.term("run_at")))
+        .with("standing", new KnownRows(db).standing())
+        .with("in scope", Sql.when(db.kind().scoped(), " AND " + inScope(Alias.D)));
   }
 
   private String inScope(Alias row) {

@@ -129,7 +129,11 @@ record Appends(DimensionSql db, SourceRows source, WorkTable batch) {
                 "s._problem IS NOT NULL",
                 source.suspiciouslyEarly(),
                 db.text("NOT @short_cuts"),
-                Sql.when(!kind.dated(), db.text("@backfill"))))
+                // A retry replaces what the first try confirmed, and its undo needs that in the
+                // journal.
+                Sql.when(
+                    !kind.dated(),
+                    db.text(kind.restates() ? "${run_at} <= @last_at::${time}" : "@backfill"))))
         .with(
             "plain entry",
             Sql.all(
@@ -158,7 +162,9 @@ record Appends(DimensionSql db, SourceRows source, WorkTable batch) {
                         + ledger.after("s", "l")
                         + ")"),
                 Sql.when(kind.inherits(), "s._unstated IS NOT NULL"),
-                Sql.when(source.endsBeforeRun(), "s._kind = 'deleted'")))
+                Sql.when(
+                    source.endsBeforeRun() || (kind.restates() && kind.scoped()),
+                    "s._kind = 'deleted'")))
         .with(
             "changes",
             Sql.all(
@@ -174,14 +180,17 @@ record Appends(DimensionSql db, SourceRows source, WorkTable batch) {
                 "s._same",
                 Sql.when(!following().isEmpty(), "NOT " + ledger.anyIn(following(), "s._differs"))))
         .when("confirm", kind.dated() || kind.sequenced(), "WHEN ${confirms} THEN 'confirm'")
-        .when("end", db.options().deletes(), "WHEN s._kind <> 'live' THEN 'end'")
+        // An undo leaves such rows with no entry, and one returns if its version does.
+.with("slot", db.periods().slot("s._at"))
+.when("retired row", true, "SELECT FROM ${dimension} d WHERE ${d is s} AND ${d.from} = ${slot} ${one key at a time}")
+.when("end", db.options().deletes(), "WHEN s._kind <> 'live' THEN 'end'")
         .when(
             "later",
             dimension.history(),
             """
             WHEN ${not last} THEN 'general'
             ${end}
-            WHEN ${changes} THEN 'change'
+            WHEN ${changes} THEN CASE WHEN NOT EXISTS (${retired row}) THEN 'change' ELSE 'general' END
             ${confirm}
             """);
   }

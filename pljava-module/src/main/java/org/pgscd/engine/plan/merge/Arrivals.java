@@ -1,9 +1,7 @@
 package org.pgscd.engine.plan.merge;
 
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.SourceKind;
@@ -46,8 +44,7 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
     return db.options().deletes() ? blankUnless("s._kind = 'live'", row, "s", db) : row;
   }
 
-  private static Columns.Row blankUnless(
-      String condition, Columns.Row row, String alias, DimensionSql db) {
+  static Columns.Row blankUnless(String condition, Columns.Row row, String alias, DimensionSql db) {
     for (Attribute attribute : db.dimension().attributes()) {
       if (!db.dimension().scope().contains(attribute)) {
         row.set(
@@ -131,8 +128,8 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
       parts.add("SELECT * FROM " + rows + " n");
     }
     parts.add(Sql.when(kind.reopens(), "TABLE presence"));
-    parts.add(kind.restates() ? resumptions("source") : "");
-    parts.add(kind.restates() && kind.scoped() ? lackingNow() : "");
+    parts.add(kind.restates() ? new Restatements(db, histories).resumptions("source") : "");
+    parts.add(kind.restates() && kind.scoped() ? new Restatements(db, histories).lackingNow() : "");
     return add(
         "s._withdrawn IS NULL",
         db.sql("source AS (\n  ${arrivals}),\n${presence}")
@@ -146,7 +143,8 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
     return add(
         "s._origin <> 'arrived'",
         "",
-        resumptions("(SELECT * FROM " + histories.table() + " WHERE _origin = 'arrived')"));
+        new Restatements(db, histories)
+            .resumptions("(SELECT * FROM " + histories.table() + " WHERE _origin = 'arrived')"));
   }
 
   private Step add(String counting, Object tables, Object placed) {
@@ -290,89 +288,5 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
                     "_at",
                     "CASE WHEN n._kind = 'deleted' THEN least(n._at, greatest(n._ended_at, l._at + interval '1 microsecond')) ELSE n._at END"))
         .with("l is n", db.sameKey("l", "n"));
-  }
-
-  /**
-   * Rule 9. An extract that stored nothing of a key confirmed what stood then: the key's values if
-   * it was live in that scope, else its absence. Before the past changes, that is written down for
-   * each scope's extract at this time, and for its next one that observed the key.
-   */
-  private Template resumptions(String arrivals) {
-    String confirmed =
-        db.text("o._kind ${is live} AND ") + " " + db.scope(Alias.work("o")) + " = n._scope";
-    Columns.Row resumed =
-        columns(db)
-            .row()
-            .from("n", db.columns(db.dimension().key()).add(db.columns(db.dimension().scope())));
-    blankUnless(confirmed, resumed, "o", db)
-        .set("_kind", "CASE WHEN " + confirmed + " THEN 'live' ELSE 'absent' END")
-        .set("_at", "n._at")
-        .set("_stated_at", "n._at")
-        .set("_owner", "CASE WHEN " + confirmed + " THEN o._owner END")
-        .setIfThere("_lacks", "CASE WHEN " + confirmed + " THEN o._lacks END");
-    Set<Attribute> named = new LinkedHashSet<>(db.dimension().key());
-    named.addAll(db.dimension().scope());
-    return db.sql(
-            """
-            (SELECT DISTINCT ON (${n.key}, n._scope, n._at) ${resumed}
-             FROM (SELECT s.*, t._at
-                   FROM (SELECT DISTINCT ON (${key}, ${scope}) *, ${scope} AS _scope
-                         FROM (SELECT ${named} FROM prior UNION ALL SELECT ${named} FROM ${arrivals} a) s) s
-                   JOIN jsonb_to_recordset(@extracts) e (scope jsonb, times ${time}[]) ON e.scope = s._scope
-                   LEFT JOIN (SELECT ${key}, array_agg(_at) AS _times FROM ${history} WHERE _kind = 'unobserved' GROUP BY ${key}) l ON ${l is s}
-                   CROSS JOIN LATERAL (
-                     SELECT e.times[1] WHERE e.times[1] = ${run_at} UNION ALL
-                     SELECT min(t) FROM unnest(e.times[:2 + coalesce(cardinality(l._times), 0)]) t
-                     WHERE t > ${run_at} AND t <> ALL (coalesce(l._times, '{}'))) t (_at)
-                   WHERE t._at IS NOT NULL
-                     AND NOT EXISTS (SELECT FROM ${history} l
-                                     WHERE ${l is s} AND l._kind ${is observation} AND l._withdrawn IS NULL AND l._stated_at = t._at
-                                       AND ${l.scope} = s._scope)) n
-             LEFT JOIN prior o ON ${o is n} AND o._at <= n._at
-             ORDER BY ${n.key}, n._scope, n._at, o._at DESC, o._next_at DESC)
-            """)
-        .with("n.key", Alias.work("n").values(db.dimension().key()))
-        .with("resumed", resumed)
-        .with("scope", db.scope(Alias.BARE))
-        .with("l.scope", db.scope(Alias.L))
-        .with("named", Alias.BARE.values(List.copyOf(named)))
-        .with("arrivals", arrivals)
-        .with("history", histories.table())
-        .with("o is n", db.sameKey("o", "n"));
-  }
-
-  /** A run that corrects a scope's extract also says which of these keys that scope lacks. */
-  private Template lackingNow() {
-    Columns named = db.columns(db.dimension().key()).add(db.columns(db.dimension().scope()));
-    return db.sql(
-            """
-            (SELECT DISTINCT ON (${s.key}, ${scope}) ${absence}
-             FROM ${history} s JOIN jsonb_to_recordset(@extracts) e (scope jsonb, times ${time}[]) ON e.scope = ${scope} AND e.times[1] = ${run_at}
-             WHERE s._kind = 'live' AND e.scope IN (SELECT jsonb_array_elements(@scopes))
-               AND NOT EXISTS (SELECT FROM source l WHERE ${l is s} AND ${l.scope} = ${scope}))
-            """)
-        .with(
-            "absence",
-            columns(db)
-                .row()
-                .from("s", named)
-                .set("_kind", "'absent'")
-                .set("_at", db.term("run_at"))
-                .set("_stated_at", db.term("run_at"))
-                .set("_run", db.text("@run::bigint")))
-        .with("scope", db.scope(Alias.S))
-        .with("l.scope", db.scope(Alias.L))
-        .with("history", histories.table());
-  }
-
-  /** Sets the variable extracts: for each scope, the times of its extracts from this run's on. */
-  Step listLaterExtracts() {
-    return db.let(
-        "List the extracts that this run may be earlier than, or correct.",
-        """
-        SELECT coalesce(jsonb_agg(e), '[]') AS extracts
-        FROM (SELECT scope, array_agg(DISTINCT run_time::${time} ORDER BY run_time::${time}) AS times FROM scd._extract
-              WHERE dimension = ${label} AND run_time >= @run_time AND run_time::${time} >= ${run_at} GROUP BY scope) e
-        """);
   }
 }

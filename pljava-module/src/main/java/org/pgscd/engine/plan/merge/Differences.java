@@ -2,14 +2,9 @@ package org.pgscd.engine.plan.merge;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.table.LedgerSql;
 import org.pgscd.engine.plan.table.PeriodSql;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.sql.Columns;
@@ -42,10 +37,8 @@ final class Differences {
             new RowWrites(db)
                 .columns()
                 .add(db.ledger().entry())
-                // A row to insert, update or delete; an entry to add, or one that is spent; an
-                // observation
-                // that is lost; or only a count: a key that ended, or an observation that replaced
-                // another.
+                // insert, update or delete a row; entry or spent; lost; or just counted: ended,
+                // replaced
                 .add("_write", "text")
                 .add(
                     "_revalued",
@@ -111,7 +104,7 @@ final class Differences {
                 """)
             .with(
                 "stored", histories.observations("s._origin <> 'arrived' AND s._withdrawn IS NULL"))
-            .with("arrived", arrived(arrivals))
+            .with("arrived", new Newcomers(db, histories).candidates(arrivals))
             .with("stages", timeline)
             .with("last", timeline.last())
             .with("pairing", new Pairing(db, history, marked).tables())
@@ -134,78 +127,6 @@ final class Differences {
                         // Only the runs' numbers order two scopes that have a key at one time.
                         Sql.when(db.kind().scoped(), "s._alone")))
             .with("writes", Sql.unionAll(writes)));
-  }
-
-  /**
-   * A new observation takes the claim of an equal one in its slot. One that is stored already is
-   * left out.
-   */
-  private Template arrived(Object arrivals) {
-    SourceKind kind = db.kind();
-    LedgerSql ledger = db.ledger();
-    Dimension dimension = db.dimension();
-    Alias o = Alias.work("o");
-    String same =
-        Sql.all(
-            db.text("s._kind ${is live}"), ledger.sameWhereStated(Alias.S, o, dimension.shared()));
-    List<String> unreplaced = new ArrayList<>(List.of(same));
-    for (Attribute attribute : dimension.late()) {
-      if (attribute.role() == Role.TRACK) {
-        unreplaced.add(
-            Sql.any(
-                ledger.isIn(attribute, "o._lacks"),
-                ledger.sameWhereStated(Alias.S, o, List.of(attribute))));
-      }
-    }
-    String identical =
-        kind.timing() == SourceKind.Timing.RUN_IN_SEQUENCE
-            ? ledger.sameOrder("l", "s")
-            : Sql.all(
-                "l._stated_at = s._stated_at AND l._kind = s._kind",
-                kind.sequenced()
-                    ? ""
-                    : kind.timing() == SourceKind.Timing.SOFT_AT_LOAD
-                        ? "(l._at = s._at OR s._kind IN ('live', 'deleted'))"
-                        : "l._at = s._at",
-                ledger.sameOrder("l", "s"),
-                Sql.when(kind.inherits(), "l._unstated IS NOT DISTINCT FROM s._unstated"),
-                Sql.when(!dimension.late().isEmpty(), "l._lacks IS NULL"),
-                // Of two scopes that have a key at one time, the later run's wins.
-                Sql.when(
-                    kind.scoped() && kind.restates(),
-                    "(l._owner IS NOT NULL OR l._kind <> 'live')"),
-                Sql.any(
-                    "s._kind = 'deleted'",
-                    ledger.sameWhereStated(Alias.S, Alias.L, dimension.attributes())));
-    return db.sql(
-            """
-            SELECT ${row}
-            FROM (
-              ${arrivals}) s
-            LEFT JOIN ${history} o ON o._origin <> 'arrived' AND o._owner IS NOT NULL AND ${o is s} AND ${same slot}
-            WHERE NOT EXISTS (SELECT FROM ${history} l
-                              WHERE l._origin <> 'arrived' AND l._kind ${is observation} AND ${l is s} AND s._run = @run AND ${identical})
-            """)
-        .with(
-            "row",
-            histories
-                .candidate()
-                .row()
-                .from("s", ledger.observation())
-                .set("_owner", "coalesce(s._owner, CASE WHEN " + same + " THEN o._owner END)")
-                .set(
-                    "_displaces",
-                    "CASE WHEN "
-                        + Sql.all(
-                            db.text("s._run = @run"),
-                            Sql.when(kind.sequenced(), ledger.sameOrder("o", "s")),
-                            "NOT (" + Sql.all(unreplaced) + ")")
-                        + " THEN o._at END"))
-        .with("arrivals", arrivals)
-        .with("history", history)
-        .with("o is s", db.sameKey("o", "s"))
-        .with("same slot", db.periods().slot("o._at") + " = " + db.periods().slot("s._at"))
-        .with("identical", identical);
   }
 
   /**

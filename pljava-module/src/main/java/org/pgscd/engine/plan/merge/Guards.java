@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.table.Alias;
@@ -19,9 +18,7 @@ import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
 
-/**
- * Refuses or rejects the batch's bad rows, and refuses a merge that ends or changes too many keys.
- */
+/** Refuses or rejects the batch's bad rows, and refuses a merge that changes too many keys. */
 record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
   /** Sets the variable rejected. */
   List<Step> badRows() {
@@ -106,96 +103,6 @@ record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
                 " WHERE NOT EXISTS (SELECT FROM scd.reject WHERE dimension = ${label} AND source_row = _source_row)"));
   }
 
-  List<Step> massDeletion() {
-    if (!db.kind().closes()) {
-      return List.of();
-    }
-    Options options = db.options();
-    String percent = options.limits().maxDeletePercent().toPlainString();
-    String absent = "SELECT * FROM " + batch + " s WHERE _kind = 'absent'";
-    String counted = "Keys that would end";
-    String hint = "Check that the extract is complete. If it is, pass force => true";
-    // A type 1 table cannot say which of its keys an older extract should have held.
-    String counts =
-        "@@absent > 10 AND NOT @force" + Sql.when(!options.history(), " AND NOT @backfill");
-    return List.of(
-        Step.when(
-            "@@absent > 0 AND (@hidden OR @@rows_read = 0 AND NOT @force)",
-            db.raiseIf(
-                "@hidden",
-                SqlState.NOT_PERMITTED,
-                "row security may hide keys of source " + options.source() + " of " + db.named(),
-                "format('%s keys that this role cannot see would end.', @@absent)",
-                "Merge as the dimension's owner, or as a role with BYPASSRLS."),
-            db.offenders(
-                SqlState.WRONG_STATE,
-                "source " + options.source() + " of " + db.named() + " is empty",
-                counted,
-                absent,
-                hint + ".")),
-        Step.when(
-            counts,
-            new Step.Let(
-                "Find the scopes that lack too many of their keys. A whole extract is one scope.",
-                db.sql(
-                        """
-                        SELECT coalesce(jsonb_agg(_scope), '[]') AS thinned
-                        FROM (SELECT _scope FROM (
-                                ${counts}) s
-                              GROUP BY _scope HAVING sum(_absent) > 10 AND sum(_open) * ${percent} < sum(_absent) * 100) s
-                        """)
-                    .with(
-                        "counts",
-                        db.venue()
-                            .rows(
-                                countsByScope(),
-                                new Columns()
-                                    .add("_scope", "jsonb")
-                                    .add("_absent", "bigint")
-                                    .add("_open", "bigint")))
-                    .with("percent", percent)),
-            Step.when(
-                "@thinned <> '[]'",
-                db.offenders(
-                    SqlState.WRONG_STATE,
-                    "more than "
-                        + percent
-                        + " percent of the keys of "
-                        + Sql.when(db.kind().scoped(), "a scope of ")
-                        + db.named()
-                        + " are missing from its source",
-                    counted,
-                    absent
-                        + " AND "
-                        + db.scope(Alias.S)
-                        + db.text(" IN (SELECT jsonb_array_elements(@thinned))"),
-                    hint + ", or raise max_delete_percent."))));
-  }
-
-  private String countsByScope() {
-    BigDecimal percent = db.options().limits().maxDeletePercent();
-    return db.sql(
-            """
-            SELECT ${s.scope} AS _scope, count(*) AS _absent, 0::bigint AS _open FROM ${batch} s WHERE _kind = 'absent' GROUP BY ${grouped}
-            UNION ALL
-            SELECT ${s.scope}, 0, count(*) FROM (SELECT ${d.scope} FROM ${dimension} d WHERE ${standing}${enough}) s GROUP BY ${grouped}
-            """)
-        .with("s.scope", db.scope(Alias.S))
-        .with("d.scope", Alias.D.selected(db.dimension().scope()))
-        .with("grouped", db.kind().scoped() ? Alias.S.values(db.dimension().scope()) : "()")
-        .with("batch", batch)
-        .with("standing", new KnownRows(db).standing())
-        .with("enough", db.kind().scoped() ? "" : enough("@@absent", percent))
-        .toString();
-  }
-
-  /** Counting open keys can stop once there are so many that a number is within its share. */
-  private String enough(String number, BigDecimal percent) {
-    return percent.signum() == 0
-        ? " LIMIT 0"
-        : db.text(" LIMIT ceil(" + number + " * 100.0 / " + percent.toPlainString() + ")");
-  }
-
   /** The rows are all that the merge is about to write. */
   List<Step> massChange(List<RowWrites.Pending> pending) {
     BigDecimal percent = db.options().limits().maxChangePercent();
@@ -221,7 +128,7 @@ record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
                 "Count the open keys.",
                 db.sql(
                         "SELECT count(*) AS open FROM (SELECT FROM ${dimension} d WHERE ${d.current}${enough}) d")
-                    .with("enough", enough("@@changed", percent)),
+                    .with("enough", MassDeletion.enough(db, "@@changed", percent)),
                 "open"),
             Step.when(
                 "@@changed > 10 AND @@open * " + percent.toPlainString() + " < @@changed * 100.0",

@@ -177,6 +177,9 @@ record KnownRows(DimensionSql db) {
         ? Sql.all(tests)
         : "CASE WHEN s._kind = 'deleted' THEN d.ctid IS NULL"
             + Sql.when(!dimension.history(), db.text(" AND NOT @backfill"))
+            + Sql.when(
+                db.kind().timing() == SourceKind.Timing.RUN_OR_DELETED_AT,
+                db.text(" AND ${run_at} > @last_at::${time}"))
             + "\n     ELSE "
             + Sql.all(tests)
             + " END";

@@ -84,7 +84,7 @@ public final class MergePlan {
         .then(
             db.let(
                 "Fix the run's time, or refuse one that cannot be placed.",
-                "SELECT *, '[[]]' AS scopes, 0 AS inserted, 0 AS updated, 0 AS deleted, 0 AS rejected, "
+                "SELECT *, '[[]]' AS scopes, '[]' AS thinned, 0 AS inserted, 0 AS updated, 0 AS deleted, 0 AS rejected, "
                     + RowWrites.COUNTERS
                     + "\nFROM scd._begin_run(${label}, @as_of, @dry_run, @force, @@present = 0)"))
         .then(
@@ -96,13 +96,12 @@ public final class MergePlan {
 
   /** For a batch that holds only what {@link Appends} can write. */
   private List<Step> everyday() {
-    return new Steps()
-        .then(guards.massDeletion())
-        .then(
-            Step.when(
-                "@@appended > 0",
-                new Steps().then(appends.writes()).then(DifferenceWrites.refuseIfOvertaken(db))))
-        .then(finish());
+    return new MassDeletion(db, batch.table())
+        .ifHarmless(
+            new Steps()
+                .then(appends.writes())
+                .then(DifferenceWrites.refuseIfOvertaken(db))
+                .then(finish()));
   }
 
   private List<Step> generalMerge() {
@@ -118,8 +117,9 @@ public final class MergePlan {
                     .then(Step.when("@@appended > 0", appends.writes()))
                     .then(writes.write(source.timeType(), false))
                     .then(rows.verify(appends.pending()))
-                    .then(rows.verify(writes.pending()))))
-        .then(finish());
+                    .then(rows.verify(writes.pending()))
+                    .then(finish())))
+        .then(result(db, "NULL::bigint"));
   }
 
   /** Applies the guards and the general rules, and writes only rejects. */
@@ -136,13 +136,13 @@ public final class MergePlan {
     if (stale) {
       steps.then(arrivals.markStale(batch.table(), "s._route = 'general'"));
     }
-    steps.then(guards.badRows()).then(guards.massDeletion());
+    steps.then(guards.badRows()).then(new MassDeletion(db, batch.table()).refusals());
     if (kind.softDeletes()) {
       steps.then(rivals.warnOfGuesses(histories.table()));
     }
     steps.then(rivals.dropLosers());
     if (kind.restates()) {
-      steps.then(arrivals.listLaterExtracts());
+      steps.then(new Restatements(db, histories).listLaterExtracts());
     }
     if (kind.placesArrivals()) {
       steps.then(arrivals.place(Sql.unionAll(List.of(batch.arrivals(), unobserved()))));
@@ -205,9 +205,7 @@ public final class MergePlan {
     if (db.options().limits().retain() != null) {
       logging.then(new PrunePlan(db).retaining());
     }
-    return new Steps()
-        .then(Step.when("NOT @dry_run", logging))
-        .then(result(db, "CASE WHEN NOT @dry_run THEN @run::bigint END"));
+    return logging.then(result(db, "@run::bigint"));
   }
 
   /** Ends a plan with a row of scd.merge_result. */

@@ -176,7 +176,7 @@ record Precedence(DimensionSql db, Pipeline pipeline) {
     }
     String scope = "jsonb_hash_extended(" + db.scope(Alias.BARE) + ", 0)";
     String elsewhere =
-        "_kind = 'absent' AND num_nonnulls(%s) > 0 AND %s <> (max(ARRAY[extract(epoch FROM _at), coalesce(_run, 0), %s]) FILTER (WHERE _kind = 'live') OVER w)[3]"
+        "_kind IN ('absent', 'deleted') AND num_nonnulls(%s) > 0 AND %s <> (max(ARRAY[extract(epoch FROM _at), coalesce(_run, 0), %s]) FILTER (WHERE _kind = 'live') OVER w)[3]"
             .formatted(Alias.BARE.values(db.dimension().scope()), scope, scope);
     pipeline.stage(
         "observed",

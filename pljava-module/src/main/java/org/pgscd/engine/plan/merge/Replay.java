@@ -87,7 +87,9 @@ final class Replay {
             WITH seen AS (
               SELECT ${columns} FROM ${history} WHERE _withdrawn UNION ALL SELECT ${columns} FROM ${losers} WHERE _run >= @undone),
             brought AS (
-              SELECT * FROM seen WHERE _run > @undone${missing again})
+              SELECT * FROM seen s WHERE _run > @undone
+                -- A deletion that ended a returned key did so through an absence, which the replay derives anew.
+                AND NOT (_kind = 'absent' AND EXISTS (SELECT FROM seen l WHERE ${l is s} AND l._run = s._run AND l._kind = 'deleted'))${missing again})
             SELECT ${row}
             FROM (SELECT DISTINCT ON (${identity}) * FROM brought ORDER BY ${identity}, _at DESC NULLS LAST) s
             """)

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.JournalQueries;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
@@ -61,7 +62,7 @@ public final class UndoPlan {
             SELECT *, undone_time::${time} AS run_at, undone_time AS run_time, 0 AS rows_read, 0 AS inserted, 0 AS updated, 0 AS deleted, 0 AS rejected
             FROM scd._begin_undo(${label}, @undone)
             """))
-        .then(new Arrivals(db, histories).listLaterExtracts())
+        .then(new Restatements(db, histories).listLaterExtracts())
         .then(rows.begin())
         .then(db.joiningByHash(judging))
         .then(writes.count())
@@ -120,7 +121,7 @@ public final class UndoPlan {
         db.fill(
             "Fetch what has lost since.",
             losers,
-            db.journal()
+            new JournalQueries(db)
                 .losers(
                     keys,
                     "l._run >= @undone AND l._kind <> 'placeholder' AND NOT ("
@@ -180,7 +181,7 @@ public final class UndoPlan {
         db.fill(
             "Fetch what the run replaced at its own time.",
             losers,
-            db.journal()
+            new JournalQueries(db)
                 .losers(
                     keys,
                     "l._run > @earlier_try AND l._run <= @undone AND l._stated_at = ${run_at} AND l._kind <> 'placeholder'")),
@@ -250,6 +251,7 @@ public final class UndoPlan {
                 """)
             .with("history", histories.table())
             .with("values", Sql.list(values))
-            .with("placeholders", db.journal().losers("bare", "l._kind = 'placeholder'")));
+            .with(
+                "placeholders", new JournalQueries(db).losers("bare", "l._kind = 'placeholder'")));
   }
 }

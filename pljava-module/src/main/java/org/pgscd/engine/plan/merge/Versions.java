@@ -40,7 +40,7 @@ record Versions(DimensionSql db) {
             .row()
             .from("s", db.columns(dimension.carried()))
             .from("s", "_stretch", "_stated_at", "_from", "_number")
-            .set("_implies", Sql.all(db.text("s._run = @run"), implied("s")));
+            .set("_implies", Sql.all(db.text("coalesce(s._run = @run, false)"), implied("s")));
     List<String> joins = new ArrayList<>();
     pick(Role.UPDATE_LATEST, "_closes", true, version, joins);
     pick(Role.OVERWRITE, "_newest", false, version, joins);

@@ -140,7 +140,7 @@ record AdoptionPlan(DimensionSql db) {
     String table = Sql.name(db.options().table());
     return new Step.When(
         "EXISTS (SELECT FROM pg_attribute WHERE attrelid = %s AND attname = %s AND attnotnull)"
-            .formatted(TablePlan.oid(db.options().table()), Sql.literal(column)),
+            .formatted(Sql.oid(db.options().table()), Sql.literal(column)),
         List.of(
             new Step.Run(
                 "Let the column be NULL.",

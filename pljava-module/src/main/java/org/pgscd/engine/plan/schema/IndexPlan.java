@@ -17,7 +17,7 @@ public record IndexPlan(DimensionSql db, TableName keyIndex) {
     String table = Sql.name(db.options().table());
     return db.sql(template)
         .with("table", table)
-        .with("oid", TablePlan.oid(db.options().table()))
+        .with("oid", Sql.oid(db.options().table()))
         .with("index", Sql.name(keyIndex.name()))
         .with(
             "columns",

@@ -36,7 +36,7 @@ public record JournalPlan(DimensionSql db) {
                     FROM pg_class WHERE oid = ${ledger name}
                     """)
                 .with("journal name", Sql.literal(table))
-                .with("ledger name", TablePlan.oid(dimension.ledger().name()))),
+                .with("ledger name", Sql.oid(dimension.ledger().name()))),
         new Step.Run(
             "Create the journal.",
             db.sql(

@@ -96,7 +96,7 @@ public record LedgerPlan(DimensionSql db) {
             new Step.Let(
                 "List the indexes of format 1.",
                 sql("SELECT coalesce('DROP INDEX ' || string_agg(indexrelid::regclass::text, ', '), '') AS drops FROM pg_index WHERE indrelid = ${name}")
-                    .with("name", TablePlan.oid(db.dimension().ledger().name()))))
+                    .with("name", Sql.oid(db.dimension().ledger().name()))))
         .then(
             new Step.Run(
                 "Add the columns of format 2.",
@@ -218,6 +218,6 @@ public record LedgerPlan(DimensionSql db) {
   }
 
   static String type(Column column) {
-    return column.baseType() + TablePlan.collation(column);
+    return column.baseType() + Sql.collation(column);
   }
 }

@@ -19,7 +19,6 @@ import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.Site;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
-import org.pgscd.engine.definition.TableName;
 import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
@@ -153,7 +152,7 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
     return Sql.name(carried.name())
         + " "
         + type
-        + collation(column)
+        + Sql.collation(column)
         + Sql.when(carried.role() == Role.KEY, " NOT NULL");
   }
 
@@ -174,11 +173,6 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
           case INSERTED_AT, UPDATED_AT -> time == TimeType.TIMESTAMP ? "timestamp" : "timestamptz";
           case HASH, TOMBSTONE -> "text";
         };
-  }
-
-  public static String collation(Column column) {
-    String collation = column.collation();
-    return Sql.when(collation != null && !collation.equals("\"default\""), " COLLATE " + collation);
   }
 
   /** An adopted column keeps its type until the source's own type grows past it. */
@@ -206,8 +200,8 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
                 + " TYPE "
                 + column.baseType()
                 + (site.malleable()
-                    ? collation(column) + " USING NULL"
-                    : Sql.when(column.collation() != null, collation(existing))));
+                    ? Sql.collation(column) + " USING NULL"
+                    : Sql.when(column.collation() != null, Sql.collation(existing))));
     return List.of(
         new Step.Raise(
             SqlState.WRONG_STATE,
@@ -225,16 +219,11 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
                 WHERE a.attrelid = ${table} AND a.attname = ${column}
                 HAVING count(*) > 0
                 """)
-                .with("table", oid(declaration.options().table()))
+                .with("table", Sql.oid(declaration.options().table()))
                 .with("column", Sql.literal(carried.name()))
                 .toString(),
             "Drop the view, run " + change.sql() + ", and create the view again."),
         change);
-  }
-
-  /** A table as a regclass. A cast could not read the escapes of a name with a line break. */
-  public static String oid(TableName table) {
-    return "scd._relation(" + Sql.literal(table.schema()) + ", " + Sql.literal(table.name()) + ")";
   }
 
   private Step.Run alter(String change) {

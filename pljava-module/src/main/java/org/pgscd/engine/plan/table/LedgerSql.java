@@ -253,8 +253,9 @@ public record LedgerSql(DimensionSql db) {
     Dimension dimension = db.dimension();
     return !dimension.history()
         && !dimension.has(Service.CURRENT)
-        && !db.kind().inherits()
-        && dimension.late().isEmpty();
+        && !db.kind().inherits() && dimension.late().isEmpty()
+ // Which is first depends on the times of those between.
+ && !(db.kind().sequenced() && db.kind().dated() && !dimension.observed().isEmpty());
   }
 
   /**

@@ -9,7 +9,6 @@ import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
-import org.pgscd.engine.plan.schema.TablePlan;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.Erasure;
@@ -96,7 +95,7 @@ public record ErasePlan(DimensionSql db) {
             .map(
                 attribute ->
                     Sql.name(attribute.name())
-                        + TablePlan.collation(attribute.column())
+                        + Sql.collation(attribute.column())
                         + " AS "
                         + Alias.BARE.value(attribute))
             .toList();
@@ -131,7 +130,7 @@ public record ErasePlan(DimensionSql db) {
                   AND (@columns = '{}' OR attname = ANY (@columns::text[])) AND @replacement::jsonb ->> attname::text IS NULL
                 HAVING count(*) > 0
                 """)
-            .with("table", TablePlan.oid(db.options().table()))
+            .with("table", Sql.oid(db.options().table()))
             .with("names", Sql.array(attributes.stream().map(Attribute::name).toList()))
             .toString(),
         "Give each a value in replacement, or leave it out of columns.");

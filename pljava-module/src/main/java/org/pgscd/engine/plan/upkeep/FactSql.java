@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.UnknownMember;
-import org.pgscd.engine.plan.schema.TablePlan;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.Shards;
@@ -22,7 +21,7 @@ record FactSql(DimensionSql db) {
     // An extension's operator takes only its own type.
     return column
         + Sql.when(!Alias.operator(part.column(), "=").equals("="), "::" + part.column().baseType())
-        + TablePlan.collation(part.column());
+        + Sql.collation(part.column());
   }
 
   /** The variable key_n is the row's alias and a quoted column. */

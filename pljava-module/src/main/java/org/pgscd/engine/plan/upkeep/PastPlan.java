@@ -3,6 +3,7 @@ package org.pgscd.engine.plan.upkeep;
 import java.util.List;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.JournalQueries;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
@@ -50,7 +51,7 @@ public record PastPlan(DimensionSql db) {
             UNION ALL
             SELECT @@restored FROM later j LEFT JOIN ${dimension} d ON ${its row} WHERE j._deleted AND NOT j._absent AND d.ctid IS NULL AND ${loaded}
             """)
-        .with("later", db.journal().writesSince(run))
+        .with("later", new JournalQueries(db).writesSince(run))
         .with("its row", db.journal().isRowOf("j"))
         .with("loaded", db.text(loaded));
   }
@@ -81,8 +82,8 @@ public record PastPlan(DimensionSql db) {
             .with("old", db.text(image.formatted("b")))
             .with("new", db.text(image.formatted("a")))
             .with("its row", db.journal().isRowOf("s"))
-            .with("before", db.journal().writesSince("@run"))
-            .with("after", db.journal().writesSince("@run::bigint + 1"))
+            .with("before", new JournalQueries(db).writesSince("@run"))
+            .with("after", new JournalQueries(db).writesSince("@run::bigint + 1"))
             .with("b is s", db.sameKey("b", "s"))
             .with("a is s", db.sameKey("a", "s"))
             .toString();

@@ -102,7 +102,7 @@ record Placeholders(DimensionSql db, FactSql facts) {
             LEFT JOIN ${dimension} d ON ${l is d} AND ${d.current}
             WHERE s._from < l._version_from
                OR NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} ${one key at a time})
-                  AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind <> 'erased' ${one key at a time})
+                  AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind NOT IN ('erased', 'unobserved') ${one key at a time})
             """)
         .with(
             "typed key",

@@ -133,7 +133,8 @@ public record PrunePlan(DimensionSql db) {
 
   /**
    * The entries before the cut-off that only continue a version, and are not its last. One stays if
-   * it holds a soft delete off its time, or hides another observation of the same slot.
+   * it holds a soft delete or a later position off its time, or hides another observation of the
+   * same slot.
    */
   private Template spentEntries() {
     Dimension dimension = db.dimension();
@@ -206,8 +207,7 @@ public record PrunePlan(DimensionSql db) {
             "reloaded",
             kind.inherits()
                 ? "false"
-                : "l._kind = 'live' AND l._at = s._at"
-                    + Sql.when(!kind.sequenced(), " AND l._stated_at IS NULL"))
+                : "l._kind = 'live' AND l._at = s._at AND l._stated_at IS NULL AND s._stated_at = s._at")
         .when(
             "earlier loads",
             dimension.history() && !kind.inherits() && !kind.scoped(),

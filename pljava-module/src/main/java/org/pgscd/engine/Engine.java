@@ -1,4 +1,4 @@
-package org.pgscd.engine.run;
+package org.pgscd.engine;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -23,6 +23,9 @@ import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.Operation;
 import org.pgscd.engine.plan.schema.IndexPlan;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.run.PlPgSql;
+import org.pgscd.engine.run.Runner;
+import org.pgscd.engine.run.Script;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 
