@@ -13,7 +13,7 @@ import org.pgscd.engine.sql.Template;
 public record JournalQueries(DimensionSql db) {
   /**
    * For each row that was written from some run on: whether it was _absent before, and in _old each
-   * value that it had then and may not have now.
+   * value that it had then and may not have now. A run may delete a row and give its md5 surrogate to another.
    */
   public Template writesSince(String run) {
     List<String> names = new ArrayList<>();
@@ -24,7 +24,7 @@ public record JournalQueries(DimensionSql db) {
     }
     return db.sql(
             """
-            SELECT ${key}, _row, (array_agg(_action ORDER BY _run))[1] = 'i' AS _absent, bool_or(_action = 'd') AS _deleted,
+            SELECT ${key}, _row, (array_agg(_action ORDER BY _run, _action = 'i'))[1] = 'i' AS _absent, bool_or(_action = 'd') AS _deleted,
                    jsonb_object_agg(e._name, e._value ORDER BY _run DESC) FILTER (WHERE e._name IS NOT NULL) AS _old
             FROM ${journal} j
             LEFT JOIN jsonb_each(CASE WHEN _action = 'u' THEN jsonb_object(${names}, ARRAY[${values}]::text[]) || coalesce(_old, '{}')
