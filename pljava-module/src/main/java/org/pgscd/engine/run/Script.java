@@ -85,11 +85,8 @@ public final class Script {
       return;
     }
     Optional<String> variable = Template.onlyVariable(when.condition());
-    if (variable.isEmpty()) {
-      text.append(
-          ("SELECT (" + when.condition() + ") IS TRUE AS holds \\gset").indent(indent.length()));
-    }
-    text.append(indent).append("\\if :").append(variable.orElse("holds")).append('\n');
+    String test = variable.isEmpty() ? "SELECT (" + when.condition() + ") IS TRUE AS holds \\gset " : "";
+ text.append((test + "\\if :" + variable.orElse("holds")).indent(indent.length()));
     write(when.steps(), indent + "  ");
     text.setLength(text.length() - 1);
     text.append(indent).append("\\endif\n\n");

@@ -101,7 +101,7 @@ private List<Version> without(List<Repeat> repeats, int dropped, boolean missing
     boolean rivals =
         setup.dated() ? !setup.sequenced() && earlier.time() == row.time() : setup.sequenced();
     return rivals
-        && earlier.rank() > row.rank()
+        && earlier.rank() >= row.rank()
         && load.rows().stream().anyMatch(own -> repeats(own, earlier));
   }
 }

@@ -31,7 +31,7 @@ record Absences(DimensionSql db, SourceRows source) {
               FROM ${dimension} d
               WHERE EXISTS (TABLE doubt) AND ${standing}${in scope}
                 AND NOT EXISTS (SELECT FROM source s WHERE ${d is s})
-                AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d} AND l._kind = 'placeholder')${former scopes}${within slot}),
+                AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d} AND l._kind = 'placeholder')${former scopes}${within slot}${rejected before}),
             ${returned}
             """)
         .with("s.digest", digest(Alias.S))
@@ -43,6 +43,7 @@ record Absences(DimensionSql db, SourceRows source) {
         .with(
             "former scopes",
             db.kind().scoped() && db.kind().restates() ? "\n" + formerScopes() : "")
+.with("rejected before", db.kind().restates() && db.options().limits().rejects() ? "\n" + rejectedByEarlierTry() : "")
         .with(
             "within slot",
             db.kind().restates() && db.kind().inherits() && db.periods().coarse()
@@ -73,7 +74,18 @@ record Absences(DimensionSql db, SourceRows source) {
         .with("in scope", inScope(Alias.L));
   }
 
-  /** An absence that no row can show still stops what a later observation of its slot inherits. */
+  /** A retry that lacks a key observes it, where the first try had only bad rows for it. */
+private Template rejectedByEarlierTry() {
+ return db.sql("""
+  UNION ALL
+  SELECT ${absence}, ${facts} FROM ${ledger} l
+  WHERE ${run_at} <= @last_at::${time} AND l._kind = 'unobserved' AND l._at = ${run_at}${in scope}
+    AND NOT EXISTS (SELECT FROM source s WHERE ${l is s}) AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d} AND ${standing})
+  """).with("absence", absence(Alias.L)).with("facts", Appends.currentRowColumns(db).row()).with("standing", new KnownRows(db).standing())
+  .with("in scope", Sql.when(db.kind().scoped(), " AND " + inScope(Alias.L)));
+}
+
+/** An absence that no row can show still stops what a later observation of its slot inherits. */
   private Template withinSlot() {
     return db.sql(
             """

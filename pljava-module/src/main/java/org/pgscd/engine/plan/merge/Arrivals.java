@@ -144,7 +144,7 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
         "s._origin <> 'arrived'",
         "",
         new Restatements(db, histories)
-            .resumptions("(SELECT * FROM " + histories.table() + " WHERE _origin = 'arrived')"));
+            .resumptions("(" + histories.arrived() + ")"));
   }
 
   private Step add(String counting, Object tables, Object placed) {

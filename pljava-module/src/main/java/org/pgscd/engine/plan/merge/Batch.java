@@ -43,19 +43,13 @@ final class Batch {
 
   /** Fills the batch, and counts it. */
   List<Step> take() {
-    Steps steps = new Steps();
-    if (db.dimension().key().size() > 1) {
-      steps.then(preferHashing());
-    }
-    return steps.then(compare()).then(count());
+    return new Steps().then(preferHashing()).then(compare()).then(count());
   }
 
-  /**
-   * The planner costs a hash by one column's distinct values, and so shuns it for compound keys.
-   */
+  /** The planner would sort wide rows that it takes for few, and shuns a hash for compound keys. */
   private Step preferHashing() {
     return new Step.Let(
-        "Compare a compound key by hash, unless one of its types can only be sorted.",
+        "Join keys by hash, unless one of its types can only be sorted.",
         db.sql(
                 """
                 SELECT set_config('enable_memoize', 'off', true) AS memoize, set_config('enable_mergejoin', (count(*) > 0)::text, true) AS mergejoin
@@ -90,10 +84,13 @@ final class Batch {
                   WHERE CASE WHEN s._problem IS NULL AND ${known}
                              THEN 0 ELSE 1 END = 1),
                 ${presence}
+                repeated AS MATERIALIZED (
+                  SELECT ${key}${times} FROM ${together} s WHERE ${many differ} GROUP BY ${key} HAVING count(*) > 1 UNION ALL
+                  SELECT ${key}${times} FROM ${together} s WHERE EXISTS (TABLE differing) AND NOT ${many differ} AND EXISTS (SELECT FROM differing l WHERE ${l is s})
+                  GROUP BY ${key} HAVING count(*) > 1),
                 -- The keys that have several rows, or a history that needs the general rules.
                 whole AS MATERIALIZED (
-                  SELECT ${key} FROM ${together} s
-                  WHERE EXISTS (SELECT FROM differing) AND EXISTS (SELECT FROM differing l WHERE ${l is s}) GROUP BY ${key} HAVING count(*) > 1
+                  ${with news}
                   UNION SELECT ${s.key} FROM ${compared} s JOIN (SELECT * FROM ${ledger} WHERE ${unusual}) l ON ${l is s}
                   WHERE ${casts}${more whole}),
                 single AS (
@@ -106,6 +103,8 @@ final class Batch {
                 SELECT ${total}
                 """)
             .with("rows", source.query())
+ // Past that, counting every key is cheaper than looking each one up.
+ .with("many differ", "EXISTS (TABLE differing OFFSET 200000)")
             .when(
                 "fresh", incremental, "fresh AS MATERIALIZED (SELECT * FROM source WHERE _fresh),")
             .with("compared", incremental ? "fresh" : "source")
@@ -114,7 +113,9 @@ final class Batch {
             .with(
                 "rivalled",
                 Sql.when(rereadsRivalsOnly(), ", " + known.meetsStored() + " AS _rivalled"))
-            .with("joins", known.joins())
+            .when("times", known.missesOlderRows(), ", min(_at) FILTER (WHERE _problem IS NULL) AS _oldest, max(_at) FILTER (WHERE _problem IS NULL) AS _newest")
+.with("with news", known.missesOlderRows() ? known.keysWithNews() : db.sql("SELECT ${key} FROM differing s WHERE EXISTS (TABLE repeated) AND EXISTS (SELECT FROM repeated l WHERE ${l is s})"))
+.with("joins", known.joins())
             .with("known", known.isKnown())
             .with("presence", kind.closes() ? new Absences(db, source).tables() : "")
             .with("unusual", LedgerSql.UNUSUAL)
@@ -131,7 +132,8 @@ final class Batch {
                 single(
                     appends,
                     db.sql(
-                            "SELECT s.* FROM differing s FULL JOIN whole l ON ${l is s} WHERE ${nulls}")
+                            "SELECT s.* FROM differing s FULL JOIN ${others} l ON ${l is s} WHERE ${nulls}")
+.with("others", known.missesOlderRows() ? db.text("(TABLE whole UNION SELECT ${key} FROM repeated)") : "whole")
                         .with("nulls", nulls)))
             .with("routed", appends.routed())
             .with("general", table.row().from("s", source.columns()).set("_route", "'general'"))
@@ -242,10 +244,10 @@ final class Batch {
 
   /** Its rows that meet a condition, as {@link Arrivals#columns}. */
   Template arrivals(String condition) {
-    return db.sql("SELECT ${row} FROM ${batch} s WHERE s._route = 'general' AND ${condition}")
+    return db.sql("SELECT ${row} FROM ${batch} s WHERE ${condition}")
         .with("row", Arrivals.of(db, source.columns()))
         .with("batch", table)
-        .with("condition", condition);
+        .with("condition", Sql.likely("s._route = 'general' AND " + condition));
   }
 
   /** The good rows on the general route, less those that others of the same run make pointless. */

@@ -1,5 +1,8 @@
 package org.pgscd.engine.plan.merge;
 
+import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.sql.Template;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,17 +21,19 @@ import org.pgscd.engine.sql.WorkTable;
 record DifferenceWrites(DimensionSql db, WorkTable change) {
   private static final Map<String, String> COUNTS =
       new TreeMap<>(
-          Map.of(
-              "inserts", "_write = 'insert'",
-              "closings", "_write = 'update' AND _to IS NOT NULL",
-              "openings", "_write = 'update' AND _to IS NULL",
-              "revalued", "_revalued AND _write = 'update'",
-              "deletes", "_write = 'delete'",
-              "entries", "_write = 'entry'",
-              "spent", "_write = 'spent'",
-              "losers", "_write = 'lost'",
-              "endings", "_write = 'ended'",
-              "replaced", "_write = 'replaced'"));
+          Map.ofEntries(
+ Map.entry("inserts", "_write = 'insert'"),
+ Map.entry("closings", "_write = 'update' AND _to IS NOT NULL AND _revalued IS NOT TRUE"),
+ Map.entry("openings", "_write = 'update' AND _to IS NULL AND _revalued IS NOT TRUE"),
+ Map.entry("closed_corrections", "_write = 'update' AND _to IS NOT NULL AND _revalued"),
+ Map.entry("open_corrections", "_write = 'update' AND _to IS NULL AND _revalued"),
+ Map.entry("revalued", "_write = 'update' AND _revalued"),
+ Map.entry("deletes", "_write = 'delete'"),
+ Map.entry("entries", "_write = 'entry'"),
+ Map.entry("spent", "_write = 'spent'"),
+ Map.entry("losers", "_write = 'lost'"),
+ Map.entry("endings", "_write = 'ended'"),
+ Map.entry("replaced", "_write = 'replaced'")));
 
   /** Adds to the variables inserted, updated and deleted. */
   List<Step> count() {
@@ -44,7 +49,7 @@ record DifferenceWrites(DimensionSql db, WorkTable change) {
             COUNTS.keySet().toArray(String[]::new)),
         db.let(
             "Add that up.",
-            "SELECT @@inserted + @@inserts AS inserted, @@updated + @@closings + @@openings AS updated, @@deleted + @@endings AS deleted"));
+            "SELECT @@inserted + @@inserts AS inserted, @@updated + @@closings + @@openings + @@revalued AS updated, @@deleted + @@endings AS deleted"));
   }
 
   Step warnOfReplacements() {
@@ -76,7 +81,7 @@ record DifferenceWrites(DimensionSql db, WorkTable change) {
   List<Step> write(String timeType, boolean removes) {
     RowWrites writes = new RowWrites(db);
     LedgerSql ledger = db.ledger();
-    List<Attribute> attributes = db.dimension().attributes();
+    
     Steps steps =
         new Steps()
             .then(unlessNone("losers", db.journal().lose(rows("losers"))))
@@ -103,18 +108,8 @@ record DifferenceWrites(DimensionSql db, WorkTable change) {
           unlessNone(
               "deletes", writes.delete("Delete the rows that nothing supports.", rows("deletes"))));
     }
-    if (writes.canUpdate()) {
-      steps.then(
-          unlessNone(
-              "closings",
-              writes.update(
-                  "Update the rows that are not current.", rows("closings"), attributes, true)));
-      steps.then(
-          unlessNone(
-              "openings",
-              writes.update("Update the current rows.", rows("openings"), attributes, true)));
-    }
-    return steps
+    steps.then(updates("closings", "closed_corrections", "rows that are not current")).then(updates("openings", "open_corrections", "current rows"));
+ return steps
         .then(refuseIfOvertaken(db))
         .then(
             unlessNone(
@@ -126,7 +121,23 @@ record DifferenceWrites(DimensionSql db, WorkTable change) {
                     timeType)));
   }
 
-  private static Step unlessNone(String count, Step step) {
+  /** Most updates change only a period, and those need not compare or journal any value. */
+private List<Step> updates(String moved, String corrected, String which) {
+ RowWrites writes = new RowWrites(db);
+ List<Attribute> attributes = db.dimension().attributes();
+ Steps steps = new Steps();
+ if (writes.canUpdate(List.of())) {
+  Template periods = db.sql("SELECT ${key}, _table, _address, _from, _to, _status, _number FROM (${rows}) s").with("rows", rows(moved));
+  // A row with no surrogate key gets another name in the journal when it retires.
+  steps.then(unlessNone(moved, writes.update("Give the " + which + " their periods.", periods, List.of(), !db.dimension().has(Service.SURROGATE))));
+ }
+ if (writes.canUpdate(attributes)) {
+  steps.then(unlessNone(corrected, writes.update("Correct the " + which + ".", rows(corrected), attributes, true)));
+ }
+ return steps;
+}
+
+private static Step unlessNone(String count, Step step) {
     return Step.when("@@" + count + " > 0", step);
   }
 

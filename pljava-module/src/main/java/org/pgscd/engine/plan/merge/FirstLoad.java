@@ -107,10 +107,9 @@ record FirstLoad(DimensionSql db, SourceRows source, WorkTable batch) {
     Versions versions = new Versions(db);
     Columns candidate = db.ledger().observation().add("_flawed", "boolean");
     Pipeline timeline = new Timeline(db, candidate).cutUnrivalled();
-    // With nothing to borrow but tracked values, an entry needs no more of its version than its
-    // start.
-    boolean joins = !db.dimension().observed().isEmpty() || timeline.has("_next_at");
-    Alias lender = joins ? Alias.work("v") : Alias.S;
+    // Where every observation is visible, an entry can tell its version's values without the version.
+boolean joins = timeline.has("_next_at") || (!db.dimension().history() && !db.dimension().observed().isEmpty());
+Alias lender = Alias.work("v");
     return attempt(
         "Load whole histories in one sort, if no two rows of a key are rivals.",
         db.sql(
@@ -143,8 +142,7 @@ record FirstLoad(DimensionSql db, SourceRows source, WorkTable batch) {
                 """)
             .with("entry", versions.entry(db.ledger().entry(), lender))
             .with("kept", versions.kept(false))
-            .with("v is s", db.sameKey("v", "s"))
-            .when("join", joins, "LEFT JOIN version v ON ${v is s} AND v._stretch = s._lender")
+            .with("join", joins ? "LEFT JOIN version v ON " + db.sameKey("v", "s") + " AND v._stretch = s._lender" : versions.joinOwn())
             .with("implied", versions.standsFor(lender)));
   }
 

@@ -18,8 +18,7 @@ import org.pgscd.engine.sql.WorkTable;
  * their marks.
  */
 final class KeyHistories {
-  /** A key with more entries than this has only those gathered that its new rows can affect. */
-  private static final int FEW_ENTRIES = 8;
+  
 
   private final DimensionSql db;
   private final WorkTable table;
@@ -35,7 +34,8 @@ final class KeyHistories {
                     "_origin",
                     "text") // row, entry or mark; or arrived, for one that is not stored yet
                 .add("_withdrawn", "boolean") // whether an undo has taken the observation away
-                .add("_partial", "boolean") // whether only part of the key's entries are here
+                .add("_partial", "boolean") // whether only part of the key's history is here
+ .add("_skipped", "bigint") // how many of the key's first versions are not
                 .add(
                     "_owner",
                     db.term("time")) // the start of the row whose version it has been part of
@@ -74,16 +74,15 @@ final class KeyHistories {
         db.sql(
                 """
                 WITH keys AS MATERIALIZED (
-                  SELECT *, ${partial} AS _partial FROM (
-                    ${keys}) s),
+                  ${keys}),
                 dimension_row AS MATERIALIZED (
-                  SELECT s._partial, d.* FROM keys s, LATERAL (
+                  SELECT s._partial, s._skipped, d.* FROM keys s, LATERAL (
                     SELECT ${d.values}, d.tableoid AS _table, d.ctid AS _address, ${d.from} AS _at, ${d.to} AS _to, ${d.end} AS _end,
                            CASE WHEN ${d.retired} THEN 'retired' WHEN ${d.tombstone} THEN 'tombstone' ELSE 'version' END AS _state,
                            ${d.status} AS _status, ${d.number} AS _number
-                    FROM ${dimension} d WHERE ${d is s} AND ${d.member} ${one key at a time}) d),
+                    FROM ${dimension} d WHERE ${d is s} AND ${d.member}${recent} ${one key at a time}) d),
                 entry AS MATERIALIZED (
-                  SELECT s._partial, l.* FROM keys s, LATERAL (SELECT ctid AS _entry, * FROM ${ledger} l WHERE ${l is s} ${one key at a time}) l
+                  SELECT s._partial, s._skipped, l.* FROM keys s, LATERAL (SELECT ctid AS _entry, * FROM ${ledger} l WHERE ${l is s} ${one key at a time}) l
                   WHERE NOT s._partial${nearby}),
                 stored AS (
                   SELECT ${row}
@@ -95,10 +94,10 @@ final class KeyHistories {
                   WHERE l._version_from IS NULL OR r._at IS NOT NULL${ended})
                 ${with lacks}
                 """)
-            .with("partial", thins ? isPartial() : "false")
-            .with("keys", keys)
+            .with("keys", thins ? new Thinning(db).keys(keys) : db.sql("SELECT *, false AS _partial, NULL::bigint AS _skipped FROM (\n  ${keys}) s").with("keys", keys))
+ .when("recent", thins, " AND (${d.from} < s._cut) IS NOT TRUE")
             .with("d.values", Alias.D.selected(dimension.carried()))
-            .with("nearby", thins ? "\n" + nearbyEntries() : "")
+            .with("nearby", thins ? "\n" + new Thinning(db).nearbyEntries() : "")
             .with("row", row())
             .with("opened", dimension.history() ? "_version_from" : db.periods().time("-infinity"))
             .with(
@@ -115,7 +114,7 @@ final class KeyHistories {
     return table
         .row()
         .from("r", db.columns(db.dimension().carried()))
-        .from("r", "_at", "_partial", "_table", "_address", "_state", "_to", "_status", "_number")
+        .from("r", "_at", "_partial", "_skipped", "_table", "_address", "_state", "_to", "_status", "_number")
         .set("_stated_at", "r._at")
         .set("_origin", "'row'::text")
         .set("_kind", implies.formatted("'live'"))
@@ -128,7 +127,7 @@ final class KeyHistories {
         table
             .row()
             .from("l", ledger.observation())
-            .from("l", "_partial", "_entry", "_version_from", "_opens")
+            .from("l", "_partial", "_skipped", "_entry", "_version_from", "_opens")
             .from("r", "_table", "_address")
             .set("_stated_at", "coalesce(l._stated_at, l._at)")
             .set(
@@ -202,68 +201,13 @@ final class KeyHistories {
         .toString();
   }
 
-  /**
-   * Whether key s has many entries, and its new rows replace none and move none. Then most entries
-   * stay as they are, inside their versions.
-   */
-  private Template isPartial() {
-    SourceKind kind = db.kind();
-    boolean takesLateRows = kind.dated() && !kind.sequenced() && !kind.inherits();
-    return db.sql(
-            """
-            CASE WHEN NOT (@short_cuts AND EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} OFFSET ${few})) THEN false
-                 ELSE NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND ${unusual})
-                  AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at >= ${first}${l.until})
-                  AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND ${d.from} >= ${first}${d.until})${in sequence} END
-            """)
-        .with("few", FEW_ENTRIES)
-        .with("unusual", LedgerSql.UNUSUAL)
-        .with("first", db.periods().slot("s._first"))
-        .with("last", db.periods().slot("s._last"))
-        .when("l.until", takesLateRows, " AND l._at < ${last} + ${step}")
-        .when("d.until", takesLateRows, " AND ${d.from} <= ${last}")
-        .when(
-            "in sequence",
-            kind.sequenced(),
-            """
-             AND NOT EXISTS (SELECT FROM (SELECT * FROM ${ledger} l WHERE ${l is s} ORDER BY _at DESC FETCH FIRST ROW WITH TIES) l
-                             WHERE l._sequence1 >= s._lowest)
-            """);
-  }
-
-  private Template nearbyEntries() {
-    return db.sql(
-            """
-            UNION ALL
-            SELECT true, l.* FROM (
-              -- The landmarks, and any entry that hides one.
-              SELECT a.* FROM keys s, LATERAL (SELECT ctid, _at, _opens FROM ${ledger} l WHERE ${l is s} AND ${landmark} ${one key at a time}) m,
-                LATERAL (SELECT m.ctid UNION ALL
-                         SELECT ctid FROM ${ledger} l WHERE m._opens IS NULL AND ${l is s} AND l._at >= ${slot} AND l._at < ${slot} + ${step}) a
-              WHERE s._partial
-              -- The entries on either side of the new rows.
-              UNION SELECT a.* FROM keys s, LATERAL (
-                (SELECT ctid FROM ${ledger} l WHERE ${l is s} AND l._at < s._first AND NOT l._opens ORDER BY _at DESC LIMIT 1) UNION ALL
-                (SELECT ctid FROM ${ledger} l WHERE ${l is s} AND l._at > s._last AND NOT l._opens ORDER BY _at LIMIT 1)) a
-              WHERE s._partial
-              -- The last of each version.
-              UNION SELECT a.* FROM dimension_row s, LATERAL (
-                SELECT ctid FROM ${ledger} l WHERE ${l is s} AND l._at >= s._at AND l._at < coalesce(s._end, 'infinity') AND NOT l._opens
-                ORDER BY _at DESC LIMIT 1) a
-              WHERE s._partial) a,
-              LATERAL (SELECT ctid, * FROM ${ledger} l WHERE l.ctid = a.ctid ${one key at a time}) l
-            """)
-        .with("landmark", LedgerSql.LANDMARK)
-        .with("slot", db.periods().slot("m._at"));
-  }
-
   /** The columns with which an observation enters the {@link Timeline}. */
   Columns candidate() {
     return db.ledger()
         .observation()
         .add("_stored", "tid") // its address here, unless it is new
         .add("_owner", db.term("time"))
-        .addIf(db.kind().inherits(), "_partial", "boolean")
+        .addIf(db.kind().inherits(), "_partial", "boolean").addIf(db.dimension().history(), "_skipped", "bigint")
         .add(
             "_displaces",
             db.term("time")); // the time of a stored one in its slot that has other values
@@ -272,9 +216,12 @@ final class KeyHistories {
   /** The observations here that meet a condition, as candidates. */
   Template observations(String condition) {
     return db.sql(
-            "SELECT ${row} FROM ${history} s WHERE s._kind ${is observation} AND ${condition}")
+            "SELECT ${row} FROM ${history} s WHERE ${condition}")
         .with("row", candidate().row().from("s", table.columns()).set("_stored", "s.ctid"))
         .with("history", table)
-        .with("condition", condition);
+        .with("condition", Sql.likely(db.text("s._kind ${is observation}") + " AND " + condition));
   }
+
+/** The observations here that are not stored yet. */
+String arrived() { return "SELECT * FROM " + table + " WHERE " + Sql.likely("_origin = 'arrived'"); }
 }

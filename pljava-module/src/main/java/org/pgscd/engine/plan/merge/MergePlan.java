@@ -151,7 +151,7 @@ public final class MergePlan {
         new Differences(db, histories)
             .find(
                 kind.placesArrivals()
-                    ? "SELECT * FROM " + histories.table() + " WHERE _origin = 'arrived'"
+                    ? histories.arrived()
                     : batch.arrivals(),
                 stale
                     ? db.sql("SELECT DISTINCT ON (${key}) * FROM (${rows}) s")

@@ -50,7 +50,7 @@ public final class UndoPlan {
             .then(restorePlaceholders())
             .then(
                 differences.find(
-                    "SELECT * FROM " + histories.table() + " WHERE _origin = 'arrived'",
+                    histories.arrived(),
                     db.kind().replays() ? replay.unplaced() : "",
                     db.dimension().history() ? "@remove" : "true"));
     return new Steps()

@@ -29,8 +29,7 @@ import org.pgscd.engine.sql.WorkTable;
 
 /** A dimension's own notions as SQL, such as "current" or "retired", and steps that use them. */
 public final class DimensionSql {
-  private static final String JOINS =
-      "SELECT set_config('enable_nestloop', '%1$s', true) AS nestloop, set_config('enable_mergejoin', '%1$s', true) AS mergejoin";
+  
 
   private final Dimension dimension;
   private final PeriodSql periods;
@@ -284,11 +283,11 @@ public final class DimensionSql {
     return new Steps()
         .then(joinByHash())
         .then(steps)
-        .then(let("Let the planner choose again.", JOINS.formatted("on")));
+        .then(let("Allow lookups again.", "SELECT set_config('enable_nestloop', 'on', true) AS nestloop"));
   }
 
   public Step joinByHash() {
-    return let("Work tables have no statistics, so join them by hash.", JOINS.formatted("off"));
+    return let("Work tables have no statistics, so join them by hash.", "SELECT set_config('enable_nestloop', 'off', true) AS nestloop, set_config('enable_mergejoin', 'off', true) AS mergejoin");
   }
 
   /** Refuses or warns if there are such rows, with their number and up to five of their keys. */

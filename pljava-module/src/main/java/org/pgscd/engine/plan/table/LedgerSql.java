@@ -230,15 +230,20 @@ public record LedgerSql(DimensionSql db) {
     }
     return db.sql(
             """
-            WITH owed AS MATERIALIZED (
-              SELECT l._debtor, s.* FROM (
+            WITH lender AS MATERIALIZED (
+              SELECT s.*, ${d.from} AS _lent_from FROM (
                 ${updates}) s,
-                LATERAL (SELECT * FROM ${dimension} d WHERE ${d is addressed} AND ${d.version} ${one key at a time}) d,
-                LATERAL (SELECT ctid AS _debtor FROM ${ledger} l
-                         WHERE ${l is d} AND l._version_from = ${d.from} AND (s._from <> ${d.from} OR ${owed}) ${one key at a time}) l)
+                LATERAL (SELECT * FROM ${dimension} d WHERE ${d is addressed} AND ${d.version} ${one key at a time}) d),
+            -- A key's entries are read once, however many of its rows change. A FULL JOIN is never a nested loop.
+            lent AS MATERIALIZED (
+              SELECT l._debtor, s.* FROM lender s
+              FULL JOIN (SELECT l.* FROM (SELECT DISTINCT ${key} FROM lender) s,
+                           LATERAL (SELECT ctid AS _debtor, ${key}, _version_from FROM ${ledger} l WHERE ${l is s} ${one key at a time}) l) l
+                     ON ${l is s} AND l._version_from = s._lent_from
+              WHERE num_nulls(l._debtor, s._lent_from) = 0)
             UPDATE ${ledger} l SET ${assignments}
-            FROM owed s, LATERAL (SELECT * FROM ${dimension} d WHERE ${d is addressed} ${one key at a time}) d
-            WHERE l.ctid = s._debtor
+            FROM lent s, LATERAL (SELECT * FROM ${dimension} d WHERE ${d is addressed} ${one key at a time}) d
+            WHERE l.ctid = s._debtor AND (s._from <> s._lent_from OR ${owed})
             """)
         .with("updates", updates)
         .with("owed", Sql.any(observed.stream().map(owed).toList()))

@@ -186,8 +186,7 @@ public record RowWrites(DimensionSql db) {
   }
 
   /** Whether an update can change anything. A type 1 table may be all key. */
-  public boolean canUpdate() {
-    return !updated(db.dimension().attributes()).isEmpty();
+  public boolean canUpdate(List<Attribute> revalued) { return !updated(revalued).isEmpty();
   }
 
   private Map<String, String> updated(List<Attribute> revalued) {

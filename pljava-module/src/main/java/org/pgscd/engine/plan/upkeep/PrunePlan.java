@@ -133,7 +133,7 @@ public record PrunePlan(DimensionSql db) {
 
   /**
    * The entries before the cut-off that only continue a version, and are not its last. One stays if
-   * it holds a soft delete or a later position off its time, or hides another observation of the
+   * it supersedes a soft delete, holds one or a later position off its time, or hides another observation of the
    * same slot.
    */
   private Template spentEntries() {
@@ -165,7 +165,7 @@ public record PrunePlan(DimensionSql db) {
               ${earlier loads})
             SELECT _entry, ${undoable} AS _undoable FROM idle s
             WHERE _at < ${before}
-              AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind = 'deleted' AND l._stated_at = s._stated_at)
+              AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind = 'deleted' AND l._stated_at <= s._stated_at AND s._stated_at <= l._at)
               AND NOT EXISTS (SELECT FROM ${ledger} l
                               WHERE ${l is s} AND ${l.slot} = ${s.slot} AND l._kind ${is observation} AND l._opens IS NULL AND l.ctid <> s._entry
                                 AND NOT (${reloaded}))
@@ -205,8 +205,7 @@ public record PrunePlan(DimensionSql db) {
                     dimension.history() ? "NOT _distinct AND NOT lag(_distinct) OVER w" : "false")))
         .with(
             "reloaded",
-            kind.inherits()
-                ? "false"
+            kind.inherits() || kind.scoped() ? "false"
                 : "l._kind = 'live' AND l._at = s._at AND l._stated_at IS NULL AND s._stated_at = s._at")
         .when(
             "earlier loads",
