@@ -1,7 +1,7 @@
 CREATE OR REPLACE FUNCTION scd._begin_undo(
   label text, undone bigint,
   OUT undone_time timestamptz, OUT was_first boolean, OUT scopes jsonb, OUT corrected boolean, OUT earlier_try bigint,
-  OUT later_runs jsonb, OUT next_extracts jsonb)
+  OUT later_runs jsonb, OUT later_extracts jsonb)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   r scd._registry := (SELECT x FROM scd._registry x WHERE dimension = label);
@@ -37,9 +37,8 @@ BEGIN
   DELETE FROM scd._extract WHERE dimension = label AND run_time = change.run_time AND run_id = undone;
   earlier_try := (SELECT coalesce(max(run_id), -1) FROM scd._extract
                   WHERE dimension = label AND run_time = change.run_time AND run_id < undone);
-  next_extracts := (SELECT coalesce(jsonb_agg(e), '[]')
-                    FROM (SELECT scope, min(run_id) AS run FROM scd._extract
-                          WHERE dimension = label AND run_id > undone GROUP BY scope) e);
+  later_extracts := (SELECT coalesce(jsonb_agg(e), '[]')
+                     FROM (SELECT scope, run_id AS run FROM scd._extract WHERE dimension = label AND run_id > undone) e);
   later_runs := (SELECT coalesce(jsonb_object_agg(run_id, run_time), '{}') FROM scd._change
                  WHERE dimension = label AND run_id > undone AND operation = 'merge' AND undone_by IS NULL);
 END $$;

@@ -60,7 +60,7 @@ public final class Script {
             indent,
             raise.state() == SqlState.WARNING ? "Warn if need be." : "Refuse if need be.",
             Template.of(
-                    "SELECT scd._raise('${code}', ${message}, detail,\n  ${hint})\nFROM (\n  ${query}) found;")
+                    "SELECT scd._raise('${code}', ${message}, detail,\n  ${hint})\nFROM (${query}) found;")
                 .with("code", raise.state().code())
                 .with("message", Sql.literal(raise.message()))
                 .with("hint", Sql.literal(raise.hint()))
@@ -72,7 +72,7 @@ public final class Script {
         branch(when, indent);
       } else if (step instanceof Step.ShortCut shortCut) {
         shortCuts.add(shortCut);
-        text.append(indent).append("-- A short cut, shown at the end, may finish here.\n\n");
+        text.append(indent).append("-- A short cut, shown at the end, may finish here.\n");
       } else {
         throw new IllegalArgumentException("psql has no loops");
       }
@@ -85,8 +85,9 @@ public final class Script {
       return;
     }
     Optional<String> variable = Template.onlyVariable(when.condition());
-    String test = variable.isEmpty() ? "SELECT (" + when.condition() + ") IS TRUE AS holds \\gset " : "";
- text.append((test + "\\if :" + variable.orElse("holds")).indent(indent.length()));
+    String test =
+        variable.isEmpty() ? "SELECT (" + when.condition() + ") IS TRUE AS holds \\gset " : "";
+    text.append((test + "\\if :" + variable.orElse("holds")).indent(indent.length()));
     write(when.steps(), indent + "  ");
     text.setLength(text.length() - 1);
     text.append(indent).append("\\endif\n\n");

@@ -121,6 +121,10 @@ public final class Sql {
     return "scd._relation(" + Sql.literal(table.schema()) + ", " + Sql.literal(table.name()) + ")";
   }
 
-/** A condition that the planner takes to hold for half the rows, so that it does not hash them. */
-public static String likely(String condition) { return "coalesce(" + condition + ", false)"; }
+  /**
+   * A condition that the planner takes to hold for half the rows, so that it does not hash them.
+   */
+  public static String likely(String condition) {
+    return "coalesce(" + condition + ", false)";
+  }
 }

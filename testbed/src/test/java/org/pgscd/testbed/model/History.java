@@ -51,7 +51,10 @@ final class History {
         Row.LACKING.equals(last(inherited()).row().get("x")) && current.get("x") == null;
     return Stream.of("a", "b", "x")
         .filter(
-            column -> !Row.UNSTATED.equals(row.get(column)) && !Row.LACKING.equals(row.get(column)) && !(column.equals("x") && unfilled))
+            column ->
+                !Row.UNSTATED.equals(row.get(column))
+                    && !Row.LACKING.equals(row.get(column))
+                    && !(column.equals("x") && unfilled))
         .anyMatch(column -> !Objects.equals(row.get(column), current.get(column)));
   }
 

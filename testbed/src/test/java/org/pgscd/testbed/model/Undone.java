@@ -29,11 +29,14 @@ record Undone(Setup setup, List<Load> loads, Set<Long> undone, Long inferredAt) 
     return repeats.size() > MOST_REPEATS
         ? Stream.of()
         : IntStream.concat(IntStream.of(0, all), IntStream.range(1, all))
-            .boxed().flatMap(dropped -> Stream.of(false, true).map(missing -> without(repeats, dropped, missing)));
+            .boxed()
+            .flatMap(
+                dropped ->
+                    Stream.of(false, true).map(missing -> without(repeats, dropped, missing)));
   }
 
   /** An extract whose row is gone either says nothing of the key, or finds it missing. */
-private List<Version> without(List<Repeat> repeats, int dropped, boolean missing) {
+  private List<Version> without(List<Repeat> repeats, int dropped, boolean missing) {
     History history = new History(setup);
     if (inferredAt != null) {
       history.infer(inferredAt);

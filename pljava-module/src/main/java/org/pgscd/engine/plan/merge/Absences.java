@@ -43,7 +43,11 @@ record Absences(DimensionSql db, SourceRows source) {
         .with(
             "former scopes",
             db.kind().scoped() && db.kind().restates() ? "\n" + formerScopes() : "")
-.with("rejected before", db.kind().restates() && db.options().limits().rejects() ? "\n" + rejectedByEarlierTry() : "")
+        .with(
+            "rejected before",
+            db.kind().restates() && db.options().limits().rejects()
+                ? "\n" + rejectedByEarlierTry()
+                : "")
         .with(
             "within slot",
             db.kind().restates() && db.kind().inherits() && db.periods().coarse()
@@ -75,17 +79,21 @@ record Absences(DimensionSql db, SourceRows source) {
   }
 
   /** A retry that lacks a key observes it, where the first try had only bad rows for it. */
-private Template rejectedByEarlierTry() {
- return db.sql("""
+  private Template rejectedByEarlierTry() {
+    return db.sql(
+            """
   UNION ALL
   SELECT ${absence}, ${facts} FROM ${ledger} l
   WHERE ${run_at} <= @last_at::${time} AND l._kind = 'unobserved' AND l._at = ${run_at}${in scope}
     AND NOT EXISTS (SELECT FROM source s WHERE ${l is s}) AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d} AND ${standing})
-  """).with("absence", absence(Alias.L)).with("facts", Appends.currentRowColumns(db).row()).with("standing", new KnownRows(db).standing())
-  .with("in scope", Sql.when(db.kind().scoped(), " AND " + inScope(Alias.L)));
-}
+  """)
+        .with("absence", absence(Alias.L))
+        .with("facts", Appends.currentRowColumns(db).row())
+        .with("standing", new KnownRows(db).standing())
+        .with("in scope", Sql.when(db.kind().scoped(), " AND " + inScope(Alias.L)));
+  }
 
-/** An absence that no row can show still stops what a later observation of its slot inherits. */
+  /** An absence that no row can show still stops what a later observation of its slot inherits. */
   private Template withinSlot() {
     return db.sql(
             """

@@ -181,9 +181,12 @@ record Appends(DimensionSql db, SourceRows source, WorkTable batch) {
                 Sql.when(!following().isEmpty(), "NOT " + ledger.anyIn(following(), "s._differs"))))
         .when("confirm", kind.dated() || kind.sequenced(), "WHEN ${confirms} THEN 'confirm'")
         // An undo leaves such rows with no entry, and one returns if its version does.
-.with("slot", db.periods().slot("s._at"))
-.when("retired row", true, "SELECT FROM ${dimension} d WHERE ${d is s} AND ${d.from} = ${slot} ${one key at a time}")
-.when("end", db.options().deletes(), "WHEN s._kind <> 'live' THEN 'end'")
+        .with("slot", db.periods().slot("s._at"))
+        .when(
+            "retired row",
+            true,
+            "SELECT FROM ${dimension} d WHERE ${d is s} AND ${d.from} = ${slot} ${one key at a time}")
+        .when("end", db.options().deletes(), "WHEN s._kind <> 'live' THEN 'end'")
         .when(
             "later",
             dimension.history(),

@@ -117,6 +117,11 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
 
   /** Adds the rows of a query, which has the {@link #columns}, to the history at their places. */
   Step place(Object arrivals) {
+    return place(arrivals, "");
+  }
+
+  /** The same, where an absence n ends its key's last observation l only if a condition holds. */
+  Step place(Object arrivals, Object ends) {
     SourceKind kind = db.kind();
     List<Object> parts = new ArrayList<>();
     String rows = kind.reopens() ? rowsBesidePresence() : "source";
@@ -134,7 +139,7 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
         "s._withdrawn IS NULL",
         db.sql("source AS (\n  ${arrivals}),\n${presence}")
             .with("arrivals", arrivals)
-            .with("presence", kind.reopens() ? presence() : ""),
+            .with("presence", kind.reopens() ? presence(ends) : ""),
         Sql.unionAll(parts));
   }
 
@@ -143,8 +148,7 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
     return add(
         "s._origin <> 'arrived'",
         "",
-        new Restatements(db, histories)
-            .resumptions("(" + histories.arrived() + ")"));
+        new Restatements(db, histories).resumptions("(" + histories.arrived() + ")"));
   }
 
   private Step add(String counting, Object tables, Object placed) {
@@ -186,7 +190,7 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
   }
 
   /** Rule 8: who exists in a full extract whose rows have times of their own. */
-  private Template presence() {
+  private Template presence(Object ends) {
     Columns.Row absent =
         like("n")
             .set("_at", after("l"))
@@ -199,13 +203,14 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
             presence AS (
               SELECT ${absent}
               FROM newest n JOIN last l ON ${l is n}
-              WHERE n._kind = 'absent' AND l._kind ${is live} OR n._kind = 'deleted' AND l._kind = 'reopened' AND n._at <= l._at AND NOT ${older}
+              WHERE n._kind = 'absent' AND l._kind ${is live}${ends} OR n._kind = 'deleted' AND l._kind = 'reopened' AND n._at <= l._at AND NOT ${older}
               UNION ALL
               SELECT ${reopened}
               FROM newest n JOIN last l ON ${l is n}
               WHERE n._kind = 'live' AND n._at <= l._at AND (l._kind = 'absent' OR l._kind = 'reopened' AND NOT ${older})),
             """)
         .when("loaded", db.kind().ordered(), ", _loaded_at DESC NULLS LAST")
+        .with("ends", ends.toString().isEmpty() ? "" : " AND " + ends)
         .with("absent", absent)
         .with(
             "reopened",

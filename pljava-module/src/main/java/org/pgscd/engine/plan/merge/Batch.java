@@ -103,8 +103,8 @@ final class Batch {
                 SELECT ${total}
                 """)
             .with("rows", source.query())
- // Past that, counting every key is cheaper than looking each one up.
- .with("many differ", "EXISTS (TABLE differing OFFSET 200000)")
+            // Past that, counting every key is cheaper than looking each one up.
+            .with("many differ", "EXISTS (TABLE differing OFFSET 200000)")
             .when(
                 "fresh", incremental, "fresh AS MATERIALIZED (SELECT * FROM source WHERE _fresh),")
             .with("compared", incremental ? "fresh" : "source")
@@ -113,9 +113,17 @@ final class Batch {
             .with(
                 "rivalled",
                 Sql.when(rereadsRivalsOnly(), ", " + known.meetsStored() + " AS _rivalled"))
-            .when("times", known.missesOlderRows(), ", min(_at) FILTER (WHERE _problem IS NULL) AS _oldest, max(_at) FILTER (WHERE _problem IS NULL) AS _newest")
-.with("with news", known.missesOlderRows() ? known.keysWithNews() : db.sql("SELECT ${key} FROM differing s WHERE EXISTS (TABLE repeated) AND EXISTS (SELECT FROM repeated l WHERE ${l is s})"))
-.with("joins", known.joins())
+            .when(
+                "times",
+                known.missesOlderRows(),
+                ", min(_at) FILTER (WHERE _problem IS NULL) AS _oldest, max(_at) FILTER (WHERE _problem IS NULL) AS _newest")
+            .with(
+                "with news",
+                known.missesOlderRows()
+                    ? known.keysWithNews()
+                    : db.sql(
+                        "SELECT ${key} FROM differing s WHERE EXISTS (TABLE repeated) AND EXISTS (SELECT FROM repeated l WHERE ${l is s})"))
+            .with("joins", known.joins())
             .with("known", known.isKnown())
             .with("presence", kind.closes() ? new Absences(db, source).tables() : "")
             .with("unusual", LedgerSql.UNUSUAL)
@@ -133,7 +141,11 @@ final class Batch {
                     appends,
                     db.sql(
                             "SELECT s.* FROM differing s FULL JOIN ${others} l ON ${l is s} WHERE ${nulls}")
-.with("others", known.missesOlderRows() ? db.text("(TABLE whole UNION SELECT ${key} FROM repeated)") : "whole")
+                        .with(
+                            "others",
+                            known.missesOlderRows()
+                                ? db.text("(TABLE whole UNION SELECT ${key} FROM repeated)")
+                                : "whole")
                         .with("nulls", nulls)))
             .with("routed", appends.routed())
             .with("general", table.row().from("s", source.columns()).set("_route", "'general'"))

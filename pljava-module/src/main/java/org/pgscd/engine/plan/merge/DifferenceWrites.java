@@ -1,13 +1,11 @@
 package org.pgscd.engine.plan.merge;
 
-import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.sql.Template;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
@@ -15,6 +13,7 @@ import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Steps;
+import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
 
 /** Counts and writes what {@link Differences} found. */
@@ -22,18 +21,20 @@ record DifferenceWrites(DimensionSql db, WorkTable change) {
   private static final Map<String, String> COUNTS =
       new TreeMap<>(
           Map.ofEntries(
- Map.entry("inserts", "_write = 'insert'"),
- Map.entry("closings", "_write = 'update' AND _to IS NOT NULL AND _revalued IS NOT TRUE"),
- Map.entry("openings", "_write = 'update' AND _to IS NULL AND _revalued IS NOT TRUE"),
- Map.entry("closed_corrections", "_write = 'update' AND _to IS NOT NULL AND _revalued"),
- Map.entry("open_corrections", "_write = 'update' AND _to IS NULL AND _revalued"),
- Map.entry("revalued", "_write = 'update' AND _revalued"),
- Map.entry("deletes", "_write = 'delete'"),
- Map.entry("entries", "_write = 'entry'"),
- Map.entry("spent", "_write = 'spent'"),
- Map.entry("losers", "_write = 'lost'"),
- Map.entry("endings", "_write = 'ended'"),
- Map.entry("replaced", "_write = 'replaced'")));
+              Map.entry("inserts", "_write = 'insert'"),
+              Map.entry(
+                  "closings", "_write = 'update' AND _to IS NOT NULL AND _revalued IS NOT TRUE"),
+              Map.entry("openings", "_write = 'update' AND _to IS NULL AND _revalued IS NOT TRUE"),
+              Map.entry(
+                  "closed_corrections", "_write = 'update' AND _to IS NOT NULL AND _revalued"),
+              Map.entry("open_corrections", "_write = 'update' AND _to IS NULL AND _revalued"),
+              Map.entry("revalued", "_write = 'update' AND _revalued"),
+              Map.entry("deletes", "_write = 'delete'"),
+              Map.entry("entries", "_write = 'entry'"),
+              Map.entry("spent", "_write = 'spent'"),
+              Map.entry("losers", "_write = 'lost'"),
+              Map.entry("endings", "_write = 'ended'"),
+              Map.entry("replaced", "_write = 'replaced'")));
 
   /** Adds to the variables inserted, updated and deleted. */
   List<Step> count() {
@@ -81,7 +82,7 @@ record DifferenceWrites(DimensionSql db, WorkTable change) {
   List<Step> write(String timeType, boolean removes) {
     RowWrites writes = new RowWrites(db);
     LedgerSql ledger = db.ledger();
-    
+
     Steps steps =
         new Steps()
             .then(unlessNone("losers", db.journal().lose(rows("losers"))))
@@ -108,8 +109,10 @@ record DifferenceWrites(DimensionSql db, WorkTable change) {
           unlessNone(
               "deletes", writes.delete("Delete the rows that nothing supports.", rows("deletes"))));
     }
-    steps.then(updates("closings", "closed_corrections", "rows that are not current")).then(updates("openings", "open_corrections", "current rows"));
- return steps
+    steps
+        .then(updates("closings", "closed_corrections", "rows that are not current"))
+        .then(updates("openings", "open_corrections", "current rows"));
+    return steps
         .then(refuseIfOvertaken(db))
         .then(
             unlessNone(
@@ -122,22 +125,34 @@ record DifferenceWrites(DimensionSql db, WorkTable change) {
   }
 
   /** Most updates change only a period, and those need not compare or journal any value. */
-private List<Step> updates(String moved, String corrected, String which) {
- RowWrites writes = new RowWrites(db);
- List<Attribute> attributes = db.dimension().attributes();
- Steps steps = new Steps();
- if (writes.canUpdate(List.of())) {
-  Template periods = db.sql("SELECT ${key}, _table, _address, _from, _to, _status, _number FROM (${rows}) s").with("rows", rows(moved));
-  // A row with no surrogate key gets another name in the journal when it retires.
-  steps.then(unlessNone(moved, writes.update("Give the " + which + " their periods.", periods, List.of(), !db.dimension().has(Service.SURROGATE))));
- }
- if (writes.canUpdate(attributes)) {
-  steps.then(unlessNone(corrected, writes.update("Correct the " + which + ".", rows(corrected), attributes, true)));
- }
- return steps;
-}
+  private List<Step> updates(String moved, String corrected, String which) {
+    RowWrites writes = new RowWrites(db);
+    List<Attribute> attributes = db.dimension().attributes();
+    Steps steps = new Steps();
+    if (writes.canUpdate(List.of())) {
+      Template periods =
+          db.sql("SELECT ${key}, _table, _address, _from, _to, _status, _number FROM (${rows}) s")
+              .with("rows", rows(moved));
+      // A row with no surrogate key gets another name in the journal when it retires.
+      steps.then(
+          unlessNone(
+              moved,
+              writes.update(
+                  "Give the " + which + " their periods.",
+                  periods,
+                  List.of(),
+                  !db.dimension().has(Service.SURROGATE))));
+    }
+    if (writes.canUpdate(attributes)) {
+      steps.then(
+          unlessNone(
+              corrected,
+              writes.update("Correct the " + which + ".", rows(corrected), attributes, true)));
+    }
+    return steps;
+  }
 
-private static Step unlessNone(String count, Step step) {
+  private static Step unlessNone(String count, Step step) {
     return Step.when("@@" + count + " > 0", step);
   }
 

@@ -107,9 +107,12 @@ record FirstLoad(DimensionSql db, SourceRows source, WorkTable batch) {
     Versions versions = new Versions(db);
     Columns candidate = db.ledger().observation().add("_flawed", "boolean");
     Pipeline timeline = new Timeline(db, candidate).cutUnrivalled();
-    // Where every observation is visible, an entry can tell its version's values without the version.
-boolean joins = timeline.has("_next_at") || (!db.dimension().history() && !db.dimension().observed().isEmpty());
-Alias lender = Alias.work("v");
+    // Where every observation is visible, an entry can tell its version's values without the
+    // version.
+    boolean joins =
+        timeline.has("_next_at")
+            || (!db.dimension().history() && !db.dimension().observed().isEmpty());
+    Alias lender = Alias.work("v");
     return attempt(
         "Load whole histories in one sort, if no two rows of a key are rivals.",
         db.sql(
@@ -142,7 +145,13 @@ Alias lender = Alias.work("v");
                 """)
             .with("entry", versions.entry(db.ledger().entry(), lender))
             .with("kept", versions.kept(false))
-            .with("join", joins ? "LEFT JOIN version v ON " + db.sameKey("v", "s") + " AND v._stretch = s._lender" : versions.joinOwn())
+            .with(
+                "join",
+                joins
+                    ? "LEFT JOIN version v ON "
+                        + db.sameKey("v", "s")
+                        + " AND v._stretch = s._lender"
+                    : versions.joinOwn())
             .with("implied", versions.standsFor(lender)));
   }
 

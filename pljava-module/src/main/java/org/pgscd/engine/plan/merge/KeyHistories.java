@@ -3,7 +3,6 @@ package org.pgscd.engine.plan.merge;
 import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
@@ -18,7 +17,6 @@ import org.pgscd.engine.sql.WorkTable;
  * their marks.
  */
 final class KeyHistories {
-  
 
   private final DimensionSql db;
   private final WorkTable table;
@@ -35,7 +33,7 @@ final class KeyHistories {
                     "text") // row, entry or mark; or arrived, for one that is not stored yet
                 .add("_withdrawn", "boolean") // whether an undo has taken the observation away
                 .add("_partial", "boolean") // whether only part of the key's history is here
- .add("_skipped", "bigint") // how many of the key's first versions are not
+                .add("_skipped", "bigint") // how many of the key's first versions are not
                 .add(
                     "_owner",
                     db.term("time")) // the start of the row whose version it has been part of
@@ -94,8 +92,14 @@ final class KeyHistories {
                   WHERE l._version_from IS NULL OR r._at IS NOT NULL${ended})
                 ${with lacks}
                 """)
-            .with("keys", thins ? new Thinning(db).keys(keys) : db.sql("SELECT *, false AS _partial, NULL::bigint AS _skipped FROM (\n  ${keys}) s").with("keys", keys))
- .when("recent", thins, " AND (${d.from} < s._cut) IS NOT TRUE")
+            .with(
+                "keys",
+                thins
+                    ? new Thinning(db).keys(keys)
+                    : db.sql(
+                            "SELECT *, false AS _partial, NULL::bigint AS _skipped FROM (\n  ${keys}) s")
+                        .with("keys", keys))
+            .when("recent", thins, " AND (${d.from} < s._cut) IS NOT TRUE")
             .with("d.values", Alias.D.selected(dimension.carried()))
             .with("nearby", thins ? "\n" + new Thinning(db).nearbyEntries() : "")
             .with("row", row())
@@ -114,7 +118,17 @@ final class KeyHistories {
     return table
         .row()
         .from("r", db.columns(db.dimension().carried()))
-        .from("r", "_at", "_partial", "_skipped", "_table", "_address", "_state", "_to", "_status", "_number")
+        .from(
+            "r",
+            "_at",
+            "_partial",
+            "_skipped",
+            "_table",
+            "_address",
+            "_state",
+            "_to",
+            "_status",
+            "_number")
         .set("_stated_at", "r._at")
         .set("_origin", "'row'::text")
         .set("_kind", implies.formatted("'live'"))
@@ -207,7 +221,8 @@ final class KeyHistories {
         .observation()
         .add("_stored", "tid") // its address here, unless it is new
         .add("_owner", db.term("time"))
-        .addIf(db.kind().inherits(), "_partial", "boolean").addIf(db.dimension().history(), "_skipped", "bigint")
+        .addIf(db.kind().inherits(), "_partial", "boolean")
+        .addIf(db.dimension().history(), "_skipped", "bigint")
         .add(
             "_displaces",
             db.term("time")); // the time of a stored one in its slot that has other values
@@ -215,13 +230,14 @@ final class KeyHistories {
 
   /** The observations here that meet a condition, as candidates. */
   Template observations(String condition) {
-    return db.sql(
-            "SELECT ${row} FROM ${history} s WHERE ${condition}")
+    return db.sql("SELECT ${row} FROM ${history} s WHERE ${condition}")
         .with("row", candidate().row().from("s", table.columns()).set("_stored", "s.ctid"))
         .with("history", table)
         .with("condition", Sql.likely(db.text("s._kind ${is observation}") + " AND " + condition));
   }
 
-/** The observations here that are not stored yet. */
-String arrived() { return "SELECT * FROM " + table + " WHERE " + Sql.likely("_origin = 'arrived'"); }
+  /** The observations here that are not stored yet. */
+  String arrived() {
+    return "SELECT * FROM " + table + " WHERE " + Sql.likely("_origin = 'arrived'");
+  }
 }

@@ -18,24 +18,39 @@ import org.pgscd.engine.sql.Template;
  * way.
  */
 record KnownRows(DimensionSql db, boolean joinsByVersion) {
-/** Row d is of the version that row s would belong to, unless the key's standing row must be met. */
-KnownRows(DimensionSql db) { this(db, db.kind().dated() && !db.kind().closes()); }
+  /**
+   * Row d is of the version that row s would belong to, unless the key's standing row must be met.
+   */
+  KnownRows(DimensionSql db) {
+    this(db, db.kind().dated() && !db.kind().closes());
+  }
 
-/** Whether the rows that are not their key's newest need a test of their own. */
-boolean missesOlderRows() { return db.kind().dated() && !db.kind().sequenced() && (db.kind().closes() || db.ledger().keepsEndsOnly()); }
+  /** Whether the rows that are not their key's newest need a test of their own. */
+  boolean missesOlderRows() {
+    return db.kind().dated()
+        && !db.kind().sequenced()
+        && (db.kind().closes() || db.ledger().keepsEndsOnly());
+  }
 
-/** The keys in "repeated" with a row that differs, and is the newest or says something new. */
-Template keysWithNews() {
- KnownRows byVersion = new KnownRows(db, true);
- // Such a type 1 key shows nothing of a row between its first and its last.
- boolean forgets = db.ledger().keepsEndsOnly();
- return db.sql("""
+  /** The keys in "repeated" with a row that differs, and is the newest or says something new. */
+  Template keysWithNews() {
+    KnownRows byVersion = new KnownRows(db, true);
+    // Such a type 1 key shows nothing of a row between its first and its last.
+    boolean forgets = db.ledger().keepsEndsOnly();
+    return db.sql(
+            """
   SELECT ${s.key} FROM differing s JOIN repeated r ON ${r is s}
   ${joins}
   WHERE EXISTS (TABLE repeated) AND (s._problem IS NULL AND s._at < r._newest AND ${known}) IS NOT TRUE
-  """).with("r is s", db.sameKey("r", "s")).with("joins", forgets ? "" : byVersion.joins())
-  .with("known", forgets ? db.dimension().observed().isEmpty() ? "true" : "s._at > r._oldest" : byVersion.isKnown());
-}
+  """)
+        .with("r is s", db.sameKey("r", "s"))
+        .with("joins", forgets ? "" : byVersion.joins())
+        .with(
+            "known",
+            forgets
+                ? db.dimension().observed().isEmpty() ? "true" : "s._at > r._oldest"
+                : byVersion.isKnown());
+  }
 
   /** Whether row d is what the dimension says of its key at the run's time. */
   String standing() {
@@ -145,7 +160,10 @@ Template keysWithNews() {
         .with(
             "borrowed",
             Sql.all(
-                db.text(dimension.history() ? "l._version_from = ${d.from}" : "d.ctid IS NOT NULL AND l._version_from = ${d.from}"),
+                db.text(
+                    dimension.history()
+                        ? "l._version_from = ${d.from}"
+                        : "d.ctid IS NOT NULL AND l._version_from = ${d.from}"),
                 ledger.sameWhereStated(Alias.S, Alias.D, dimension.shared())))
         .with(
             "kept",

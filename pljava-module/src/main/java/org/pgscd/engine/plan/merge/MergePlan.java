@@ -150,9 +150,7 @@ public final class MergePlan {
     steps.then(
         new Differences(db, histories)
             .find(
-                kind.placesArrivals()
-                    ? histories.arrived()
-                    : batch.arrivals(),
+                kind.placesArrivals() ? histories.arrived() : batch.arrivals(),
                 stale
                     ? db.sql("SELECT DISTINCT ON (${key}) * FROM (${rows}) s")
                         .with("rows", batch.arrivals("s._problem = " + BadRow.STALE.literal()))

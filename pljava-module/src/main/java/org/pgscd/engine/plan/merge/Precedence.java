@@ -140,6 +140,11 @@ record Precedence(DimensionSql db, Pipeline pipeline) {
         Map.of("_turns", "_chained AND _kind <> lag(_kind) OVER w"),
         chain);
     pipeline.stage(
+        "counted",
+        "Number them.",
+        Map.of("_turn", "count(*) FILTER (WHERE _turns) OVER w"),
+        chain + RUNNING);
+    pipeline.stage(
         "turned",
         "Each turn takes effect when it was first loaded, and after the one before.",
         Map.of(
@@ -147,8 +152,8 @@ record Precedence(DimensionSql db, Pipeline pipeline) {
             db.text(
                 """
             CASE WHEN NOT _chained THEN _at
-                 ELSE greatest(max(_loaded_at::${time}) FILTER (WHERE _turns) OVER w,
-                               _stated_at + count(*) FILTER (WHERE _turns) OVER w * interval '1 microsecond') END""")),
+                 ELSE greatest(max(_loaded_at::${time} - _turn * interval '1 microsecond') FILTER (WHERE _turns) OVER w, _stated_at)
+                      + _turn * interval '1 microsecond' END""")),
         chain + RUNNING);
   }
 

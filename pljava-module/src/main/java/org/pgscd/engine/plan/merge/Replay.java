@@ -44,7 +44,8 @@ final class Replay {
         arrivals.place(
             db.sql("SELECT ${columns} FROM ${replay} WHERE _round = @@round AND _problem IS NULL")
                 .with("columns", Sql.list(Arrivals.columns(db).names()))
-                .with("replay", table)));
+                .with("replay", table),
+            db.kind().scoped() ? sawItsScope() : ""));
     Steps steps =
         new Steps()
             .then(db.fill("Take what the later runs brought back to their rows.", table, rows()))
@@ -68,6 +69,17 @@ final class Replay {
               "Undo the later runs that brought those keys first."));
     }
     return steps;
+  }
+
+  /** Without the undone run, a key may have been in a scope that the later extract did not have. */
+  private Template sawItsScope() {
+    return db.sql("(${scope}, n._run) IN (SELECT * FROM ${later extracts})")
+        .with("scope", db.scope(Alias.L))
+        .with("later extracts", laterExtracts());
+  }
+
+  private String laterExtracts() {
+    return db.text("jsonb_to_recordset(@later_extracts) e (scope jsonb, run bigint)");
   }
 
   private Step countRound() {
@@ -120,7 +132,7 @@ final class Replay {
     return db.sql(
             """
             UNION ALL
-            SELECT ${absence} FROM seen s JOIN jsonb_to_recordset(@next_extracts) e (scope jsonb, run bigint) ON e.scope = ${scope}
+            SELECT ${absence} FROM seen s JOIN (SELECT scope, min(run) AS run FROM ${later extracts} GROUP BY scope) e ON e.scope = ${scope}
             WHERE s._run = @undone AND s._kind = 'absent' AND NOT EXISTS (SELECT FROM seen l WHERE ${l is s} AND l._run = e.run)
             """)
         .with(
@@ -130,6 +142,7 @@ final class Replay {
                 .row()
                 .from("s", db.ledger().observation())
                 .set("_run", "e.run"))
+        .with("later extracts", laterExtracts())
         .with("scope", db.scope(Alias.S));
   }
 

@@ -1,21 +1,25 @@
 package org.pgscd.engine.plan.merge;
 
 import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.table.LedgerSql;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.SourceKind;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.LedgerSql;
 import org.pgscd.engine.sql.Template;
 
 /** A short cut for a key with a long history: only what its new rows can affect is gathered. */
 record Thinning(DimensionSql db) {
- /** Up to so many rows or entries, it costs more than it saves. */
- private static final int FEW = 8;
+  /** Up to so many rows or entries, it costs more than it saves. */
+  private static final int FEW = 8;
 
- /** The keys, with whether each is _partial, the _cut before which its rows are left out, and how many versions are so _skipped. */
- Template keys(Object keys) {
-  Dimension dimension = db.dimension();
-  return db.sql("""
+  /**
+   * The keys, with whether each is _partial, the _cut before which its rows are left out, and how
+   * many versions are so _skipped.
+   */
+  Template keys(Object keys) {
+    Dimension dimension = db.dimension();
+    return db.sql(
+            """
     SELECT s.*, c._cut, c._skipped
     FROM (SELECT *, ${partial} AS _partial FROM (
       ${keys}) s ${narrowed first}) s
@@ -25,14 +29,21 @@ record Thinning(DimensionSql db) {
                      FROM ${dimension} d WHERE s._partial AND ${d is s} AND ${d.version}) c
       WHERE CASE WHEN _skipped > 0 AND ${spared}
                  THEN NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at >= c._cut AND l._version_from < c._cut) END) c ON true
-    """).with("partial", isPartial()).with("keys", keys).with("first", db.periods().slot("s._first"))
-    // A value that spans versions is the key's first, or may have to be written to all of them.
-    .with("spared", !dimension.withRole(Role.FIXED).isEmpty() ? "false" : dimension.withRole(Role.OVERWRITE).isEmpty() ? "true" : "_followed");
- }
+    """)
+        .with("partial", isPartial())
+        .with("keys", keys)
+        .with("first", db.periods().slot("s._first"))
+        // A value that spans versions is the key's first, or may have to be written to all of them.
+        .with(
+            "spared",
+            !dimension.withRole(Role.FIXED).isEmpty()
+                ? "false"
+                : dimension.withRole(Role.OVERWRITE).isEmpty() ? "true" : "_followed");
+  }
 
   /**
-   * Whether key s has many entries or rows, and its new rows replace none and move none. Then most entries
-   * stay as they are, inside their versions.
+   * Whether key s has many entries or rows, and its new rows replace none and move none. Then most
+   * entries stay as they are, inside their versions.
    */
   private Template isPartial() {
     SourceKind kind = db.kind();
@@ -85,5 +96,4 @@ record Thinning(DimensionSql db) {
         .with("landmark", LedgerSql.LANDMARK)
         .with("slot", db.periods().slot("m._at"));
   }
-
 }

@@ -205,7 +205,11 @@ final class Timeline {
 
   private Map<String, String> numbers() {
     PeriodSql periods = db.periods();
-    String number = "count(*) FILTER (WHERE _breaks AND " + live + ") OVER w" + Sql.when(pipeline.has("_skipped"), " + coalesce(max(_skipped) OVER w, 0)");
+    String number =
+        "count(*) FILTER (WHERE _breaks AND "
+            + live
+            + ") OVER w"
+            + Sql.when(pipeline.has("_skipped"), " + coalesce(max(_skipped) OVER w, 0)");
     String opened = "max(_at) FILTER (WHERE _breaks) OVER w";
     String from = periods.slot(opened);
     String first = periods.firstStart(opened);

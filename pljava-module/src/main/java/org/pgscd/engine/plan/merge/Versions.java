@@ -43,7 +43,7 @@ record Versions(DimensionSql db) {
             .set("_implies", Sql.all(db.text("coalesce(s._run = @run, false)"), implied("s")));
     List<String> joins = new ArrayList<>();
     pickByRole(version, joins);
- if (!dimension.history()) {
+    if (!dimension.history()) {
       version
           .set("_to", "CASE WHEN s._last_at > s._at THEN " + db.periods().time("infinity") + " END")
           .set("_status", "'C'::text");
@@ -67,30 +67,44 @@ record Versions(DimensionSql db) {
             WHERE ${live}${narrowed}
             """)
         .with("live", Sql.likely(db.text("s._kind ${is live}")))
-.when("narrowed", !joins.isEmpty(), " ${narrowed first}")
+        .when("narrowed", !joins.isEmpty(), " ${narrowed first}")
         .with("version", version)
         .with("end", db.periods().slot("lead(_at) OVER w"))
         .with("joins", String.join("\n", joins));
   }
 
   /** Joins to each visible observation s, as v, its version's start and untracked values. */
-String joinOwn() {
- Columns.Row version = db.columns(db.dimension().observed()).add("_from", db.term("time")).row().from("s", db.columns(db.dimension().observed())).from("s", "_from");
- List<String> joins = new ArrayList<>();
- pickByRole(version, joins);
- pick(Role.IGNORE, "_breaks", "NOT s._breaks AND %1$s._stretch = s._stretch", version, joins);
- joins.add("CROSS JOIN LATERAL (SELECT " + version + ") v");
- return String.join("\n", joins);
-}
+  String joinOwn() {
+    Columns.Row version =
+        db.columns(db.dimension().observed())
+            .add("_from", db.term("time"))
+            .row()
+            .from("s", db.columns(db.dimension().observed()))
+            .from("s", "_from");
+    List<String> joins = new ArrayList<>();
+    pickByRole(version, joins);
+    pick(Role.IGNORE, "_breaks", "NOT s._breaks AND %1$s._stretch = s._stretch", version, joins);
+    joins.add("CROSS JOIN LATERAL (SELECT " + version + ") v");
+    return String.join("\n", joins);
+  }
 
-private void pickByRole(Columns.Row version, List<String> joins) {
- pick(Role.UPDATE_LATEST, "_closes", "NOT %1$s._breaks AND %1$s._stretch = s._stretch", version, joins);
- pick(Role.OVERWRITE, "_newest", "", version, joins);
- pick(Role.FIXED, "_oldest", "", version, joins);
-}
+  private void pickByRole(Columns.Row version, List<String> joins) {
+    pick(
+        Role.UPDATE_LATEST,
+        "_closes",
+        "NOT %1$s._breaks AND %1$s._stretch = s._stretch",
+        version,
+        joins);
+    pick(Role.OVERWRITE, "_newest", "", version, joins);
+    pick(Role.FIXED, "_oldest", "", version, joins);
+  }
 
-/** Takes a role's values from the key's observation that has a flag and meets a condition, if any does. */
-private void pick(Role role, String flag, String condition, Columns.Row version, List<String> joins) {
+  /**
+   * Takes a role's values from the key's observation that has a flag and meets a condition, if any
+   * does.
+   */
+  private void pick(
+      Role role, String flag, String condition, Columns.Row version, List<String> joins) {
     List<Attribute> attributes = db.dimension().withRole(role);
     if (attributes.isEmpty()) {
       return;

@@ -29,7 +29,6 @@ import org.pgscd.engine.sql.WorkTable;
 
 /** A dimension's own notions as SQL, such as "current" or "retired", and steps that use them. */
 public final class DimensionSql {
-  
 
   private final Dimension dimension;
   private final PeriodSql periods;
@@ -283,11 +282,16 @@ public final class DimensionSql {
     return new Steps()
         .then(joinByHash())
         .then(steps)
-        .then(let("Allow lookups again.", "SELECT set_config('enable_nestloop', 'on', true) AS nestloop"));
+        .then(
+            let(
+                "Allow lookups again.",
+                "SELECT set_config('enable_nestloop', 'on', true) AS nestloop"));
   }
 
   public Step joinByHash() {
-    return let("Work tables have no statistics, so join them by hash.", "SELECT set_config('enable_nestloop', 'off', true) AS nestloop, set_config('enable_mergejoin', 'off', true) AS mergejoin");
+    return let(
+        "Work tables have no statistics, so join them by hash.",
+        "SELECT set_config('enable_nestloop', 'off', true) AS nestloop, set_config('enable_mergejoin', 'off', true) AS mergejoin");
   }
 
   /** Refuses or warns if there are such rows, with their number and up to five of their keys. */

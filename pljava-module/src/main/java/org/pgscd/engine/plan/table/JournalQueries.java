@@ -13,7 +13,8 @@ import org.pgscd.engine.sql.Template;
 public record JournalQueries(DimensionSql db) {
   /**
    * For each row that was written from some run on: whether it was _absent before, and in _old each
-   * value that it had then and may not have now. A run may delete a row and give its md5 surrogate to another.
+   * value that it had then and may not have now. A run may delete a row and give its md5 surrogate
+   * to another.
    */
   public Template writesSince(String run) {
     List<String> names = new ArrayList<>();

@@ -179,8 +179,7 @@ public record LedgerSql(DimensionSql db) {
             """
             INSERT INTO ${ledger} (${columns})
             SELECT ${values}
-            FROM (
-              ${entries}) s
+            FROM (${entries}) s
             """)
         .with("columns", Sql.list(columns))
         .with("values", Sql.list(values))
@@ -258,9 +257,10 @@ public record LedgerSql(DimensionSql db) {
     Dimension dimension = db.dimension();
     return !dimension.history()
         && !dimension.has(Service.CURRENT)
-        && !db.kind().inherits() && dimension.late().isEmpty()
- // Which is first depends on the times of those between.
- && !(db.kind().sequenced() && db.kind().dated() && !dimension.observed().isEmpty());
+        && !db.kind().inherits()
+        && dimension.late().isEmpty()
+        // Which is first depends on the times of those between.
+        && !(db.kind().sequenced() && db.kind().dated() && !dimension.observed().isEmpty());
   }
 
   /**

@@ -134,8 +134,7 @@ public record RowWrites(DimensionSql db) {
             """
             INSERT INTO ${dimension} AS d (${columns})${overriding}
             SELECT ${values}
-            FROM (
-              ${rows}) s
+            FROM (${rows}) s
             """)
         .with("columns", Sql.list(values.keySet().stream().map(Sql::name).toList()))
         .with("overriding", overriding)
@@ -186,7 +185,8 @@ public record RowWrites(DimensionSql db) {
   }
 
   /** Whether an update can change anything. A type 1 table may be all key. */
-  public boolean canUpdate(List<Attribute> revalued) { return !updated(revalued).isEmpty();
+  public boolean canUpdate(List<Attribute> revalued) {
+    return !updated(revalued).isEmpty();
   }
 
   private Map<String, String> updated(List<Attribute> revalued) {

@@ -133,8 +133,8 @@ public record PrunePlan(DimensionSql db) {
 
   /**
    * The entries before the cut-off that only continue a version, and are not its last. One stays if
-   * it supersedes a soft delete, holds one or a later position off its time, or hides another observation of the
-   * same slot.
+   * it supersedes a soft delete, holds one or a later position off its time, or hides another
+   * observation of the same slot.
    */
   private Template spentEntries() {
     Dimension dimension = db.dimension();
@@ -205,7 +205,8 @@ public record PrunePlan(DimensionSql db) {
                     dimension.history() ? "NOT _distinct AND NOT lag(_distinct) OVER w" : "false")))
         .with(
             "reloaded",
-            kind.inherits() || kind.scoped() ? "false"
+            kind.inherits() || kind.scoped()
+                ? "false"
                 : "l._kind = 'live' AND l._at = s._at AND l._stated_at IS NULL AND s._stated_at = s._at")
         .when(
             "earlier loads",
