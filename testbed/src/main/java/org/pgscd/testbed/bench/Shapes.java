@@ -45,6 +45,18 @@ final class Shapes {
           daily(source));
     }
     lab.run("DROP TABLE fresh CASCADE");
+    lab.run(
+        """
+        CREATE TABLE fresh WITH (autovacuum_enabled = off) AS SELECT *, 1 AS day FROM load.day1 LIMIT 1000;
+        ANALYZE fresh;
+        INSERT INTO fresh SELECT *, 2 FROM load.day2;
+        CREATE VIEW fresh_view AS SELECT * FROM fresh WHERE day = 2
+        """);
+    compare(
+        "daily, through a filter on a value that is newer than the statistics",
+        plain,
+        daily("fresh_view"));
+    lab.run("DROP TABLE fresh CASCADE");
 
     List<String> texts = new ArrayList<>();
     for (String day : List.of("day1", "day2")) {

@@ -14,24 +14,29 @@ import org.pgscd.engine.sql.Template;
  */
 record Absences(DimensionSql db, SourceRows source) {
   /**
-   * The tables totals and absent; with a mark also returned, the keys that are back with an old
-   * row.
+   * The tables totals, absent and balanced; with a mark also returned, the keys that are back with
+   * an old row.
    */
   Template tables() {
     KnownRows known = new KnownRows(db);
     return db.sql(
             """
-            totals AS MATERIALIZED (SELECT count(*) AS _rows, sum(${s.digest}) FILTER (WHERE _kind = 'live') AS _digest FROM source s),
+            totals AS MATERIALIZED (
+              SELECT count(*) AS _rows, count(*) FILTER (WHERE _kind = 'live') AS _live, sum(${s.digest}) FILTER (WHERE _kind = 'live') AS _digest FROM source s),
+            standing AS MATERIALIZED (SELECT sum(${d.digest}) AS _digest FROM ${dimension} d WHERE ${standing}),
             -- If no row differs and the keys add up, none is absent.
-            doubt AS MATERIALIZED (
-              SELECT WHERE EXISTS (SELECT FROM differing)
-                        OR (SELECT _digest FROM totals) IS DISTINCT FROM (SELECT sum(${d.digest}) FROM ${dimension} d WHERE ${standing})),
+            doubt AS MATERIALIZED (SELECT WHERE EXISTS (SELECT FROM differing) OR (SELECT _digest FROM totals) IS DISTINCT FROM (TABLE standing)),
             absent AS MATERIALIZED (
               SELECT ${absence}, ${facts}
               FROM ${dimension} d
               WHERE EXISTS (TABLE doubt) AND ${standing}${in scope}
                 AND NOT EXISTS (SELECT FROM source s WHERE ${d is s})
                 AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d} AND l._kind = 'placeholder')${former scopes}${within slot}${rejected before}),
+            -- If they add up with the absent and the new ones, none is repeated or back unnoticed.
+            balanced AS MATERIALIZED (
+              SELECT FROM totals WHERE _live = _rows AND _digest = (TABLE standing)
+                - (SELECT coalesce(sum(${s.digest}), 0) FROM absent s WHERE _address IS NOT NULL)
+                + (SELECT coalesce(sum(${s.digest}), 0) FROM (SELECT DISTINCT ${key} FROM differing WHERE _address IS NULL) s)),
             ${returned}
             """)
         .with("s.digest", digest(Alias.S))
@@ -59,7 +64,8 @@ record Absences(DimensionSql db, SourceRows source) {
             """
             returned AS (
               SELECT ${key} FROM source s
-              WHERE EXISTS (TABLE doubt) AND NOT _fresh AND _kind = 'live' AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND ${standing})),
+              WHERE EXISTS (TABLE doubt) AND NOT EXISTS (TABLE balanced) AND NOT _fresh AND _kind = 'live'
+                AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND ${standing})),
             """);
   }
 

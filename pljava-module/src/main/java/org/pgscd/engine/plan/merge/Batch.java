@@ -80,14 +80,14 @@ final class Batch {
                   SELECT s.*${facts}${rivalled}
                   FROM ${compared} s
                   ${joins}
-                  -- As an equation, the test makes the planner expect few rows.
+                  -- As equations, this test and the counts below make the planner expect few rows.
                   WHERE CASE WHEN s._problem IS NULL AND ${known}
                              THEN 0 ELSE 1 END = 1),
                 ${presence}
                 repeated AS MATERIALIZED (
-                  SELECT ${key}${times} FROM ${together} s WHERE ${many differ} GROUP BY ${key} HAVING count(*) > 1 UNION ALL
-                  SELECT ${key}${times} FROM ${together} s WHERE EXISTS (TABLE differing) AND NOT ${many differ} AND EXISTS (SELECT FROM differing l WHERE ${l is s})
-                  GROUP BY ${key} HAVING count(*) > 1),
+                  SELECT ${key}${times} FROM ${together} s WHERE ${many differ}${unbalanced} GROUP BY ${key} HAVING least(count(*), 2) = 2 UNION ALL
+                  SELECT ${key}${times} FROM ${together} s WHERE EXISTS (TABLE differing) AND NOT ${many differ}${unbalanced} AND EXISTS (SELECT FROM differing l WHERE ${l is s})
+                  GROUP BY ${key} HAVING least(count(*), 2) = 2),
                 -- The keys that have several rows, or a history that needs the general rules.
                 whole AS MATERIALIZED (
                   ${with news}
@@ -99,14 +99,13 @@ final class Batch {
                 UNION ALL
                 SELECT ${general} FROM ${together} s WHERE EXISTS (SELECT FROM whole) AND EXISTS (SELECT FROM whole l WHERE ${l is s})
                 ${read before}
-                UNION ALL
-                SELECT ${total}
+                UNION ALL SELECT ${total}
                 """)
             .with("rows", source.query())
             // Past that, counting every key is cheaper than looking each one up.
             .with("many differ", "EXISTS (TABLE differing OFFSET 200000)")
-            .when(
-                "fresh", incremental, "fresh AS MATERIALIZED (SELECT * FROM source WHERE _fresh),")
+            .when("unbalanced", kind.closes(), " AND NOT EXISTS (TABLE balanced)")
+            .with("fresh", incremental ? fresh() : "")
             .with("compared", incremental ? "fresh" : "source")
             .with("together", rereadsRivalsOnly() ? "fresh" : "source")
             .with("facts", Sql.when(!known.joinsByVersion(), ", " + appends.currentRow()))
@@ -117,12 +116,7 @@ final class Batch {
                 "times",
                 known.missesOlderRows(),
                 ", min(_at) FILTER (WHERE _problem IS NULL) AS _oldest, max(_at) FILTER (WHERE _problem IS NULL) AS _newest")
-            .with(
-                "with news",
-                known.missesOlderRows()
-                    ? known.keysWithNews()
-                    : db.sql(
-                        "SELECT ${key} FROM differing s WHERE EXISTS (TABLE repeated) AND EXISTS (SELECT FROM repeated l WHERE ${l is s})"))
+            .with("with news", known.keysWithNews())
             .with("joins", known.joins())
             .with("known", known.isKnown())
             .with("presence", kind.closes() ? new Absences(db, source).tables() : "")
@@ -168,6 +162,20 @@ final class Batch {
                             : "(SELECT count(*) FROM "
                                 + (incremental ? "fresh" : "source")
                                 + ")")));
+  }
+
+  /** A full extract can be read again, and so in parallel. */
+  private Template fresh() {
+    return db.sql(
+            db.kind().closes()
+                ? "fresh AS NOT MATERIALIZED (SELECT * FROM source WHERE _fresh),"
+                : """
+            fresh AS MATERIALIZED (
+              SELECT * FROM source WHERE _fresh
+              -- Adds no row. Marks newer than the statistics are taken for one row, which makes joins quadratic.
+              UNION ALL SELECT ${blank} FROM generate_series(1, 2000) WHERE (SELECT false)),
+            """)
+        .with("blank", source.columns().row());
   }
 
   /**

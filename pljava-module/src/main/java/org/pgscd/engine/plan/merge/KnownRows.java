@@ -32,24 +32,32 @@ record KnownRows(DimensionSql db, boolean joinsByVersion) {
         && (db.kind().closes() || db.ledger().keepsEndsOnly());
   }
 
-  /** The keys in "repeated" with a row that differs, and is the newest or says something new. */
+  /**
+   * The keys in "repeated" with a row that differs, and is the newest or says something new. A FULL
+   * JOIN, since that is never a nested loop.
+   */
   Template keysWithNews() {
     KnownRows byVersion = new KnownRows(db, true);
     // Such a type 1 key shows nothing of a row between its first and its last.
     boolean forgets = db.ledger().keepsEndsOnly();
     return db.sql(
             """
-  SELECT ${s.key} FROM differing s JOIN repeated r ON ${r is s}
-  ${joins}
-  WHERE EXISTS (TABLE repeated) AND (s._problem IS NULL AND s._at < r._newest AND ${known}) IS NOT TRUE
-  """)
+            SELECT ${s.key} FROM differing s FULL JOIN repeated r ON ${r is s}
+            ${joins}
+            WHERE EXISTS (TABLE repeated) AND num_nulls(${s.key}, ${r.key}) = 0${unless known}
+            """)
         .with("r is s", db.sameKey("r", "s"))
-        .with("joins", forgets ? "" : byVersion.joins())
+        .with("r.key", Alias.work("r").values(db.dimension().key()))
+        .with("joins", missesOlderRows() && !forgets ? byVersion.joins() : "")
         .with(
             "known",
             forgets
                 ? db.dimension().observed().isEmpty() ? "true" : "s._at > r._oldest"
-                : byVersion.isKnown());
+                : byVersion.isKnown())
+        .when(
+            "unless known",
+            missesOlderRows(),
+            " AND (s._problem IS NULL AND s._at < r._newest AND ${known}) IS NOT TRUE");
   }
 
   /** Whether row d is what the dimension says of its key at the run's time. */

@@ -33,9 +33,12 @@ record SourceReading(DimensionSql db, SourceRows source) {
     String inPlace =
         db.kind().scoped()
             ? "false"
-            : (mark != null && !db.kind().closes()) || db.venue() instanceof Shards
+            : db.venue() instanceof Shards
                 ? "true"
-                : "scd._rereadable(" + Sql.literal(Sql.name(feed.source().name())) + ")";
+                : "scd._reads_in_place(%s, %s)"
+                    .formatted(
+                        Sql.literal(Sql.name(feed.source().name())),
+                        mark == null || db.kind().closes());
     steps.then(
         new Step.Let(
             "A plain scan is read in place. Any other source is read once, into a copy.",

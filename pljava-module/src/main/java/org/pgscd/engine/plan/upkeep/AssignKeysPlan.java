@@ -20,6 +20,9 @@ import org.pgscd.engine.sql.WorkTable;
  * surrogate, occurred_at and key_1 onwards.
  */
 public record AssignKeysPlan(DimensionSql db) {
+  private static final int FEW_FACTS = 10_000;
+  private static final int FEW_VERSIONS = 16;
+
   public List<Step> steps() {
     Dimension dimension = db.dimension();
     if (!dimension.has(Service.SURROGATE)) {
@@ -33,50 +36,99 @@ public record AssignKeysPlan(DimensionSql db) {
     }
     FactSql facts = new FactSql(db);
     UnknownMember unknown = dimension.declaration().unknown();
-    Steps steps =
-        new Steps()
-            .then(db.venue().enter())
-            .then(facts.checkColocated())
-            .then(Step.when("@infer", new Deferred(new Placeholders(db, facts)::steps)))
-            .then(db.let("Count the facts that are written.", "SELECT 0 AS keyed"))
-            .then(
-                db.run(
-                    "Point each fact that is wrong at its version. A key's versions are searched by bisection.",
-                    db.sql(
-                            """
-                        UPDATE @@fact f SET @@surrogate = ${wanted}
-                        FROM (
-                          ${lines}) s
-                        WHERE ${matches} AND ${wanted} IS NOT NULL AND f.@@surrogate IS DISTINCT FROM ${wanted}
-                        """)
-                        .with(
-                            "wanted",
-                            unknown == null
-                                ? covering(facts)
-                                : "coalesce(" + covering(facts) + ", " + surrogate(unknown) + ")")
-                        .with("lines", lines(facts))
-                        .with("matches", facts.matches(Alias.S)),
-                    "keyed"));
-    if (unknown != null) {
-      steps.then(
-          db.run(
-              "Give the unknown member to the facts whose key has no version.",
-              db.sql(
-                      """
-                  UPDATE @@fact f SET @@surrogate = ${unknown}
-                  WHERE f.@@surrogate IS DISTINCT FROM ${unknown} AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${matches} AND ${d.version})
-                  """)
-                  .with("unknown", surrogate(unknown))
-                  .with("matches", facts.matches(Alias.D)),
-              "keyed"));
-    }
-    return steps
+    return new Steps()
+        .then(db.venue().enter())
+        .then(facts.checkColocated())
         .then(db.count("Count the facts.", db.sql("SELECT count(*) AS facts FROM @@fact"), "facts"))
+        .then(
+            db.let(
+                "On old statistics a nested loop can be quadratic, so allow it only for a few.",
+                "SELECT set_config('enable_nestloop', (@@facts <= "
+                    + FEW_FACTS
+                    + ")::text, true) AS nestloop"))
+        .then(Step.when("@infer", new Deferred(new Placeholders(db, facts)::steps)))
+        .then(db.let("Count the facts that are written.", "SELECT 0 AS keyed"))
+        .then(
+            db.count(
+                "Look for a key with many versions, unless the facts are too few for that to pay.",
+                db.sql(
+                        "SELECT count(*) AS long FROM (SELECT FROM ${dimension} WHERE @@facts > ${few} GROUP BY ${key} HAVING count(*) > ${versions} LIMIT 1) d")
+                    .with("few", FEW_FACTS)
+                    .with("versions", FEW_VERSIONS),
+                "long"))
+        .then(Step.when("@@facts > " + FEW_FACTS + " AND @@long = 0", byRangeJoin(facts)))
+        .then(Step.when("@@facts <= " + FEW_FACTS + " OR @@long > 0", byBisection(facts)))
         .then(
             Step.when(
                 unknown == null ? "@@keyed < @@facts" : "true",
                 new Deferred(() -> warnings(facts))))
         .then(db.venue().leave(db.text("SELECT @@keyed AS written")));
+  }
+
+  /** A short cut: it costs facts times a key's versions, but each of those costs little. */
+  private List<Step> byRangeJoin(FactSql facts) {
+    String covers =
+        Sql.all(
+            facts.matches(Alias.D),
+            db.term("d.version"),
+            Sql.when(
+                db.dimension().history(),
+                db.sql("${at} >= ${d.from} AND ${at} < coalesce(${d.end}, 'infinity')")
+                    .with("at", facts.time())
+                    .toString()));
+    return new Steps()
+        .then(
+            db.run(
+                "Point each fact that is wrong at its version.",
+                db.sql(
+                        "UPDATE @@fact f SET @@surrogate = ${wanted}\nFROM ${dimension} d WHERE ${covers} AND f.@@surrogate IS DISTINCT FROM ${wanted}")
+                    .with("wanted", db.column("d.", Service.SURROGATE))
+                    .with("covers", covers),
+                "keyed"))
+        .then(toUnknownMember(covers));
+  }
+
+  private List<Step> byBisection(FactSql facts) {
+    UnknownMember unknown = db.dimension().declaration().unknown();
+    return new Steps()
+        .then(
+            db.run(
+                "Point each fact that is wrong at its version. A key's versions are searched by bisection.",
+                db.sql(
+                        """
+                UPDATE @@fact f SET @@surrogate = ${wanted}
+                FROM (
+                  ${lines}) s
+                WHERE ${matches} AND f.@@surrogate IS DISTINCT FROM coalesce(${wanted}, f.@@surrogate)
+                """)
+                    .with(
+                        "wanted",
+                        unknown == null
+                            ? covering(facts)
+                            : "coalesce(" + covering(facts) + ", " + surrogate(unknown) + ")")
+                    .with("lines", lines(facts))
+                    .with("matches", facts.matches(Alias.S)),
+                "keyed"))
+        .then(toUnknownMember(Sql.all(facts.matches(Alias.D), db.term("d.version"))));
+  }
+
+  /** For the facts f with no row d that meets a condition. */
+  private List<Step> toUnknownMember(String condition) {
+    UnknownMember unknown = db.dimension().declaration().unknown();
+    if (unknown == null) {
+      return List.of();
+    }
+    return List.of(
+        db.run(
+            "Give the unknown member to the other facts.",
+            db.sql(
+                    """
+                UPDATE @@fact f SET @@surrogate = ${unknown}
+                WHERE f.@@surrogate IS DISTINCT FROM ${unknown} AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${condition})
+                """)
+                .with("unknown", surrogate(unknown))
+                .with("condition", condition),
+            "keyed"));
   }
 
   private String surrogateType() {
