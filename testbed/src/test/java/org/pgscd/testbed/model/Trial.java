@@ -47,7 +47,9 @@ final class Trial {
       if (run == eventAt) {
         happen();
       }
-      client.run("SET scd.short_cuts = " + (random.nextInt(5) == 0 ? "off" : "on"));
+      // The last run reads whole histories, and so shows what a short cut left wrong in the ledger.
+      boolean general = random.nextInt(5) == 0 || run == 5;
+      client.run("SET scd.short_cuts = " + (general ? "off" : "on"));
       long runTime = loads.nextRunTime(run != eventAt);
       merge(loads.nextRows(), runTime);
       while (setup.event() == Setup.Event.UNDO

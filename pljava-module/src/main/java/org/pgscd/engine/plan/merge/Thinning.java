@@ -2,6 +2,7 @@ package org.pgscd.engine.plan.merge;
 
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
@@ -20,16 +21,16 @@ record Thinning(DimensionSql db) {
     Dimension dimension = db.dimension();
     return db.sql(
             """
-    SELECT s.*, c._cut, c._skipped
-    FROM (SELECT *, ${partial} AS _partial FROM (
-      ${keys}) s ${narrowed first}) s
-    LEFT JOIN LATERAL (
-      SELECT * FROM (SELECT max(${d.from}) FILTER (WHERE ${d.from} < ${first}) AS _cut, count(*) FILTER (WHERE ${d.from} < ${first}) - 1 AS _skipped,
-                            max(${d.from}) > s._last AS _followed
-                     FROM ${dimension} d WHERE s._partial AND ${d is s} AND ${d.version}) c
-      WHERE CASE WHEN _skipped > 0 AND ${spared}
-                 THEN NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at >= c._cut AND l._version_from < c._cut) END) c ON true
-    """)
+            SELECT s.*, c._cut, c._skipped
+            FROM (SELECT *, ${partial} AS _partial FROM (
+              ${keys}) s ${narrowed first}) s
+            LEFT JOIN LATERAL (
+              SELECT * FROM (SELECT max(${d.from}) FILTER (WHERE ${d.from} < ${first}) AS _cut, count(*) FILTER (WHERE ${d.from} < ${first}) - 1 AS _skipped,
+                                    max(${d.from}) > s._last AS _followed
+                             FROM ${dimension} d WHERE s._partial AND ${d is s} AND ${d.version}) c
+              WHERE CASE WHEN _skipped > 0 AND ${spared}
+                         THEN NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at >= c._cut AND l._version_from < c._cut) END) c ON true
+            """)
         .with("partial", isPartial())
         .with("keys", keys)
         .with("first", db.periods().slot("s._first"))
@@ -54,7 +55,7 @@ record Thinning(DimensionSql db) {
                                             OR EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} OFFSET ${few}))) THEN false
                  ELSE NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND ${unusual})
                   AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at >= ${first}${l.until})
-                  AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND ${d.from} >= ${first}${d.until})${in sequence} END
+                  AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND ${d.from} >= ${first}${d.until})${in sequence}${not first} END
             """)
         .with("few", FEW)
         .with("unusual", LedgerSql.UNUSUAL)
@@ -62,6 +63,14 @@ record Thinning(DimensionSql db) {
         .with("last", db.periods().slot("s._last"))
         .when("l.until", takesLateRows, " AND l._at < ${last} + ${step}")
         .when("d.until", takesLateRows, " AND ${d.from} <= ${last}")
+        // A new first version would take over the row that starts at min_valid_from, which is known
+        // by its start. The entries that borrow that row's values must then all be seen.
+        .when(
+            "not first",
+            takesLateRows
+                && db.dimension().periods().minValidFrom() != null
+                && !db.dimension().has(Service.SURROGATE),
+            " AND EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at < ${first} AND l._opens)")
         .when(
             "in sequence",
             kind.sequenced(),
