@@ -44,6 +44,7 @@ final class Events implements Observed {
     if (rows.isEmpty()) {
       if (last.row().live() && load.scopes().contains(last.row().scope())) {
         presence.put(next, Seen.absence(next));
+        lives.values().forEach(life -> life.dropTurnAt(next));
       }
       return;
     }

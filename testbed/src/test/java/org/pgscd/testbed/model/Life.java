@@ -88,6 +88,11 @@ final class Life {
     sent.add(new Seen(at, row, Seen.How.ROW));
   }
 
+  /** An absence takes the place of a turn that a run put at the same time. */
+  void dropTurnAt(long at) {
+    sent.removeIf(turn -> turn.at() == at && turn.placedByRun());
+  }
+
   private Seen last() {
     return sent.get(sent.size() - 1);
   }

@@ -103,8 +103,14 @@ record Undone(Setup setup, List<Load> loads, Set<Long> undone, Long inferredAt) 
   private boolean losesTo(Row row, Row earlier, Load load) {
     boolean rivals =
         setup.dated() ? !setup.sequenced() && earlier.time() == row.time() : setup.sequenced();
-    return rivals
-        && earlier.rank() >= row.rank()
+    boolean keepsOnlyTheNewest =
+        !setup.history()
+            && !setup.closes()
+            && setup.deletes() == Setup.Deletes.NONE
+            && !setup.inherits();
+    boolean outdated =
+        keepsOnlyTheNewest && setup.dated() && !setup.sequenced() && earlier.time() > row.time();
+    return (outdated || (rivals && earlier.rank() >= row.rank()))
         && load.rows().stream().anyMatch(own -> repeats(own, earlier));
   }
 }

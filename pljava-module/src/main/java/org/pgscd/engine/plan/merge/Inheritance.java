@@ -42,7 +42,7 @@ record Inheritance(DimensionSql db, Pipeline pipeline) {
           "lag(" + Alias.BARE.value(attribute) + ", " + donor + ") OVER w");
     }
     pipeline.stage(
-        "counted",
+        "positioned",
         "Number each key's observations.",
         Map.of("_position", "(row_number() OVER w)::int"),
         inOrder);

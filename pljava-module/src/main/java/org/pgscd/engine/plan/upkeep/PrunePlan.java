@@ -160,7 +160,7 @@ public record PrunePlan(DimensionSql db) {
               ${starts}),
             idle AS (
               SELECT _entry, ${key}, _at, _stated_at, _run
-              FROM (SELECT *, ${spare} AS _spare FROM line WINDOW w AS (PARTITION BY ${key} ORDER BY _at, _continues)) s
+              FROM (SELECT *, ${spare} AS _spare FROM line WINDOW w AS (PARTITION BY ${key} ORDER BY _at, _continues, _distinct)) s
               WHERE _spare
               ${earlier loads})
             SELECT _entry, ${undoable} AS _undoable FROM idle s
