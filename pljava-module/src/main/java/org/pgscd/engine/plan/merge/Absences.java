@@ -13,6 +13,9 @@ import org.pgscd.engine.sql.Template;
  * Rule 8: the part of the {@link Batch}'s statement that finds the keys that a full extract lacks.
  */
 record Absences(DimensionSql db, SourceRows source) {
+  /** The batch's absences that end a row. The others are only noted, in case the past changes. */
+  static final String ENDING = "_kind = 'absent' AND _address IS NOT NULL";
+
   /**
    * The tables totals, absent and balanced; with a mark also returned, the keys that are back with
    * an old row.
@@ -54,10 +57,7 @@ record Absences(DimensionSql db, SourceRows source) {
                 ? "\n" + rejectedByEarlierTry()
                 : "")
         .with(
-            "within slot",
-            db.kind().restates() && db.kind().inherits() && db.periods().coarse()
-                ? "\n" + withinSlot()
-                : "")
+            "within slot", db.kind().restates() && db.periods().coarse() ? "\n" + withinSlot() : "")
         .when(
             "returned",
             source.feed().mark() != null,
@@ -88,33 +88,52 @@ record Absences(DimensionSql db, SourceRows source) {
   private Template rejectedByEarlierTry() {
     return db.sql(
             """
-  UNION ALL
-  SELECT ${absence}, ${facts} FROM ${ledger} l
-  WHERE ${run_at} <= @last_at::${time} AND l._kind = 'unobserved' AND l._at = ${run_at}${in scope}
-    AND NOT EXISTS (SELECT FROM source s WHERE ${l is s}) AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d} AND ${standing})
-  """)
+            UNION ALL
+            SELECT ${absence}, ${facts} FROM ${ledger} l
+            WHERE ${run_at} <= @last_at::${time} AND l._kind = 'unobserved' AND l._at = ${run_at}${in scope}
+              AND NOT EXISTS (SELECT FROM source s WHERE ${l is s}) AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d} AND ${standing})
+            """)
         .with("absence", absence(Alias.L))
         .with("facts", Appends.currentRowColumns(db).row())
         .with("standing", new KnownRows(db).standing())
         .with("in scope", Sql.when(db.kind().scoped(), " AND " + inScope(Alias.L)));
   }
 
-  /** An absence that no row can show still stops what a later observation of its slot inherits. */
+  /**
+   * An absence that no row can show stops what a later observation of its slot inherits, and counts
+   * if that one is undone. A key may have lived within the slot alone, with no row at all.
+   */
   private Template withinSlot() {
     return db.sql(
             """
-   UNION ALL
-   SELECT DISTINCT ON (${its key}, ${scope}) ${absence}, ${facts} FROM ${dimension} d
-   WHERE @backfill AND ${d.version} AND ${d.from} <= ${run_at} AND coalesce(${d.end} >= ${slot}, true) AND NOT (${standing})${in scope}
-     AND NOT EXISTS (SELECT FROM source s WHERE ${d is s})
-   """)
+            UNION ALL
+            SELECT DISTINCT ON (${its key}, ${scope}) ${absence}, ${facts} FROM ${dimension} d
+            WHERE @backfill AND ${touches slot} AND NOT (${standing})${in scope}
+              AND NOT EXISTS (SELECT FROM source s WHERE ${d is s})
+            ${with no row}
+            """)
+        .with(
+            "touches slot",
+            db.sql(
+                    "${d.version} AND ${d.from} <= ${run_at} AND coalesce(${d.end} >= ${slot}, true)")
+                .with("slot", db.periods().slot(db.term("run_at"))))
+        .with("l.absence", absence(Alias.L))
         .with("its key", Alias.D.values(db.dimension().key()))
         .with("scope", db.scope(Alias.D))
         .with("absence", absence(Alias.D))
         .with("facts", Appends.currentRowColumns(db).row())
         .with("slot", db.periods().slot(db.term("run_at")))
         .with("standing", new KnownRows(db).standing())
-        .with("in scope", Sql.when(db.kind().scoped(), " AND " + inScope(Alias.D)));
+        .with("in scope", Sql.when(db.kind().scoped(), " AND " + inScope(Alias.D)))
+        .when(
+            "with no row",
+            !db.kind().scoped(),
+            """
+            UNION ALL
+            SELECT DISTINCT ON (${l.key}) ${l.absence}, ${facts} FROM ${ledger} l
+            WHERE @backfill AND l._kind = 'live' AND l._at >= ${slot} AND l._at < ${run_at}
+              AND NOT EXISTS (SELECT FROM source s WHERE ${l is s}) AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d} AND ${touches slot})
+            """);
   }
 
   private String inScope(Alias row) {

@@ -207,12 +207,13 @@ final class Batch {
         "Count the routes.",
         db.sql(
                 """
-                SELECT max(_rows_read) AS rows_read, count(*) FILTER (WHERE _kind = 'absent') AS absent,
+                SELECT max(_rows_read) AS rows_read, count(*) FILTER (WHERE ${ending}) AS absent,
                        count(*) FILTER (WHERE _route IN ('new', 'change')) AS inserted, count(*) FILTER (WHERE _route IN ('change', 'end')) AS updated,
                        count(*) FILTER (WHERE _route = 'end') AS deleted, count(*) FILTER (WHERE _route = 'reload') AS reloaded,
                        count(*) FILTER (WHERE _route <> 'general') AS appended, count(*) FILTER (WHERE _route = 'general') AS general
                 FROM ${batch}
                 """)
+            .with("ending", Absences.ENDING)
             .with("batch", table),
         "rows_read",
         "absent",

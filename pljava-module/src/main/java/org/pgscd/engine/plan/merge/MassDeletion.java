@@ -29,7 +29,7 @@ record MassDeletion(DimensionSql db, WorkTable batch) {
     }
     Options options = db.options();
     String percent = options.limits().maxDeletePercent().toPlainString();
-    String absent = "SELECT * FROM " + batch + " s WHERE _kind = 'absent'";
+    String absent = "SELECT * FROM " + batch + " s WHERE " + Absences.ENDING;
     String counted = "Keys that would end";
     String hint = "Check that the extract is complete. If it is, pass force => true";
     return List.of(
@@ -96,10 +96,11 @@ record MassDeletion(DimensionSql db, WorkTable batch) {
     BigDecimal percent = db.options().limits().maxDeletePercent();
     return db.sql(
             """
-            SELECT ${s.scope} AS _scope, count(*) AS _absent, 0::bigint AS _open FROM ${batch} s WHERE _kind = 'absent' GROUP BY ${grouped}
+            SELECT ${s.scope} AS _scope, count(*) AS _absent, 0::bigint AS _open FROM ${batch} s WHERE ${ending} GROUP BY ${grouped}
             UNION ALL
             SELECT ${s.scope}, 0, count(*) FROM (SELECT ${d.scope} FROM ${dimension} d WHERE ${standing}${enough}) s GROUP BY ${grouped}
             """)
+        .with("ending", Absences.ENDING)
         .with("s.scope", db.scope(Alias.S))
         .with("d.scope", Alias.D.selected(db.dimension().scope()))
         .with("grouped", db.kind().scoped() ? Alias.S.values(db.dimension().scope()) : "()")
