@@ -125,7 +125,17 @@ record KnownRows(DimensionSql db, boolean joinsByVersion) {
       return "l.ctid IS NOT NULL";
     }
     // What a row leaves unstated is kept too, and only the key's last entry has that.
-    return kind.inherits() ? "false" : atRunTime();
+    return kind.inherits() ? "false" : Sql.all(atRunTime(), unlessHidden());
+  }
+
+  /** A row shows how its slot ended, and a backfill may meet something else within that slot. */
+  private String unlessHidden() {
+    return !db.kind().restates() || !db.periods().coarse()
+        ? ""
+        : db.sql(
+                "NOT (@backfill AND EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at >= ${slot} AND l._at < ${slot} + ${step}))")
+            .with("slot", db.periods().slot(db.term("run_at")))
+            .toString();
   }
 
   private String atItsTime() {
