@@ -149,8 +149,8 @@ public record PrunePlan(DimensionSql db) {
     String own =
         dimension.observed().isEmpty()
             ? ""
-            : "NOT l._shares OR num_nonnulls("
-                + Sql.list("l._nulls, l._lacks", Alias.L.values(dimension.observed()))
+            : "l._shares IS NOT TRUE OR num_nonnulls(l._nulls, "
+                + Alias.L.values(dimension.observed())
                 + ") > 0";
     return db.sql(
             """
@@ -179,7 +179,8 @@ public record PrunePlan(DimensionSql db) {
         .with(
             "distinct",
             Sql.any(
-                own.replace("NOT l._shares", "l._shares IS NOT TRUE"),
+                own,
+                "l._lacks IS NOT NULL",
                 Sql.when(!dimension.history(), "_version_from IS NULL")))
         .with(
             "shapes",
