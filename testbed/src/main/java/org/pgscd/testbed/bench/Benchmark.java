@@ -64,6 +64,11 @@ public final class Benchmark implements Callable<Integer> {
       description = "The scenarios to time, of ${COMPLETION-CANDIDATES}. Default: all.")
   private List<Scenario> only = List.of(Scenario.values());
 
+  @Option(
+      names = "--general",
+      description = "Turn the merge's short cuts off, to see what they save.")
+  private boolean general;
+
   @Option(names = "--keep", description = "Afterwards, print a psql line, and wait.")
   private boolean keep;
 
@@ -79,7 +84,9 @@ public final class Benchmark implements Callable<Integer> {
                 "shared_buffers",
                 "2GB",
                 "max_wal_size",
-                "8GB"))) {
+                "8GB",
+                "scd.short_cuts",
+                general ? "off" : "on"))) {
       List<Lab> labs = new ArrayList<>();
       for (Host host : hosts) {
         open(server, host).ifPresent(labs::add);
