@@ -47,6 +47,7 @@ final class Staging {
     List<Integer> kept =
         now.keySet().stream()
             .filter(key -> setup.incremental() && now.get(key).equals(staged.get(key)))
+            .filter(key -> now.get(key).stream().noneMatch(this::isLoadedAnewByEachRun))
             .toList();
     staged = now;
     client.run("DELETE FROM stg WHERE k <> ALL (ARRAY" + kept + "::int[])");
@@ -62,6 +63,13 @@ final class Staging {
               + ") VALUES "
               + values);
     }
+  }
+
+  /**
+   * A soft delete with no loaded_at takes the run's time, so reading it again says something new.
+   */
+  private boolean isLoadedAnewByEachRun(Row row) {
+    return setup.softDeletes(Setup.Loaded.TIME) && !row.live() && row.loaded() == null;
   }
 
   private String values(Row row) {
