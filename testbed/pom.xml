@@ -105,6 +105,8 @@
         <configuration>
           <!-- An odd zone shows any result that depends on the caller's. -->
           <argLine>-Duser.timezone=Pacific/Chatham -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dscd.offline=${settings.offline}</argLine>
+          <!-- Deleting the throwaway server's many files can outlast the default. -->
+          <forkedProcessExitTimeoutInSeconds>180</forkedProcessExitTimeoutInSeconds>
           <systemPropertyVariables>
             <scd.home>${project.basedir}/..</scd.home>
             <scd.maven>${maven.home}/bin/mvn</scd.maven>

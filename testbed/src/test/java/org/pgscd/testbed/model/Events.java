@@ -35,6 +35,7 @@ final class Events implements Observed {
                 lives
                     .computeIfAbsent(time, unused -> new Life(setup))
                     .observe(together, load.time(), at -> at < lastAt));
+    presence.keySet().forEach(at -> lives.values().forEach(life -> life.dropTurnAt(at)));
   }
 
   /** Rule 8. A full extract has at most one row for the key. */
@@ -44,7 +45,6 @@ final class Events implements Observed {
     if (rows.isEmpty()) {
       if (last.row().live() && load.scopes().contains(last.row().scope())) {
         presence.put(next, Seen.absence(next));
-        lives.values().forEach(life -> life.dropTurnAt(next));
       }
       return;
     }

@@ -88,7 +88,7 @@ final class Life {
     sent.add(new Seen(at, row, Seen.How.ROW));
   }
 
-  /** An absence takes the place of a turn that a run put at the same time. */
+  /** What an extract showed takes the place of a turn that a run put at the same time. */
   void dropTurnAt(long at) {
     sent.removeIf(turn -> turn.at() == at && turn.placedByRun());
   }
