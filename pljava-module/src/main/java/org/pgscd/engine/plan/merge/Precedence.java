@@ -246,6 +246,11 @@ record Precedence(DimensionSql db, Pipeline pipeline) {
         Sql.when(kind.timing() == SourceKind.Timing.STATED_OR_DELETED_AT, "_kind = 'deleted'"),
         order,
         kind.timing() == SourceKind.Timing.SOFT_AT_LOAD ? FROM_A_ROW : "_run NULLS FIRST",
+        // An adopted table's gap has no run, and nor has an observation that a row stands for.
+        Sql.when(
+            kind.timing() == SourceKind.Timing.STATED_OR_DELETED_AT
+                || (kind.keepsEachLoad() && !kind.softDeletes()),
+            FROM_A_ROW),
         Sql.when(kind.softDeletes(), "_kind = 'deleted'"));
   }
 }
