@@ -76,8 +76,9 @@ final class Life {
       }
     }
     if (sent.isEmpty() || !staysDeleted) {
-      sent.clear();
-      sent.add(new Seen(row.time(), row, Seen.How.ROW));
+      // It replaces a deletion at its own time. One that a run placed later is soft, and stays.
+      sent.removeIf(turn -> turn.at() == row.time());
+      sent.add(0, new Seen(row.time(), row, Seen.How.ROW));
     }
   }
 
