@@ -132,7 +132,9 @@ class CommandLineTest {
       Cli install = jar.run("install", "--host", host.toString(), "--url", w.url());
       assertThat(install.orThrow()).doesNotContainIgnoringCase("liquibase");
       assertThat(install.err()).isEmpty();
-      FaultsTest.prepare(w);
+      try (Client afterInstall = new Client(w.url())) {
+        FaultsTest.prepare(afterInstall);
+      }
 
       w.run("SELECT pg_advisory_lock(1)");
       Process merge = jar.start(Map.of(), "merge", "--url", w.url());

@@ -26,9 +26,10 @@ class InstallTest {
       assertThat(w.one("SELECT to_regnamespace('scd'), to_regnamespace('sqlj')"))
           .isEqualTo("NULL | NULL");
 
-      assertThat(w.scd("install", "--host", host.toString()).orThrow())
-          .contains("on the " + host + " host");
-      assertThat(w.scd("install").orThrow()).startsWith("Up to date");
+      String installed = w.scd("install", "--host", host.toString()).orThrow();
+      assertThat(installed).contains("on the " + host + " host");
+      assertThat(installed.contains("reconnect")).as(installed).isEqualTo(host == Host.PLJAVA);
+      assertThat(w.scd("install").orThrow()).startsWith("Up to date").doesNotContain("reconnect");
       assertThat(w.scd("doctor").orThrow())
           .containsPattern("ok +pgscd")
           .containsPattern(host == Host.PLJAVA ? "ok +JVM options" : "ok +rights");

@@ -63,8 +63,7 @@ class SchedulingTest {
   void realJobsFireAndTheirFailuresAreLogged() throws Exception {
     assumeTrue(Warehouse.available("pg_cron"), "pg_cron is not installed in " + Warehouse.server());
     try (Server server = Server.start(Map.of("max_worker_processes", "16"));
-        Client home = new Client(server.url("postgres", "postgres"))) {
-      Cli.at(server.url("postgres", "postgres"), "install").orThrow();
+        Client home = installAndConnect(server.url("postgres", "postgres"))) {
       home.run(TWO_DIMENSIONS);
       assertThat(Warehouse.refusal(home, "SELECT scd.schedule('a', '* * * * *')").hint())
           .endsWith("CREATE EXTENSION pg_cron;");
@@ -104,5 +103,10 @@ class SchedulingTest {
           "SELECT scd.unschedule('a'), scd.unschedule('a'), scd.undefine('b'), scd.unschedule('c')");
       assertThat(home.run("SELECT DISTINCT database FROM cron.job")).containsExactly("other");
     }
+  }
+
+  private static Client installAndConnect(String url) throws Exception {
+    Cli.at(url, "install").orThrow();
+    return new Client(url);
   }
 }

@@ -57,10 +57,7 @@ record PlJava(Database database, Jdbc jdbc) {
     return statements;
   }
 
-  /**
-   * Creates the extension and sets what the DBA has not. Returns a line on each setting made. New
-   * connections have them.
-   */
+  /** Creates the extension and sets what the DBA has not. Returns the lines that tell of it. */
   List<String> start() throws SQLException {
     List<Setting> forDatabase = databaseSettings();
     if (jdbc.isPooled()) {
@@ -85,7 +82,15 @@ record PlJava(Database database, Jdbc jdbc) {
             jdbc.execute(setting.statement());
           }
         });
-    return Stream.concat(forServer.stream(), forDatabase.stream()).map(Setting::remark).toList();
+    List<String> remarks = new ArrayList<>();
+    Stream.concat(forServer.stream(), forDatabase.stream())
+        .map(Setting::remark)
+        .forEach(remarks::add);
+    if (!forDatabase.isEmpty()) {
+      remarks.add(
+          "Only new connections have the database's settings: reconnect, and recycle connection pools.");
+    }
+    return remarks;
   }
 
   /** Starts PL/Java on trial. The installer's own connection takes the settings that worked. */
