@@ -63,11 +63,7 @@ record Appends(DimensionSql db, SourceRows source, WorkTable batch) {
     return ofAbsentRow(db)
         .set("_same", ledger.sameWhereStated(Alias.S, Alias.D, db.dimension().shared()))
         .setIfThere(
-            "_differs",
-            ledger.setOf(
-                db.dimension().observed(),
-                attribute ->
-                    "NOT " + ledger.sameWhereStated(Alias.S, Alias.D, List.of(attribute))));
+            "_differs", ledger.differingWhereStated(Alias.S, Alias.D, db.dimension().observed()));
   }
 
   /** The rows of "single" with their routes, less any that only repeat their key's last. */

@@ -96,9 +96,13 @@ final class Differences {
                   SELECT * FROM ${history} r WHERE _state = 'version' AND NOT EXISTS (SELECT FROM paired s WHERE s._row = r.ctid)),
                 entry AS MATERIALIZED (
                   SELECT ${entry}, ${stays} AS _stays
-                  FROM (${kept}) s
+                  FROM (
+                    SELECT s.*, h._entry, h._origin, ${entry fits} AS _entry_fits,
+                           h._version_from AS _entry_from, h._table AS _entry_table, h._address AS _entry_address
+                    FROM (${kept}) s
+                    LEFT JOIN ${history} h ON h.ctid = s._stored
+                    ${narrowed first}) s
                   LEFT JOIN paired v ON ${v is s} AND v._stretch = s._lender
-                  LEFT JOIN ${history} h ON h.ctid = s._stored
                   WHERE (${implied}) IS NOT TRUE)
                 ${writes}
                 """)
@@ -113,8 +117,11 @@ final class Differences {
                 "entry",
                 versions
                     .entry(db.ledger().entry().add("_entry", "tid"), Alias.work("v"))
-                    .set("_entry", "h._entry"))
-            .with("stays", stays())
+                    .set("_entry", "s._entry"))
+            .with("entry fits", entryFits())
+            .with(
+                "stays",
+                "s._entry_fits AND (s._entry_from, s._entry_table, s._entry_address) IS NOT DISTINCT FROM (v._from, v._table, v._address)")
             .with("kept", versions.kept(timeline.has("_repeats")))
             .with("v is s", db.sameKey("v", "s"))
             .with(
@@ -134,14 +141,14 @@ final class Differences {
    * observation.
    */
   private String knownRun() {
-    return "CASE WHEN s._stored IS NULL THEN v._address IS NULL AND v._implies ELSE h._origin = 'row' AND h.ctid = v._row END";
+    return "CASE WHEN s._stored IS NULL THEN v._address IS NULL AND v._implies ELSE s._origin = 'row' AND s._stored = v._row END";
   }
 
-  /** Whether the stored entry h of observation s is still right. */
-  private String stays() {
+  /** Whether the stored entry h of observation s is still right, its version aside. */
+  private String entryFits() {
     return Sql.all(
         "h._entry IS NOT NULL AND h._outdated IS NOT TRUE",
-        "(h._at, h._version_from, h._table, h._address) IS NOT DISTINCT FROM (s._at, v._from, v._table, v._address)",
+        "h._at IS NOT DISTINCT FROM s._at",
         "h._opens IS NOT DISTINCT FROM CASE WHEN s._lender IS NOT NULL AND s._visible THEN s._breaks END",
         Alias.S.same(Alias.work("h"), db.dimension().inheriting()));
   }

@@ -18,6 +18,9 @@ import org.pgscd.engine.sql.Template;
  * way.
  */
 record KnownRows(DimensionSql db, boolean joinsByVersion) {
+  /** Half of PostgreSQL's 1664 columns in a row of a query, less those that a merge adds. */
+  private static final int MAX_HASHED_COLUMNS = 790;
+
   /**
    * Row d is of the version that row s would belong to, unless the key's standing row must be met.
    */
@@ -77,34 +80,43 @@ record KnownRows(DimensionSql db, boolean joinsByVersion) {
   }
 
   /** Joins row s to the entry l that it may repeat, and to a row d. */
-  Template joins() {
+  String joins() {
     SourceKind kind = db.kind();
-    return db.sql(
-            """
-            ${entry}
-            LEFT JOIN ${dimension} d ON ${d is s} AND ${which}
-            ${opener}
-            """)
-        .with(
-            "same",
-            Sql.all(
-                Sql.when(kind.dated(), "l._at = s._at AND l._stated_at IS NULL"),
-                "l._kind = s._kind",
-                db.ledger().sameOrder("l", "s")))
-        .when(
-            "entry",
-            kind.dated() || kind.sequenced(),
-            "LEFT JOIN ${ledger} l ON ${l is s} AND ${same}")
-        .with(
-            "which",
+    List<String> joins = new ArrayList<>();
+    if (kind.dated() || kind.sequenced()) {
+      joins.add(
+          join(
+              "ledger",
+              "l",
+              db.term("l is s"),
+              Sql.when(kind.dated(), "l._at = s._at AND l._stated_at IS NULL"),
+              "l._kind = s._kind",
+              db.ledger().sameOrder("l", "s")));
+    }
+    joins.add(
+        join(
+            "dimension",
+            "d",
+            db.term("d is s"),
             joinsByVersion()
                 ? db.text("${d.version} AND ${d.from} = coalesce(l._version_from, s._at)")
-                : standing())
-        .with("o is s", db.sameKey("o", "s"))
-        .when(
-            "opener",
-            opensLater(),
-            "LEFT JOIN ${ledger} o ON ${o is s} AND o._opens AND o._version_from = s._at");
+                : standing()));
+    if (opensLater()) {
+      joins.add(join("ledger", "o", db.sameKey("o", "s"), "o._opens AND o._version_from = s._at"));
+    }
+    return String.join("\n", joins);
+  }
+
+  /** Looks very wide rows up one by one, since two of them do not fit in an entry of a hash. */
+  private String join(String table, String alias, String... conditions) {
+    return db.sql(
+            db.dimension().attributes().size() > MAX_HASHED_COLUMNS
+                ? "LEFT JOIN LATERAL (SELECT tableoid, ctid, * FROM ${table} ${alias} WHERE ${on} ${one key at a time}) ${alias} ON true"
+                : "LEFT JOIN ${table} ${alias} ON ${on}")
+        .with("table", db.term(table))
+        .with("alias", alias)
+        .with("on", Sql.all(conditions))
+        .toString();
   }
 
   /** Whether a row that starts at a time may yet have been first observed later in that slot. */
@@ -143,14 +155,6 @@ record KnownRows(DimensionSql db, boolean joinsByVersion) {
     SourceKind kind = db.kind();
     LedgerSql ledger = db.ledger();
     String floor = dimension.periods().minValidFrom();
-    List<String> observed = new ArrayList<>();
-    for (Attribute attribute : dimension.observed()) {
-      Column column = attribute.column();
-      String kept = Alias.comparable(column, "(" + ledger.value(attribute, Alias.D) + ")");
-      observed.add(
-          ledger.orUnstated(
-              Alias.S, attribute, Alias.notDistinct(column, Alias.S.comparable(attribute), kept)));
-    }
     return db.sql(
             """
             CASE ${deleted}
@@ -186,14 +190,21 @@ record KnownRows(DimensionSql db, boolean joinsByVersion) {
         .with(
             "kept",
             Sql.all(
-                Sql.all(observed),
+                ledger.holdsWhereStated(Alias.S, dimension.observed(), this::isKept),
                 Sql.when(kind.inherits(), "l._unstated IS NOT DISTINCT FROM s._unstated"),
                 Sql.when(!dimension.late().isEmpty(), "l._lacks IS NULL")))
         .when(
             "rest",
-            kind.inherits() || !observed.isEmpty(),
+            kind.inherits() || !dimension.observed().isEmpty(),
             "\nAND (l._kind IS DISTINCT FROM 'live' OR ${kept})")
         .toString();
+  }
+
+  /** Whether row s has the untracked value that entry l keeps, or borrows from row d. */
+  private String isKept(Attribute attribute) {
+    Column column = attribute.column();
+    String kept = Alias.comparable(column, "(" + db.ledger().value(attribute, Alias.D) + ")");
+    return Alias.notDistinct(column, Alias.S.comparable(attribute), kept);
   }
 
   private String atRunTime() {

@@ -59,10 +59,12 @@ record Newcomers(DimensionSql db, KeyHistories histories) {
             """
             SELECT ${row}
             FROM (
-              ${arrivals}) s
+              SELECT * FROM (
+                ${arrivals}) s
+              WHERE NOT EXISTS (SELECT FROM ${history} l
+                                WHERE l._origin <> 'arrived' AND l._kind ${is observation} AND ${l is s} AND s._run = @run AND ${identical})
+              ${narrowed first}) s
             LEFT JOIN ${history} o ON o._origin <> 'arrived' AND o._owner IS NOT NULL AND ${o is s} AND ${same slot}
-            WHERE NOT EXISTS (SELECT FROM ${history} l
-                              WHERE l._origin <> 'arrived' AND l._kind ${is observation} AND ${l is s} AND s._run = @run AND ${identical})
             """)
         .with(
             "row",

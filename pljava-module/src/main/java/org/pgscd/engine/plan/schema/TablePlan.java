@@ -98,6 +98,12 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
         "columns",
         "PostgreSQL allows 1600 columns in a table, and a merge needs 40 of its own.");
     check(
+        carried.size()
+            + (int) carried.stream().filter(column -> column.unchanged() != null).count(),
+        MAX_COLUMNS,
+        "columns, counting those of unchanged twice",
+        "A merge needs a column of its own for each that can be left unstated.");
+    check(
         carried.stream().mapToInt(column -> source.require(column.source()).width()).sum(),
         MAX_FIXED_BYTES,
         "bytes in columns of fixed width",

@@ -155,17 +155,40 @@ public record LedgerSql(DimensionSql db) {
 
   /** Whether two observations agree on all of some values that the first one states. */
   public String sameWhereStated(Alias stating, Alias other, List<Attribute> attributes) {
-    List<String> tests = new ArrayList<>();
-    for (Attribute attribute : attributes) {
-      tests.add(orUnstated(stating, attribute, stating.same(other, List.of(attribute))));
-    }
-    return Sql.all(tests);
+    return holdsWhereStated(
+        stating, attributes, attribute -> stating.same(other, List.of(attribute)));
   }
 
-  public String orUnstated(Alias row, Attribute attribute, String condition) {
-    return attribute.carried().unchanged() == null
-        ? condition
-        : Sql.any(isIn(attribute, row.name() + "._unstated"), condition);
+  /**
+   * Whether a test holds for each of some values that a row states. It names _unstated once, since
+   * the planner copies a source row's whole expression for it into each mention.
+   */
+  public String holdsWhereStated(
+      Alias row, List<Attribute> attributes, Function<Attribute, String> test) {
+    List<Attribute> optional =
+        attributes.stream().filter(db.dimension().inheriting()::contains).toList();
+    return Sql.all(
+        Sql.all(
+            attributes.stream()
+                .filter(attribute -> !optional.contains(attribute))
+                .map(test)
+                .toList()),
+        Sql.when(
+            !optional.isEmpty(),
+            "(%s <@ coalesce(%s._unstated, '{}')) IS NOT FALSE"
+                .formatted(
+                    setOf(optional, attribute -> "NOT (" + test.apply(attribute) + ")"),
+                    row.name())));
+  }
+
+  /** The set of those attributes that one observation states, and in which another differs. */
+  public String differingWhereStated(Alias stating, Alias other, List<Attribute> attributes) {
+    String differing =
+        setOf(attributes, attribute -> "NOT (" + stating.same(other, List.of(attribute)) + ")");
+    return attributes.stream().noneMatch(db.dimension().inheriting()::contains)
+        ? differing
+        : "nullif(ARRAY(SELECT _n FROM unnest(%s) _n WHERE (_n = ANY (%s._unstated)) IS NOT TRUE), '{}')"
+            .formatted(differing, stating.name());
   }
 
   /** Stores rows that have the columns of an {@link #entry}. */
