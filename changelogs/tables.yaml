@@ -20,3 +20,11 @@ databaseChangeLog:
         - sqlFile: {path: org/pgscd/sql/tables/2/options.sql, splitStatements: false, stripComments: false}
         - sqlFile: {path: org/pgscd/sql/tables/2/views_for_policies.sql, splitStatements: false, stripComments: false}
         - sqlFile: {path: org/pgscd/sql/tables/2/journal.sql, splitStatements: false, stripComments: false}
+  - changeSet:
+      id: tables-3
+      author: pgscd
+      changes:
+        - sqlFile: {path: org/pgscd/sql/tables/3/max_future.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/tables/3/progress.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/tables/3/attempts.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/tables/3/log_statistics.sql, splitStatements: false, stripComments: false}

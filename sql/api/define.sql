@@ -7,10 +7,10 @@ CREATE OR REPLACE FUNCTION scd.define(
   on_bad_row text DEFAULT 'error', pick_ties boolean DEFAULT false,
   layout text DEFAULT 'default', columns jsonb DEFAULT NULL,
   min_valid_from text DEFAULT NULL, max_valid_to text DEFAULT NULL, end_gap interval DEFAULT NULL,
-  time_type text DEFAULT NULL, time_zone text DEFAULT 'UTC',
+  time_type text DEFAULT NULL, time_zone text DEFAULT NULL,
   sequence text[] DEFAULT NULL, deleted_when text[] DEFAULT NULL, unchanged jsonb DEFAULT NULL,
   incremental_by text DEFAULT NULL, missing_within text[] DEFAULT NULL, retain interval DEFAULT NULL,
-  undo_for interval DEFAULT '30 days', max_change_percent numeric DEFAULT NULL, max_future interval DEFAULT NULL,
+  undo_for interval DEFAULT '30 days', max_change_percent numeric DEFAULT NULL, max_future interval DEFAULT '10 years',
   unknown_member jsonb DEFAULT NULL, distribute_by text DEFAULT NULL)
 RETURNS void
 LANGUAGE sql AS $$
@@ -20,9 +20,9 @@ LANGUAGE sql AS $$
                coalesce(on_missing, 'keep') AS on_missing, coalesce(max_delete_percent, 10) AS max_delete_percent,
                coalesce(on_bad_row, 'error') AS on_bad_row, coalesce(pick_ties, false) AS pick_ties,
                coalesce(layout, 'default') AS layout, columns, min_valid_from, max_valid_to, end_gap, time_type,
-               coalesce(time_zone, 'UTC') AS time_zone,
-               sequence, deleted_when, unchanged, incremental_by, missing_within, retain,
-               coalesce(undo_for, '30 days') AS undo_for, max_change_percent, max_future, unknown_member, distribute_by,
+               time_zone, sequence, deleted_when, unchanged, incremental_by, missing_within, retain,
+               coalesce(undo_for, '30 days') AS undo_for, max_change_percent,
+               coalesce(max_future, '10 years') AS max_future, unknown_member, distribute_by,
                pg_catalog.current_setting('TimeZone') AS callers_zone) options
 $$;
 

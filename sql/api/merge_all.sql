@@ -3,6 +3,7 @@ CREATE OR REPLACE PROCEDURE scd.merge_all(dimensions text[] DEFAULT NULL)
 LANGUAGE plpgsql AS $$
 DECLARE
   dimension pg_catalog.text;
+  attempt pg_catalog.int4;
   outcome record;
   first_code pg_catalog.text;
   failures pg_catalog.text[];
@@ -11,6 +12,9 @@ BEGIN
   -- Inside a transaction block this fails, and should do so before any work.
   COMMIT;
   FOREACH dimension IN ARRAY dimensions LOOP
+    attempt := scd._begin_attempt(dimension, pg_catalog.current_schemas(true));
+    COMMIT;
+    PERFORM scd._end_attempt(attempt);
     outcome := scd._try_merge(dimension, pg_catalog.current_schemas(true));
     COMMIT;
     CONTINUE WHEN outcome.code IS NULL;

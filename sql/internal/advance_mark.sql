@@ -1,6 +1,7 @@
 -- Called after the source's highest mark was read, and before its rows are. A transaction that may
 -- yet commit a lower mark is running now, so that mark is safe once all that run now have ended.
-CREATE OR REPLACE FUNCTION scd._advance_mark(label text, highest text) RETURNS void
+CREATE OR REPLACE FUNCTION scd._advance_mark(label text, highest text, run_time timestamptz, reads_all boolean, updates bigint)
+RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   p scd._progress := (SELECT x FROM scd._progress x WHERE dimension = label);
@@ -41,7 +42,12 @@ BEGIN
       p.next_mark := highest;
     END IF;
   END IF;
-  UPDATE scd._progress SET mark = p.mark, next_mark = p.next_mark, awaited = p.awaited WHERE dimension = label;
+  UPDATE scd._progress
+  SET mark = p.mark, next_mark = p.next_mark, awaited = p.awaited, marked_by = pg_current_xact_id(),
+      unseen_from = greatest(pg_snapshot_xmax(pg_current_snapshot()), (pg_current_xact_id()::text::numeric + 1)::text::xid8),
+      fully_read_at = CASE WHEN reads_all THEN run_time ELSE fully_read_at END,
+      source_updates = CASE WHEN reads_all THEN updates ELSE source_updates END
+  WHERE dimension = label;
 END $$;
 
 COMMENT ON FUNCTION scd._advance_mark IS 'Internal: moves the mark of incremental_by as far as is safe for later merges.';

@@ -1,7 +1,7 @@
 CREATE OR REPLACE FUNCTION scd._begin_run(
   label text, as_of text, dry_run boolean, force boolean, is_empty boolean,
   OUT run bigint, OUT run_time timestamptz, OUT run_at text, OUT last_at text, OUT backfill boolean,
-  OUT first_load boolean, OUT journaled boolean, OUT triggers text, OUT hidden boolean, OUT erased boolean, OUT mark text,
+  OUT first_load boolean, OUT journaled boolean, OUT triggers text, OUT hidden boolean, OUT erased boolean,
   OUT short_cuts boolean)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -14,8 +14,11 @@ DECLARE
 BEGIN
   SELECT c.run, c.run_time, c.journaled, c.triggers INTO run, clock, journaled, triggers FROM scd._begin_change(label) c;
   IF is_empty AND p.filled THEN
-    PERFORM scd._raise('01000', format('dimension %s was emptied, so its history starts over', label),
-                       'Its ledger and the times of its runs are forgotten.', 'To keep them, roll back and restore its rows.');
+    IF NOT force THEN
+      PERFORM scd._raise('55000', format('dimension %s was emptied', label),
+                         'Its ledger and its runs belong to the rows that it had.',
+                         'Restore its rows. To start its history over instead, merge with force => true.');
+    END IF;
     EXECUTE format('DELETE FROM %s WHERE _kind <> ''erased''', ledger);
     PERFORM scd._forget_runs(label, clock);
     p := (SELECT x FROM scd._progress x WHERE dimension = label);
@@ -54,7 +57,6 @@ BEGIN
             AND scd._hides_rows(scd._relation(r.source_schema, r.source_name));
   erased := p.has_erased;
   short_cuts := current_setting('scd.short_cuts', true) IS DISTINCT FROM 'off';
-  mark := coalesce(p.mark, '');
   IF NOT dry_run THEN
     run := nextval('scd._run_id');
   END IF;

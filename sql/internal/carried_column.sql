@@ -1,4 +1,4 @@
-CREATE OR REPLACE FUNCTION scd._carried_column(r scd._registry, given text) RETURNS text
+CREATE OR REPLACE FUNCTION scd._carried_column(r scd._registry, given text, even_if_dropped boolean DEFAULT false) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   -- The ledger keeps a column that a later declaration left out.
@@ -7,7 +7,11 @@ DECLARE
     WHERE r.settled -> 'carried' @> jsonb_build_array(jsonb_build_object('name', c.name))
        OR EXISTS (SELECT FROM pg_attribute
                   WHERE attrelid = scd._relation(r.schema_name, scd._beside('_scd_', r.table_name))
-                    AND attname = regexp_replace(c.name, '^_', '__')));
+                    AND attname = regexp_replace(c.name, '^_', '__')))
+  || ARRAY(SELECT name FROM pg_attribute, regexp_replace(attname, '^__', '_') name
+           WHERE even_if_dropped AND attrelid = scd._relation(r.schema_name, scd._beside('_scd_', r.table_name))
+             AND attnum > 0 AND NOT attisdropped AND attname !~ '^_[^_]'
+             AND name NOT IN (SELECT c.name FROM scd._columns(scd._relation(r.schema_name, r.table_name)) c));
   alike text[] := ARRAY(SELECT name FROM unnest(names) name WHERE lower(name) = lower(given));
 BEGIN
   IF given = ANY (names) THEN

@@ -7,7 +7,10 @@ BEGIN
   IF given !~* '\d|infinity' THEN
     RAISE invalid_datetime_format;
   END IF;
-  EXECUTE format('SELECT %L::%s::text', given, type) INTO result;
+  -- A type with no zone would drop an offset.
+  EXECUTE format('SELECT %L::%s::text',
+                 CASE WHEN given::timestamptz = given::timestamp THEN given ELSE given::timestamptz::text END, type)
+  INTO result;
   RETURN result;
 EXCEPTION WHEN data_exception THEN
   PERFORM scd._raise('22023', format('%s %L is not a time', option, given), NULL,

@@ -5,6 +5,7 @@ DECLARE
   target record := scd._resolve('dimension', given_dimension, path);
   source record := scd._resolve('source', given_source, path);
   options jsonb := to_jsonb(given);
+  zone text := coalesce(given.time_zone, scd._default_zone(target.schema_name, target.table_name));
   option text;
 BEGIN
   IF date_trunc('month', given.end_gap) <> '0' THEN
@@ -16,14 +17,14 @@ BEGIN
     END IF;
   END LOOP;
   BEGIN
-    PERFORM set_config('TimeZone', given.time_zone, true);
+    PERFORM set_config('TimeZone', zone, true);
   EXCEPTION WHEN invalid_parameter_value THEN
-    PERFORM scd._raise('22023', format('time_zone %L is not known', given.time_zone), NULL,
+    PERFORM scd._raise('22023', format('time_zone %L is not known', zone), NULL,
                        'Use a name from pg_timezone_names, such as UTC or Europe/Paris.');
   END;
   options := options || jsonb_build_object('dimension', scd._label(target.schema_name, target.table_name),
                                            'schema_name', target.schema_name, 'table_name', target.table_name,
-                                           'source_schema', source.schema_name, 'source_name', source.table_name);
+                                           'source_schema', source.schema_name, 'source_name', source.table_name, 'time_zone', zone);
   PERFORM scd._engine_define(options::text, scd._hold_release());
 END $$;
 

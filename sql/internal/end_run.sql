@@ -15,7 +15,7 @@ BEGIN
                        format('It has %s, and the table %s.', pg_size_pretty(ledger_size), pg_size_pretty(table_size)),
                        'Declare retain, or call scd.prune. If effective_at moves on rows that did not change, each of them is remembered.');
   END IF;
-  PERFORM scd._end_change(label, run, 'merge', at, first_load AND inserted > 0);
+  PERFORM scd._end_change(label, run, 'merge', at, inserted + updated > 0, first_load AND inserted > 0);
   UPDATE scd._progress
   SET last_run_time = greatest(last_run_time, at), filled = filled OR inserted > 0, warned_of_size = outgrown,
       horizon = CASE WHEN r.effective_at IS NULL AND r.on_missing = 'keep' THEN at ELSE horizon END

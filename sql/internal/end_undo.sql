@@ -1,5 +1,5 @@
 CREATE OR REPLACE FUNCTION scd._end_undo(label text, run bigint, undone bigint, at timestamptz, started timestamptz,
-                                         is_empty boolean, inserted bigint, updated bigint, deleted bigint) RETURNS void
+                                         is_empty boolean, wrote_rows boolean, inserted bigint, updated bigint, deleted bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   latest timestamptz;
@@ -9,7 +9,7 @@ BEGIN
   latest := greatest(
     (SELECT last_run_time_before FROM scd._change WHERE dimension = label ORDER BY dimension, run_id LIMIT 1),
     (SELECT max(run_time) FROM scd._change WHERE dimension = label AND operation = 'merge' AND undone_by IS NULL));
-  PERFORM scd._end_change(label, run, 'undo', at);
+  PERFORM scd._end_change(label, run, 'undo', at, wrote_rows);
   UPDATE scd._progress SET last_run_time = latest, horizon = CASE WHEN horizon > latest OR latest IS NULL THEN latest ELSE horizon END,
                            filled = NOT is_empty
   WHERE dimension = label;

@@ -5,7 +5,7 @@ DECLARE
   key_columns text[] := ARRAY(SELECT c ->> 'name' FROM jsonb_array_elements(r.settled -> 'carried') c
                               WHERE lower(c ->> 'role') = 'key');
   key jsonb;
-  columns text[] := ARRAY(SELECT scd._carried_column(r, name) FROM unnest(given_columns) name);
+  columns text[] := ARRAY(SELECT scd._carried_column(r, name, true) FROM unnest(given_columns) name);
   replacement jsonb;
 BEGIN
   IF jsonb_typeof(given_key) = 'object' THEN
@@ -28,7 +28,8 @@ BEGIN
 
   RETURN (SELECT result -> 'written'
           FROM scd._perform(r, 'erase', jsonb_build_object('key', key::text, 'columns', columns::text,
-                                                           'replacement', replacement::text), path) result);
+                                                           'replacement', replacement::text)
+                                       || scd._uncarried_columns(r, columns, replacement), path) result);
 END $$;
 
 COMMENT ON FUNCTION scd._erase IS 'Internal: checks the names given to scd.erase, then runs it.';

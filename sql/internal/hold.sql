@@ -10,6 +10,10 @@ BEGIN
   ELSIF kind IN ('r', 'p', 'v') THEN
     EXECUTE format('LOCK TABLE %s IN %s MODE', named, CASE WHEN for_writing THEN 'ROW EXCLUSIVE' ELSE 'ACCESS SHARE' END);
   END IF;
+  IF kind = 'v' THEN
+    -- LOCK passes over the materialized views and foreign tables beneath a view. This takes them, and runs nothing.
+    EXECUTE format('PREPARE %1$I AS SELECT FROM %2$s; DEALLOCATE %1$I', gen_random_uuid(), named);
+  END IF;
 END $$;
 
 COMMENT ON FUNCTION scd._hold IS 'Internal: keeps a relation, if there is one, from changing its shape until commit.';

@@ -8,7 +8,10 @@ BEGIN
   PERFORM scd._may_merge(wanted);
   UPDATE scd._progress p
   -- Another role's table of that name must not become the dimension by this.
-  SET table_oid = CASE WHEN s.table_owner IS NULL THEN scd._relation(schema_name, table_name) END,
+  SET table_oid = CASE WHEN s.table_owner IS NULL THEN coalesce(
+                    scd._relation(schema_name, table_name),
+                    -- It may have been renamed.
+                    CASE WHEN home_oid = 'scd._all_progress'::regclass THEN table_oid END) END,
       home_oid = 'scd._all_progress'::regclass,
       table_owner = coalesce(s.table_owner, pg_get_userbyid(scd._owner(schema_name, table_name)), p.table_owner)
   FROM scd._registry r LEFT JOIN scd._stranger s USING (schema_name, table_name)

@@ -19,7 +19,14 @@ DECLARE
   result text;
 BEGIN
   IF writes THEN
-    PERFORM scd._lock(r.dimension);
+    IF reads_source THEN
+      PERFORM scd._take_turn(r.dimension, r.source_schema, r.source_name, false);
+    ELSIF operation = 'assign_keys' THEN
+      PERFORM scd._take_turn(r.dimension, nspname, relname, false)
+      FROM pg_class c JOIN pg_namespace s ON s.oid = relnamespace WHERE c.oid = (arguments ->> 'fact')::regclass;
+    ELSE
+      PERFORM scd._lock(r.dimension);
+    END IF;
     -- The declaration may have changed while we waited.
     r := scd._lookup(format('%I.%I', r.schema_name, r.table_name), path);
   END IF;

@@ -21,6 +21,8 @@ BEGIN
   FROM pg_class WHERE oid = scd._relation(wanted.schema_name, wanted.table_name)
   ON CONFLICT (dimension) DO UPDATE SET table_oid = excluded.table_oid, table_owner = excluded.table_owner;
   PERFORM scd._forget_mark(wanted.dimension) WHERE to_jsonb(former) - 'declared_by' <> to_jsonb(wanted) - 'declared_by';
+  PERFORM scd._note_ledger(wanted.dimension);
+  PERFORM scd._inherit_logs(wanted.dimension, scd._relation(wanted.schema_name, wanted.table_name)) WHERE former IS NULL;
   PERFORM scd._expire(wanted);
 END $$;
 

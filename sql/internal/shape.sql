@@ -23,6 +23,8 @@ BEGIN
             AND CASE attrelid WHEN source THEN coalesce(attname = ANY (r.source_columns), true)
                               WHEN target THEN attname = ANY (r.table_columns) OR attgenerated <> '' ELSE true END
           UNION ALL
+          SELECT conrelid, conname::text FROM pg_constraint WHERE conrelid = ledger AND starts_with(conname, '_scd_format_')
+          UNION ALL
           SELECT target, extnamespace::regnamespace::text FROM pg_extension
           WHERE extname = 'pgcrypto' AND r.layout = 'databricks' AND r.settled -> 'service' ? 'hash') shape (attrelid, line));
 END $$;

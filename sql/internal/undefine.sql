@@ -9,6 +9,11 @@ BEGIN
   PERFORM scd._hold_release();
   -- What an earlier undefine kept can still be purged.
   SELECT * INTO r FROM scd._registry WHERE purge AND schema_name = wanted.schema_name AND table_name = wanted.table_name;
+  IF purge AND NOT FOUND AND EXISTS (SELECT FROM pg_constraint
+                                     WHERE conrelid = scd._relation(wanted.schema_name, beside) AND conname = '_scd_purged') THEN
+    PERFORM scd._purge(wanted.schema_name, wanted.table_name);
+    RETURN;
+  END IF;
   r := scd._owned(CASE WHEN FOUND THEN r ELSE scd._lookup(given, path) END);
   PERFORM scd._lock(r.dimension);
 
@@ -18,10 +23,11 @@ BEGIN
   IF to_regprocedure(plan) IS NOT NULL THEN
     EXECUTE 'DROP FUNCTION ' || plan;
   END IF;
+  DELETE FROM scd._attempt WHERE dimension = r.dimension;
   IF purge THEN
     DELETE FROM scd.run WHERE dimension = r.dimension;
     DELETE FROM scd._registry WHERE dimension = r.dimension;
-    PERFORM scd._drop_beside(r.schema_name, r.table_name);
+    PERFORM scd._purge(r.schema_name, r.table_name);
   ELSE
     UPDATE scd._registry SET declared = false WHERE dimension = r.dimension;
   END IF;

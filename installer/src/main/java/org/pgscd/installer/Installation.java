@@ -56,6 +56,11 @@ public record Installation(String version, String build, Host host) {
   }
 
   /** The release, which must not be newer than this installer. */
+  /** Whether the installed release notes a merge before it begins. Those before 3 do not. */
+  public static boolean notesAttempts(Jdbc jdbc) throws SQLException {
+    return jdbc.holds("to_regclass('scd._unfinished') IS NOT NULL");
+  }
+
   public static Installation require(Jdbc jdbc) throws SQLException {
     Installation found =
         find(jdbc)

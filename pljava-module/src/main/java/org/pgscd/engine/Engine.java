@@ -58,6 +58,7 @@ public final class Engine {
       registry.claim(label);
       Settings settings = Settings.enter(session);
       Declaration declaration = registry.find(label).orElseThrow();
+      settings.set("TimeZone", declaration.options().timeZone());
       new Distribution(session, declaration.options()).migrate();
       new Keeper(session, declaration).migrate();
       DimensionSql db = new DimensionSql(catalog.dimension(declaration));
@@ -72,7 +73,11 @@ public final class Engine {
 
   /** Follows any change in the columns of a declared dimension or its source. */
   public void follow(String label) throws SQLException {
-    registry.claim(label);
+    if (registry.isReshaped(label)) {
+      registry.claim(label, registry.find(label).orElseThrow().options().source());
+    } else {
+      registry.claim(label);
+    }
     if (registry.isReshaped(label)) {
       define(registry.storedRequest(label), Definer.Cause.RESHAPED);
     }

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.pgscd.installer.Host;
 
@@ -64,6 +65,35 @@ class ReplicationTest {
           "SELECT scd.undefine('dw.extracts'); SELECT scd.undefine('dw.extracts', purge => true)");
       publisher.run("SELECT scd.undefine(dimension, purge => true) FROM scd.dimension");
       assertThat(publisher.run("TABLE scd.dimension; TABLE scd.run; TABLE scd.reject")).isEmpty();
+    }
+  }
+
+  /** PostgreSQL 18 refuses whole rows as the identity of a table with a generated column. */
+  @Test
+  void aTableWithAGeneratedColumnCanBeUpdatedOnceItIsPublished() throws Exception {
+    try (Client publisher = new Client(LogicalServer.on(Host.PORTABLE))) {
+      publisher.run(
+          """
+          CREATE TABLE s AS SELECT 1 AS id, 'a' AS v;
+          CREATE TABLE keyed (sk serial, id int, v text, loud text GENERATED ALWAYS AS (upper(v)) STORED, valid_from date, valid_to date);
+          CREATE TABLE bare (id int, v text, loud text GENERATED ALWAYS AS (upper(v)) STORED, valid_from date, valid_to date);
+          CREATE TABLE latest (id int, v text, loud text GENERATED ALWAYS AS (upper(v)) STORED);
+          SELECT scd.define(name, 's', '{id}', type, columns => jsonb_build_object(
+                   'surrogate', surrogate, 'current', NULL, 'version', NULL, 'inserted_at', NULL, 'updated_at', NULL))
+          FROM (VALUES ('keyed', 2, 'sk'), ('bare', 2, NULL), ('latest', 1, NULL)) t (name, type, surrogate);
+          CREATE PUBLICATION everything FOR ALL TABLES
+          """);
+      publisher.run("CALL scd.merge_all()");
+      publisher.run("TRUNCATE s; INSERT INTO s VALUES (1, 'b')");
+      publisher.run("CALL scd.merge_all()");
+      assertThat(
+              publisher.run(
+                  "SELECT max(loud) FROM keyed UNION ALL SELECT max(loud) FROM bare UNION ALL SELECT loud FROM latest"))
+          .containsExactly("B", "B", "B");
+      assertThat(
+              publisher.run(
+                  "SELECT DISTINCT relreplident FROM pg_class WHERE relname IN ('keyed', 'bare', 'latest')"))
+          .containsExactly("i");
     }
   }
 

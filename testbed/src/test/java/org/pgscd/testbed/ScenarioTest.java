@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -29,7 +30,7 @@ class ScenarioTest {
     try (Stream<Path> files = Files.list(Testbed.file("testbed/src/test/scenarios"))) {
       return files
           .map(file -> file.getFileName().toString())
-          .filter(name -> name.contains(only))
+          .filter(name -> Pattern.compile(only).matcher(name).find())
           .sorted()
           .toList()
           .stream()

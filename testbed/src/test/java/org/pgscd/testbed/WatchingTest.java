@@ -1,18 +1,62 @@
 package org.pgscd.testbed;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.pgscd.testbed.RepairCommandsTest.each;
 import static org.pgscd.testbed.RepairCommandsTest.json;
 
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.pgscd.installer.Host;
 import org.pgscd.testbed.server.Server;
 
 /** What "scd status" tells a monitor, and what a role that only reads may do. */
 class WatchingTest {
+
+  /** From PostgreSQL 17 on, transaction_timeout ends a session so. Before, only an operator can. */
+  @OnBothHosts
+  void aMergeWhoseSessionIsEndedDidNotFinish(Host host) throws Exception {
+    try (Warehouse w = Warehouse.on(host);
+        Client scheduler = w.connect()) {
+      w.run(
+          """
+          CREATE TABLE pause AS SELECT 0 AS seconds;
+          CREATE VIEW s AS SELECT 1 AS id FROM pause, pg_sleep(seconds);
+          SELECT scd.define('d', 's', '{id}')
+          """);
+      scheduler.run("CALL scd.merge_all()");
+      w.run("UPDATE pause SET seconds = 600");
+      String pid = scheduler.one("SELECT pg_backend_pid()");
+      boolean timesOut =
+          w.one("SELECT current_setting('server_version_num')::int >= 170000").equals("t");
+      if (timesOut) {
+        scheduler.run("SET transaction_timeout = '1s'");
+      }
+      FutureTask<List<String>> merge =
+          new FutureTask<>(() -> scheduler.run("CALL scd.merge_all()"));
+      new Thread(merge).start();
+      if (!timesOut) {
+        Warehouse.await(
+            w, "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND pid = " + pid);
+        assertThat(w.scd("status", "--check").exitCode()).isZero();
+        w.run("SELECT pg_terminate_backend(" + pid + ")");
+      }
+      assertThatThrownBy(merge::get).hasMessageContaining("terminating connection");
+      Warehouse.await(w, "SELECT 1 FROM scd._unfinished");
+
+      Cli status = w.scd("status", "--check");
+      assertThat(status.exitCode()).isEqualTo(1);
+      assertThat(status.out()).contains("did not finish");
+      w.run("UPDATE pause SET seconds = 0");
+      assertThat(w.scd("merge").exitCode()).isZero();
+      assertThat(w.scd("status", "--check").exitCode()).isZero();
+      assertThat(w.run("SELECT status FROM scd.run ORDER BY run_id"))
+          .containsExactly("succeeded", "failed", "succeeded");
+    }
+  }
 
   @OnBothHosts
   void aReaderSeesHealthButNoRejectsOrPastValues(Host host) throws Exception {
@@ -27,7 +71,10 @@ class WatchingTest {
       assertThat(w.scd("status", "--max-age", "26h").exitCode()).isEqualTo(2);
       w.run(
           "INSERT INTO s VALUES (NULL, 'bad'); SELECT scd2_merge('d'); UPDATE s SET v = 'new'; SELECT scd2_merge('d')");
-      assertThat(w.scd("status", "--check", "--max-age", "26h").exitCode()).isZero();
+      Cli rejecting = w.scd("status", "--check", "--max-age", "26h");
+      assertThat(rejecting.exitCode()).isEqualTo(1);
+      assertThat(rejecting.out()).contains("(id = NULL) has NULL in the key");
+      w.run("DELETE FROM s WHERE id IS NULL");
       assertThat(w.scd("status", "--check", "--max-age", "0s").out())
           .contains("no successful merge for");
       w.run("ALTER TABLE s RENAME TO gone");

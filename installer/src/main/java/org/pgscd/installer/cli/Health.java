@@ -27,8 +27,8 @@ record Health(Map<String, @Nullable Object> facts, List<CronJobs.Job> jobs) {
              good.rows_read, good.inserted, good.updated, good.deleted, good.rejected,
              to_json(bad.started_at) #>> '{}' AS last_error_at, bad.error AS last_error,
              CASE WHEN %s THEN coalesce(bad.run_id > coalesce(good.run_id, 0), false) END AS failing,
-             coalesce(bad.run_id < good.run_id, false) AS recovered
-      FROM scd.dimension d
+             coalesce(bad.run_id < good.run_id, false) AS recovered, %s
+       FROM scd.dimension d
       JOIN scd._access USING (dimension)
       LEFT JOIN LATERAL (SELECT * FROM scd.run r WHERE r.dimension = d.dimension AND status = 'succeeded' AND %s
                          ORDER BY run_id DESC LIMIT 1) good ON true
@@ -37,15 +37,26 @@ record Health(Map<String, @Nullable Object> facts, List<CronJobs.Job> jobs) {
       ORDER BY 1
       """;
 
+  private static final String LOOSE_ENDS =
+      """
+      (SELECT to_json(max(u.started_at)) #>> '{}' FROM scd._unfinished u
+       WHERE u.dimension = d.dimension AND u.started_at > coalesce(good.started_at, '-infinity')) AS unfinished_at,
+      CASE WHEN good.rejected > 0 THEN scd._rejected_keys(d.dimension, good.run_id) END AS rejected_keys
+      """;
+
   private static final String IS_MERGE =
       "(r.dimension, r.run_id) NOT IN (SELECT dimension, run_id FROM scd._journaled WHERE operation = 'undo')";
 
   static List<Health> ofAll(Jdbc jdbc, Installation installed) throws SQLException {
+    String looseEnds =
+        Installation.notesAttempts(jdbc)
+            ? LOOSE_ENDS
+            : "NULL AS unfinished_at, NULL AS rejected_keys";
     // The first release has neither readers nor undo.
     String query =
         installed.version().equals(Installation.FIRST_VERSION)
-            ? DIMENSIONS.formatted("may_merge OR " + IS_INSTALLER, "true")
-            : DIMENSIONS.formatted("may_read OR " + IS_INSTALLER, IS_MERGE);
+            ? DIMENSIONS.formatted("may_merge OR " + IS_INSTALLER, looseEnds, "true")
+            : DIMENSIONS.formatted("may_read OR " + IS_INSTALLER, looseEnds, IS_MERGE);
     CronJobs cron = new CronJobs(jdbc);
     List<CronJobs.Job> allJobs = cron.list();
     List<String> watched = cron.watched();
@@ -55,10 +66,11 @@ record Health(Map<String, @Nullable Object> facts, List<CronJobs.Job> jobs) {
       List<CronJobs.Job> jobs =
           allJobs.stream().filter(job -> job.dimension().equals(name)).toList();
       facts.put("jobs", jobs.isEmpty() && !watched.contains(name) ? null : jobs);
-      if (jobs.stream().anyMatch(job -> job.problem() != null)) {
+      Health health = new Health(facts, jobs);
+      if (!health.failures().isEmpty()) {
         facts.put("failing", true);
       }
-      all.add(new Health(facts, jobs));
+      all.add(health);
     }
     return all;
   }
@@ -80,20 +92,36 @@ record Health(Map<String, @Nullable Object> facts, List<CronJobs.Job> jobs) {
     return facts.get("age_seconds") instanceof Long seconds ? Duration.ofSeconds(seconds) : null;
   }
 
+  private List<String> failures() {
+    List<String> failures = new ArrayList<>();
+    if (facts.get("unfinished_at") != null) {
+      failures.add(
+          "is failing. Its last merge began at %s and did not finish: its session was ended."
+              .formatted(facts.get("unfinished_at")));
+    }
+    if (facts.get("last_error") != null && !hasRecovered() && !isHidden()) {
+      failures.add(
+          "is failing. It last failed at %s:\n%s"
+              .formatted(facts.get("last_error_at"), facts.get("last_error")));
+    }
+    if (facts.get("rejected") instanceof Long rejected && rejected > 0) {
+      failures.add(
+          "is failing. Rows that its last merge rejected: %s. They are in scd.reject.%s"
+              .formatted(
+                  rejected, facts.get("rejected_keys") instanceof String keys ? "\n" + keys : ""));
+    }
+    jobs.stream()
+        .filter(job -> job.problem() != null)
+        .forEach(job -> failures.add("is failing. Its pg_cron job " + job.problem()));
+    return failures;
+  }
+
   /** What fails a check, each as the end of a sentence that starts with the dimension's name. */
   List<String> problems(@Nullable Duration maxAge) {
     if (isHidden()) {
       return List.of("cannot be seen by this role. Its owner can call scd.grant_read.");
     }
-    List<String> problems = new ArrayList<>();
-    if (facts.get("last_error") != null && !hasRecovered()) {
-      problems.add(
-          "is failing. It last failed at %s:\n%s"
-              .formatted(facts.get("last_error_at"), facts.get("last_error")));
-    }
-    jobs.stream()
-        .filter(job -> job.problem() != null)
-        .forEach(job -> problems.add("is failing. Its pg_cron job " + job.problem()));
+    List<String> problems = failures();
     Duration age = age();
     if (maxAge != null && age == null) {
       problems.add("has never been merged.");

@@ -9,6 +9,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
+import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
 import org.pgscd.installer.ServerMessage;
 import org.pgscd.installer.connection.Database;
@@ -83,6 +84,11 @@ final class MergeCommand extends DatabaseCommand {
 
   private void merge(Jdbc jdbc, String dimension, int position) throws SQLException {
     String started = jdbc.text("SELECT clock_timestamp()").orElseThrow();
+    String attempt =
+        dryRun || !Installation.notesAttempts(jdbc)
+            ? null
+            : jdbc.text("SELECT scd._begin_attempt(?, current_schemas(true))", dimension)
+                .orElse(null);
     try (PreparedStatement call =
             jdbc.prepare(
                 """
@@ -98,6 +104,7 @@ final class MergeCommand extends DatabaseCommand {
         List<Map<String, @Nullable Object>> result = new ArrayList<>();
         jdbc.inTransaction(
             () -> {
+              endAttempt(jdbc, attempt);
               enterTimeZone(jdbc, dimension);
               result.addAll(Jdbc.rows(call));
             });
@@ -121,8 +128,15 @@ final class MergeCommand extends DatabaseCommand {
               error.message(),
               error.detail(),
               error.hint());
+          endAttempt(jdbc, attempt);
         }
       }
+    }
+  }
+
+  private static void endAttempt(Jdbc jdbc, @Nullable String attempt) throws SQLException {
+    if (attempt != null) {
+      jdbc.rows("SELECT scd._end_attempt(?::text::int)", attempt);
     }
   }
 }

@@ -30,7 +30,7 @@ final class StatusCommand extends DatabaseCommand {
   @Option(
       names = "--check",
       description =
-          "Exit with 1 if a dimension is failing, has a pg_cron job that is off or fails, or cannot be seen by this role.")
+          "Exit with 1 if a dimension is failing, rejected rows in its last merge, has a pg_cron job that is off or fails, or cannot be seen by this role.")
   private boolean check;
 
   @Option(
@@ -96,7 +96,15 @@ final class StatusCommand extends DatabaseCommand {
             : health.jobs().stream().map(CronJobs.Job::schedule).collect(joining(", ")));
     shown
         .keySet()
-        .removeAll(Set.of("age_seconds", "last_error_at", "last_error", "failing", "recovered"));
+        .removeAll(
+            Set.of(
+                "age_seconds",
+                "last_error_at",
+                "last_error",
+                "failing",
+                "recovered",
+                "unfinished_at",
+                "rejected_keys"));
     return shown;
   }
 }

@@ -123,6 +123,15 @@ public record Catalog(Session session) {
         "SELECT nspname::text FROM pg_extension e JOIN pg_namespace n ON n.oid = extnamespace WHERE extname = 'pgcrypto'");
   }
 
+  public boolean hasConstraint(TableName table, String name) throws SQLException {
+    return session.value(
+            "SELECT conname::text FROM pg_constraint WHERE conrelid = scd._relation(?, ?) AND conname = ?",
+            table.schema(),
+            table.name(),
+            name)
+        != null;
+  }
+
   /** The number in the name of a table's constraint with a prefix, or 1 if it has none. */
   public int format(TableName table, String prefix) throws SQLException {
     return Integer.parseInt(

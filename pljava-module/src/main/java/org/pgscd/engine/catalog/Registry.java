@@ -20,6 +20,7 @@ import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Periods;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Spelling;
+import org.pgscd.engine.definition.TableName;
 import org.pgscd.engine.definition.UnknownMember;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Template;
@@ -122,6 +123,12 @@ public record Registry(Session session) {
     session.value("SELECT scd._claim(?)::text", label);
   }
 
+  /** The same, and holds its source too. */
+  public void claim(String label, TableName source) throws SQLException {
+    session.value(
+        "SELECT scd._take_turn(?, ?, ?, true)::text", label, source.schema(), source.name());
+  }
+
   public void save(String request, Declaration declaration, Feed feed) throws SQLException {
     Options options = declaration.options();
     List<String> sourceColumns = new ArrayList<>(feed.steering());
@@ -161,17 +168,28 @@ public record Registry(Session session) {
         .with(
             "scalars",
             object(
-                "time_type", periods.type().word(),
-                "min_valid_from", periods.minValidFrom(),
-                "open_end", periods.openEnd(),
+                "time_type",
+                periods.type().word(),
+                "min_valid_from",
+                periods.minValidFrom(),
+                "open_end",
+                periods.openEnd(),
                 "end_gap_microseconds",
-                    String.valueOf(periods.endGap().dividedBy(Duration.ofNanos(1000))),
-                "flag_yes", declaration.flag().yes(),
-                "flag_no", declaration.flag().no(),
-                "created", String.valueOf(declaration.created()),
-                "inherited", String.valueOf(declaration.inherited()),
-                "timing", declaration.timing().word(),
-                "unknown_surrogate", unknown == null ? null : unknown.surrogate()))
+                String.valueOf(periods.endGap().dividedBy(Duration.ofNanos(1000))),
+                "flag_yes",
+                declaration.flag().yes(),
+                "flag_no",
+                declaration.flag().no(),
+                "created",
+                String.valueOf(declaration.created()),
+                "inherited",
+                String.valueOf(declaration.inherited()),
+                "unique_starts",
+                String.valueOf(declaration.uniqueStarts()),
+                "timing",
+                declaration.timing().word(),
+                "unknown_surrogate",
+                unknown == null ? null : unknown.surrogate()))
         .with("service", Sql.array(service))
         .with("key", Sql.array(unknown == null ? List.of() : unknown.key()))
         .with("carried", Sql.list(declaration.carried().stream().map(Registry::carried).toList()))

@@ -25,6 +25,21 @@ public record Survey(Session session, TableName table) {
     return session.holds(sql("EXISTS (SELECT 1 FROM ${table} LIMIT 1)").toString());
   }
 
+  /** Whether a unique index has one column, and not another. */
+  public boolean isUniqueOn(String column, String without) throws SQLException {
+    return session.holds(
+        Template.of(
+                """
+                EXISTS (SELECT FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY ((indkey::smallint[])[0:indnkeyatts - 1])
+                        WHERE indrelid = ${table} AND indisunique GROUP BY indexrelid
+                        HAVING bool_or(attname = ${column}) AND bool_and(attname IS DISTINCT FROM ${without}))
+                """)
+            .with("table", Sql.oid(table))
+            .with("column", Sql.literal(column))
+            .with("without", Sql.literal(without))
+            .toString());
+  }
+
   /** Some value of a column, as text. */
   public @Nullable String sample(String column) throws SQLException {
     return session

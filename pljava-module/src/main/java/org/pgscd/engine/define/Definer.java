@@ -26,6 +26,7 @@ import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TableName;
 import org.pgscd.engine.plan.schema.HistoryChanges;
 import org.pgscd.engine.plan.schema.IndexPlan;
+import org.pgscd.engine.plan.schema.LedgerPlan;
 import org.pgscd.engine.plan.schema.TablePlan;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.Shards;
@@ -62,7 +63,7 @@ public final class Definer {
 
   public Declaration define() throws SQLException {
     if (cause == Cause.DECLARED) {
-      registry.claim(options.label());
+      registry.claim(options.label(), options.source());
       checkTarget();
     }
     Distribution distribution = new Distribution(session, options);
@@ -71,7 +72,9 @@ public final class Definer {
     catalog.hold(options.table());
     session.execute("SELECT scd._check_snapshot(" + Sql.literal(options.label()) + ")");
     Feed feed = Feed.of(options, catalog.source(options));
-    Table ledger = existingLedger();
+    Table former = existingLedger();
+    boolean purged = former != null && catalog.hasConstraint(former.name(), LedgerPlan.PURGED);
+    Table ledger = purged ? null : former;
     Site site = site(ledger);
     // Without our index, this is not the table that we have been writing.
     boolean unwatched =
@@ -96,11 +99,15 @@ public final class Definer {
     boolean newLedger = ledger == null || restarts || (site.prior() == null && !site.filled());
     Keeper keeper = new Keeper(session, declaration);
     if (newLedger) {
-      keeper.recreate(feed);
+      // Erasures last until the table is dropped and the dimension purged.
+      keeper.recreate(feed, purged && site.table() == null ? null : former);
     } else {
       keeper.fit(feed, site.prior());
     }
     registry.save(request, declaration, feed);
+    if (cause == Cause.DECLARED && options.history() && site.table() != null) {
+      session.execute("SELECT scd._check_constraints(" + Sql.literal(options.label()) + ")");
+    }
     if (options.distributeBy() != null) {
       distribution.spread(catalog.dimension(declaration));
       // That changes how the surrogate key is drawn, which is part of the stored shape.
@@ -183,7 +190,7 @@ public final class Definer {
           SqlState.BAD_OPTION,
           changed.get() + " of dimension " + options.label() + " cannot change",
           "Its stored history depends on it.",
-          "Declare a new dimension. Or run scd.undefine with purge => true, and the next declaration adopts the rows as they stand; that loses its runs and rejects, undo, erasures, and what it remembers for late rows.");
+          "Declare a new dimension. Or run scd.undefine with purge => true, and the next declaration adopts the rows as they stand; that loses its runs and rejects, undo, and what it remembers for late rows.");
     }
     return changed.isPresent()
         || (site.malleable() && !declaration.service().equals(prior.service()));

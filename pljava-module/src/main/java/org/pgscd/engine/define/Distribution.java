@@ -17,6 +17,7 @@ import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.TableName;
 import org.pgscd.engine.definition.UnknownMember;
+import org.pgscd.engine.plan.schema.LedgerPlan;
 import org.pgscd.engine.sql.Sql;
 
 /** What distribute_by adds to a declaration: its refusals, and the calls to Citus. */
@@ -43,10 +44,11 @@ public record Distribution(Session session, Options options) {
     Catalog catalog = new Catalog(session);
     for (TableName table : List.of(options.table(), catalog.ledger(options.table()))) {
       String name = Sql.literal(Sql.name(table));
-      if (session.holds(
-          "EXISTS (SELECT FROM pg_dist_partition WHERE colocationid <> 0 AND logicalrelid = to_regclass("
-              + name
-              + "))")) {
+      if (!catalog.hasConstraint(table, LedgerPlan.PURGED)
+          && session.holds(
+              "EXISTS (SELECT FROM pg_dist_partition WHERE colocationid <> 0 AND logicalrelid = to_regclass("
+                  + name
+                  + "))")) {
         throw new Refusal(
             SqlState.UNSUPPORTED,
             "table " + table + " is a distributed or reference table, and distribute_by is not set",

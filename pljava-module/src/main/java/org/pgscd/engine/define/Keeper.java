@@ -15,8 +15,10 @@ import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TableName;
 import org.pgscd.engine.plan.schema.JournalPlan;
+import org.pgscd.engine.plan.schema.LedgerMigrations;
 import org.pgscd.engine.plan.schema.LedgerPlan;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
@@ -60,12 +62,16 @@ public record Keeper(Session session, Declaration declaration) {
   /** Brings them to this release's format. That needs no source. */
   public void migrate() throws SQLException {
     DimensionSql db = tables();
-    if (format(db.dimension().ledger().name()) < LedgerSql.FORMAT) {
-      Runner.run(session, new LedgerPlan(db).migrate());
+    int format = format(db.dimension().ledger().name());
+    if (format < 2) {
+      Runner.run(session, new LedgerMigrations(db).toFormat2());
     }
     if (db.dimension().journal().columns().isEmpty()) {
       Runner.run(session, new JournalPlan(db).create());
       restartJournal();
+    }
+    if (format < 3) {
+      Runner.run(session, new LedgerMigrations(tables()).toFormat3());
     }
   }
 
@@ -75,8 +81,15 @@ public record Keeper(Session session, Declaration declaration) {
             .formatted(Sql.literal(declaration.options().label())));
   }
 
-  void recreate(Feed feed) throws SQLException {
+  /**
+   * Replaces them with empty ones.
+   *
+   * @param former the ledger whose erasures still hold, if there is one
+   */
+  void recreate(Feed feed, @Nullable Table former) throws SQLException {
     TableName table = declaration.options().table();
+    KeptErasures erasures = new KeptErasures(session, declaration);
+    boolean erased = former != null && erasures.setAside(former);
     session.execute(
         "SELECT scd._drop_beside(%s, %s)"
             .formatted(Sql.literal(table.schema()), Sql.literal(table.name())));
@@ -89,16 +102,19 @@ public record Keeper(Session session, Declaration declaration) {
             + Sql.name(requireNonNull(catalog().owner(table))));
     Runner.run(session, new JournalPlan(db).create());
     Runner.run(session, new LedgerPlan(tables()).alter(feed, false));
+    if (erased) {
+      erasures.putBack(db.dimension().ledger());
+    }
   }
 
   void fit(Feed feed, @Nullable Declaration prior) throws SQLException {
     DimensionSql db = tables();
-    if (!new LedgerPlan(db).hasTheKey()) {
+    if (!LedgerPlan.hasKey(db.dimension().ledger(), declaration.key())) {
       throw new Refusal(
           SqlState.BAD_OPTION,
           "key of " + db.named() + " cannot change",
           "Its ledger " + db.dimension().ledger().name() + " has another.",
-          "Drop the ledger, and the next declaration adopts the rows as they stand. What it remembers for late rows is then lost.");
+          "Drop the ledger, and the next declaration adopts the rows as they stand. That loses what it remembers for late rows, and its erasures: erase those people again before the next merge.");
     }
     // Records name their rows by surrogate key, or else by start.
     if (prior != null

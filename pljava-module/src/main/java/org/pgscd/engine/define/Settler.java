@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.catalog.Session;
@@ -51,8 +52,21 @@ record Settler(Session session, Options options, Feed feed, Site site) {
         flag(service),
         site.table() == null || (prior != null && prior.created()),
         site.filled() && (foreignRows || rolesChanged || (prior != null && prior.inherited())),
+        options.history() && hasUniqueStarts(service),
         feed.timing(),
         new UnknownMembers(session, options, site, service, carried).settle());
+  }
+
+  private boolean hasUniqueStarts(Map<Service, String> service) throws SQLException {
+    Table table = site.given();
+    String surrogate = service.get(Service.SURROGATE);
+    if (table == null || surrogate == null) {
+      return false;
+    }
+    // A generated surrogate key cannot identify a row to a subscriber, so its start may have to.
+    return table.require(surrogate).computed()
+        || new Survey(session, table.name())
+            .isUniqueOn(requireNonNull(service.get(Service.VALID_FROM)), surrogate);
   }
 
   private Periods periods(Map<Service, String> service) throws SQLException {
@@ -68,11 +82,17 @@ record Settler(Session session, Options options, Feed feed, Site site) {
             : type == TimeType.DATE ? Duration.ofDays(1) : Periods.resolution(null);
     String stored = table == null ? type.sql() : table.require(from).baseType();
     String end = openEnd(from, requireNonNull(service.get(Service.VALID_TO)));
+    // Stored rows rest on what the same words came to before.
+    Declaration prior = site.filled() ? site.prior() : null;
     Periods periods =
         new Periods(
             type,
-            time("min_valid_from", options.minValidFrom(), type, stored),
-            time("max_valid_to", end.equalsIgnoreCase("none") ? null : end, type, stored),
+            prior != null && Objects.equals(prior.options().minValidFrom(), options.minValidFrom())
+                ? prior.periods().minValidFrom()
+                : time("min_valid_from", options.minValidFrom(), type, stored),
+            prior != null && end.equals(prior.options().maxValidTo())
+                ? prior.periods().openEnd()
+                : time("max_valid_to", end.equalsIgnoreCase("none") ? null : end, type, stored),
             Periods.endGap(options, resolution));
     if (session.holds(
         "%1$s::%3$s >= %2$s::%3$s"

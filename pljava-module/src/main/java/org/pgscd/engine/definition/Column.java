@@ -17,4 +17,9 @@ public record Column(
     @Nullable String equality,
     @Nullable String collation,
     boolean hasDefault,
-    boolean computed) {}
+    boolean computed) {
+  public Column named(String other) {
+    return new Column(
+        other, declaredType, baseType, width, equality, collation, hasDefault, computed);
+  }
+}

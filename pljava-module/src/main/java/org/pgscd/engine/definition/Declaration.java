@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param created whether we made the table, as opposed to adopting it
  * @param inherited whether it has rows written under other rules: adopted, or before a role changed
+ * @param uniqueStarts whether an index of the table keeps a key's rows from sharing a start
  */
 public record Declaration(
     Options options,
@@ -26,6 +27,7 @@ public record Declaration(
     Flag flag,
     boolean created,
     boolean inherited,
+    boolean uniqueStarts,
     SourceKind.Timing timing,
     @Nullable UnknownMember unknown) {
 
@@ -54,6 +56,7 @@ public record Declaration(
         new Flag(settled.text("flag_yes"), settled.text("flag_no")),
         settled.isTrue("created"),
         settled.isTrue("inherited"),
+        settled.isTrue("unique_starts"),
         Spelling.choose("timing", timing, SourceKind.Timing.values()),
         unknown == null ? null : new UnknownMember(unknown, settled.list("unknown_key")));
   }

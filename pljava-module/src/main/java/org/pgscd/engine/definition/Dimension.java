@@ -109,6 +109,11 @@ public record Dimension(
     return Periods.resolution(service.get(Service.VALID_FROM));
   }
 
+  /** Whether no two rows of a key may share a start, even if one is retired. */
+  public boolean startsAreUnique() {
+    return !has(Service.SURROGATE) || declaration.uniqueStarts();
+  }
+
   public SourceKind kind() {
     return declaration.kind();
   }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public record Limits(
     BigDecimal maxDeletePercent,
     @Nullable BigDecimal maxChangePercent,
-    @Nullable String maxFuture,
+    String maxFuture,
     OnBadRow onBadRow,
     boolean pickTies,
     @Nullable String retain) {
@@ -27,7 +27,7 @@ public record Limits(
     return new Limits(
         percent(row, "max_delete_percent"),
         row.find("max_change_percent") == null ? null : percent(row, "max_change_percent"),
-        row.find("max_future"),
+        row.text("max_future"),
         Spelling.choose("on_bad_row", row.text("on_bad_row"), OnBadRow.values()),
         row.isTrue("pick_ties"),
         row.find("retain"));

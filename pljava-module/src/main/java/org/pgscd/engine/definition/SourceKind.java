@@ -66,6 +66,16 @@ public record SourceKind(
     return timing == Timing.SOFT_AT_RUN || timing == Timing.SOFT_AT_LOAD;
   }
 
+  /** Whether a deletion has a time of its own, where the other rows take the run's. */
+  public boolean endsBeforeRun() {
+    return timing == Timing.RUN_OR_DELETED_AT;
+  }
+
+  /** Whether a row that is loaded again after the time of its deletion reopens its key. */
+  public boolean undeletes() {
+    return timing == Timing.STATED_OR_DELETED_AT && ordered;
+  }
+
   /** Whether each run confirms all that it does not change, so that only changes are kept. */
   public boolean restates() {
     return closes && !dated();
@@ -85,7 +95,7 @@ public record SourceKind(
 
   /** Whether arrivals are placed against the stored history before the timeline is made. */
   public boolean placesArrivals() {
-    return closes || timing == Timing.SOFT_AT_RUN || timing == Timing.RUN_OR_DELETED_AT;
+    return closes || timing == Timing.SOFT_AT_RUN;
   }
 
   /** Whether a deletion and a live row of one time are both kept. */
@@ -95,7 +105,7 @@ public record SourceKind(
 
   /** Whether each load of a row is kept, and not just the last. */
   public boolean keepsEachLoad() {
-    return timing == Timing.SOFT_AT_LOAD || (inherits && ordered && !sequenced());
+    return timing == Timing.SOFT_AT_LOAD || undeletes() || (inherits && ordered && !sequenced());
   }
 
   /** Whether new tracked values under an old time make a bad row, in a type 2 dimension. */

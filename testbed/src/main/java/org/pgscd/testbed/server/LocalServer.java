@@ -51,6 +51,10 @@ public final class LocalServer implements Server {
                 String.valueOf(port),
                 "listen_addresses",
                 host(),
+                "timezone",
+                "UTC",
+                "log_timezone",
+                "UTC",
                 "unix_socket_directories",
                 home.toString()));
     if (binaries.has("pg_cron")) {

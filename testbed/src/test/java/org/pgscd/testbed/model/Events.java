@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** A source whose rows have times of their own, which may be a full extract too. */
@@ -54,22 +55,28 @@ final class Events implements Observed {
             ? load.time()
             : row.rank();
     boolean older = row.time() == last.row().time() && rank < last.row().rank();
+    boolean takesBackDeletion =
+        setup.deletes() == Setup.Deletes.TIME
+            && setup.loaded() == Setup.Loaded.NONE
+            && !last.row().live();
+    boolean moves = last.movesTo(row);
     if (row.time() > last.at()
-        || last.how() == Seen.How.ROW
-        || (last.how() == Seen.How.RETURN && older)) {
+        || (last.how() == Seen.How.ROW && !moves && !takesBackDeletion)
+        || (last.row().live() && older)) {
       return;
     }
     if (row.live()) {
-      long at = last.how() == Seen.How.RETURN ? last.at() : next;
-      presence.put(at, new Seen(at, row, Seen.How.RETURN));
+      long at = last.how() == Seen.How.RETURN && !moves ? last.at() : next;
       // With nothing to order the two, it does not replace what was true before it left.
-      if (setup.loaded() == Setup.Loaded.NONE
-          && before.stream()
-              .anyMatch(
-                  seen ->
-                      seen.how() == Seen.How.ROW && seen.row().live() && seen.at() >= row.time())) {
+      Predicate<Seen> wasTrue =
+          setup.loaded() == Setup.Loaded.NONE
+              ? seen -> seen.at() >= row.time()
+              : seen -> seen.row().time() == row.time() && seen.movesTo(row);
+      if (before.stream()
+          .anyMatch(wasTrue.and(seen -> seen.how() == Seen.How.ROW && seen.row().live()))) {
         rows.clear();
       }
+      presence.put(at, new Seen(at, row, Seen.How.RETURN));
     } else if (last.how() == Seen.How.RETURN) {
       presence.put(next, Seen.absence(next));
     }
@@ -77,14 +84,16 @@ final class Events implements Observed {
 
   @Override
   public List<Seen> inOrder() {
-    List<Seen> all = new ArrayList<>();
-    lives.values().forEach(life -> all.addAll(life.inOrder()));
+    List<Seen> sent = lives.values().stream().flatMap(life -> life.inOrder().stream()).toList();
+    List<Seen> all =
+        new ArrayList<>(setup.undeletes() ? new Undeletes(setup, sent).placed() : sent);
     all.addAll(setup.closes() ? all.size() : 0, presence.values());
     List<Seen> counting = new ArrayList<>(all);
     counting.removeIf(
         seen ->
             seen.how() == Seen.How.ROW
                 && seen.placedByRun()
+                && !setup.undeletes()
                 && all.stream()
                     .anyMatch(
                         other ->
@@ -99,7 +108,11 @@ final class Events implements Observed {
             || (setup.loaded() != Setup.Loaded.NONE
                 && (setup.inherits() || setup.softDeletes(Setup.Loaded.TIME)));
     for (int i = counting.size() - 2; i >= 0 && !keepsRivals; i--) {
-      if (counting.get(i).at() == counting.get(i + 1).at()) {
+      Seen seen = counting.get(i);
+      Seen next = counting.get(i + 1);
+      boolean showsValues =
+          !setup.history() && seen.how() == Seen.How.ROW && seen.row().live() && !next.row().live();
+      if (seen.at() == next.at() && !showsValues) {
         counting.remove(i);
       }
     }

@@ -17,22 +17,32 @@ final class Expected {
   private final List<Load> loads = new ArrayList<>();
   private final List<String> log = new ArrayList<>();
   private final Set<Long> undone = new HashSet<>();
+  private Positions positions;
   private Long inferredAt;
 
   Expected(Setup setup) {
     this.setup = setup;
     history = new History(setup);
+    positions = new Positions(setup);
   }
 
   History history() {
     return history;
   }
 
-  /** Returns how many rows are rejected as stale. */
+  /** Returns how many rows are rejected. */
   int observe(Load load) {
-    loads.add(load);
     note(load.toString());
-    return history.observe(load);
+    List<Row> accepted = positions.accept(load, undone);
+    loads.add(load.with(accepted, load.observes()));
+    return load.rows().size()
+        - accepted.size()
+        + history.observe(load.with(accepted, load.observes()));
+  }
+
+  void adopt() {
+    history.adopt();
+    positions = new Positions(setup);
   }
 
   void note(String event) {
@@ -76,8 +86,7 @@ final class Expected {
               && actual.size() == 1
               && !setup.history()
               && actual.get(0).startsWith("0 1 ");
-      boolean abolishedMember = history.isInferred() && actual.isEmpty() && !rows.isEmpty();
-      if (leftOver || abolishedMember || expected.equals(actual)) {
+      if (leftOver || expected.equals(actual)) {
         return;
       }
       first = first == null ? expected : first;

@@ -25,23 +25,12 @@ final class Extracts implements Observed {
     for (Integer scope : load.scopes()) {
       Optional<Row> row =
           load.rows().stream().filter(its -> Objects.equals(its.scope(), scope)).findFirst();
-      // A retry that merely lacks a key does not take back the time of its deletion.
-      boolean endedAtItsOwnTime =
-          setup.deletes() == Setup.Deletes.TIME
-              && now.stream().anyMatch(seen -> seen.how() == Seen.How.ROW && !seen.row().live());
-      if (!load.observes() || (row.isEmpty() && (!setup.closes() || endedAtItsOwnTime))) {
+      if (!load.observes() || (row.isEmpty() && !setup.closes())) {
         continue;
       }
       now.removeIf(earlier -> Objects.equals(earlier.row().scope(), scope));
       now.add(
-          row.map(
-                  its ->
-                      new Seen(
-                          setup.deletes() == Setup.Deletes.TIME && !its.live()
-                              ? its.time()
-                              : load.time(),
-                          its,
-                          Seen.How.ROW))
+          row.map(its -> new Seen(load.time(), its, Seen.How.ROW))
               .orElse(
                   new Seen(
                       load.time(), new Row(0, load.time(), null, null, scope), Seen.How.ABSENCE)));

@@ -2,6 +2,7 @@ package org.pgscd.testbed.model;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableMap;
@@ -43,7 +44,10 @@ final class History {
       return false;
     }
     List<Seen> standing = standing();
-    if (standing.isEmpty() || !last(standing).row().live() || row.time() > last(standing).at()) {
+    if (standing.isEmpty()
+        || !last(standing).row().live()
+        || row.time() > last(standing).at()
+        || last(standing).movesTo(row)) {
       return false;
     }
     Row current = last(standing).row();
@@ -145,7 +149,39 @@ final class History {
       }
       all.add(new Seen(seen.at(), row, seen.how()));
     }
-    return all;
+    return setup.endsBeforeRun() ? withTimedEndings(all) : all;
+  }
+
+  /** A key ends at its deletion's time, but after its last change and no later than the run. */
+  private List<Seen> withTimedEndings(List<Seen> observed) {
+    List<Seen> placed = new ArrayList<>();
+    List<Seen> asSent = this.observed.inOrder();
+    long changedAt = 0;
+    for (int i = 0; i < observed.size(); i++) {
+      Seen seen = observed.get(i);
+      boolean followsLive = i > 0 && observed.get(i - 1).row().live();
+      if (seen.row().live()) {
+        boolean repeats =
+            followsLive
+                && !adoptedStarts.contains(setup.cut(seen.at()))
+                && shown(seen, asSent.get(i)).equals(shown(observed.get(i - 1), asSent.get(i - 1)));
+        changedAt = repeats ? changedAt : seen.at();
+      } else if (followsLive && seen.how() == Seen.How.ROW) {
+        long end = Math.min(seen.at(), Math.max(seen.row().time(), changedAt + 1));
+        placed.removeIf(repeat -> repeat.at() >= end);
+        seen = new Seen(end, seen.row(), seen.how());
+      }
+      placed.add(seen);
+    }
+    return placed;
+  }
+
+  /** What a row shows of a later observation, and which columns that one left unstated. */
+  private List<Object> shown(Seen seen, Seen asSent) {
+    Row row = setup.event() == Setup.Event.NEW_COLUMN ? seen.row() : seen.row().with("x", 0);
+    return List.of(
+        row.with("i", 0).with("f", 0).values(),
+        asSent.row().values().stream().map(Row.UNSTATED::equals).toList());
   }
 
   /**
@@ -156,6 +192,17 @@ final class History {
     NavigableMap<Long, Seen> slots = new TreeMap<>();
     inherited().forEach(seen -> slots.put(setup.cut(seen.at()), seen));
     List<Seen> standing = new ArrayList<>(slots.values());
+    if (!setup.history()) {
+      // A type 1 row shows the values of a live row even if a deletion shares its time.
+      NavigableMap<Long, Seen> live = new TreeMap<>();
+      inherited().stream()
+          .filter(seen -> seen.row().live())
+          .forEach(seen -> live.put(seen.at(), seen));
+      live.values()
+          .removeIf(seen -> seen.how() != Seen.How.ROW || slots.get(seen.at()).row().live());
+      standing.addAll(0, live.values());
+      standing.sort(Comparator.comparingLong(Seen::at));
+    }
     for (int i = 0; i < standing.size(); i++) {
       Row row = standing.get(i).row();
       if (row.live() && Row.LACKING.equals(row.get("x"))) {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * All that was sent under one effective_at. The manual's words: a soft delete does not replace the
@@ -20,6 +21,8 @@ final class Life {
    * turns.
    */
   private final List<Seen> sent = new ArrayList<>();
+
+  private final List<Seen> shown = new ArrayList<>();
 
   Life(Setup setup) {
     this.setup = setup;
@@ -40,14 +43,24 @@ final class Life {
       Row row =
           loadedNow ? new Row(given.key(), given.time(), runTime, null, given.scope()) : given;
       boolean bothKinds =
-          setup.softDeletes(Setup.Loaded.TIME) || setup.deletes() == Setup.Deletes.TIME;
-      boolean eachLoad = setup.softDeletes(Setup.Loaded.TIME) || setup.inherits();
+          setup.softDeletes(Setup.Loaded.TIME)
+              || setup.deletes() == Setup.Deletes.TIME
+              || (!setup.history() && setup.inherits());
+      boolean eachLoad =
+          setup.softDeletes(Setup.Loaded.TIME) || setup.inherits() || setup.undeletes();
       Predicate<Seen> rival =
           old ->
               (!bothKinds || old.row().live() == row.live())
                   && (!eachLoad || old.row().rank() == row.rank());
-      if (sent.stream().filter(rival).noneMatch(old -> old.row().rank() > row.rank())) {
-        sent.removeIf(rival);
+      // In type 1 a deletion leaves the live row of its time, whose values the key still shows.
+      Predicate<Seen> stronger =
+          rival.and(old -> setup.history() || old.row().live() || !row.live());
+      Predicate<Seen> weaker = rival.and(old -> setup.history() || !old.row().live() || row.live());
+      if (!setup.history() && sent.stream().anyMatch(old -> old.row().equals(row))) {
+        continue;
+      }
+      if (sent.stream().filter(stronger).noneMatch(old -> old.row().rank() > row.rank())) {
+        sent.removeIf(weaker.and(old -> old.row().rank() <= row.rank()));
         sent.add(new Seen(row.time(), row, Seen.How.ROW));
       }
     }
@@ -85,13 +98,21 @@ final class Life {
   /** A turn at the time of the one before, as in a retry, takes its place. */
   private void follow(Row row, long runTime) {
     long at = sent.isEmpty() ? row.time() : setup.after(last(), runTime);
-    sent.removeIf(old -> old.at() == at);
+    drop(old -> old.at() == at);
     sent.add(new Seen(at, row, Seen.How.ROW));
   }
 
   /** What an extract showed takes the place of a turn that a run put at the same time. */
   void dropTurnAt(long at) {
-    sent.removeIf(turn -> turn.at() == at && turn.placedByRun());
+    drop(turn -> turn.at() == at && turn.placedByRun());
+  }
+
+  private void drop(Predicate<Seen> dropped) {
+    // A type 1 row still shows its values.
+    sent.stream()
+        .filter(dropped.and(turn -> !setup.history() && turn.row().live()))
+        .forEach(shown::add);
+    sent.removeIf(dropped);
   }
 
   private Seen last() {
@@ -101,7 +122,7 @@ final class Life {
   /** Its observations in order, whatever may supersede them. */
   List<Seen> inOrder() {
     if (setup.softDeletes(Setup.Loaded.NONE)) {
-      return sent;
+      return Stream.concat(shown.stream(), sent.stream()).toList();
     }
     Comparator<Seen> byLoad = Comparator.comparingLong(seen -> seen.row().rank());
     Comparator<Seen> deletionLast = Comparator.comparing(seen -> !seen.row().live());
@@ -109,7 +130,7 @@ final class Life {
     loads.sort(
         setup.deletes() == Setup.Deletes.TIME
             ? deletionLast.thenComparing(byLoad)
-            : byLoad.thenComparing(deletionLast));
+            : setup.softDeletes(Setup.Loaded.TIME) ? byLoad.thenComparing(deletionLast) : byLoad);
     for (int i = 1; i < loads.size() && setup.softDeletes(Setup.Loaded.TIME); i++) {
       Seen before = loads.get(i - 1);
       Row row = loads.get(i).row();

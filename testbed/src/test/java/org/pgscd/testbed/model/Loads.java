@@ -90,8 +90,7 @@ final class Loads {
 
   private Row row(int key, boolean plain) {
     Row before = latest.get(key);
-    boolean endsBeforeRun = !setup.dated() && setup.deletes() == Setup.Deletes.TIME;
-    if (before != null && !plain && !endsBeforeRun && random.nextInt(4) == 0) {
+    if (before != null && !plain && random.nextInt(4) == 0) {
       List<Row> own = sent.stream().filter(row -> row.key() == key).toList();
       return own.isEmpty() || random.nextBoolean() ? before : own.get(random.nextInt(own.size()));
     }
@@ -115,7 +114,7 @@ final class Loads {
     if (setup.deletes() != Setup.Deletes.NONE
         && !(plain && random.nextInt(4) > 0)
         && random.nextInt(setup.deep() ? 20 : 5) == 0) {
-      return new Row(key, endsBeforeRun ? runTime - 4 * Setup.HOUR : time, loaded, null, scope);
+      return new Row(key, time, loaded, null, scope);
     }
     List<Integer> values = new ArrayList<>();
     for (String column : Row.COLUMNS) {

@@ -43,6 +43,11 @@ record Row(int key, long time, Long loaded, List<Integer> values, Integer scope)
     return live() && other.live() && values.subList(0, 2).equals(other.values.subList(0, 2));
   }
 
+  /** The effective_at of a deletion that has a time of its own. */
+  long deletedRowTime() {
+    return time - key % 3 * 8L * Setup.HOUR;
+  }
+
   /** NULL is the lowest loaded_at. */
   long rank() {
     return loaded == null ? Long.MIN_VALUE : loaded;

@@ -1,5 +1,7 @@
 package org.pgscd.testbed.model;
 
+import java.util.Objects;
+
 /** An observation at the time when it takes effect. */
 record Seen(long at, Row row, How how) {
   /** How an observation came about. */
@@ -11,6 +13,14 @@ record Seen(long at, Row row, How how) {
 
   static Seen absence(long at) {
     return new Seen(at, new Row(0, at, null, null, null), How.ABSENCE);
+  }
+
+  /** Whether a row is this one in another scope, with a time that has not moved. */
+  boolean movesTo(Row other) {
+    return row.live()
+        && other.live()
+        && other.time() >= row.time()
+        && !Objects.equals(other.scope(), row.scope());
   }
 
   boolean placedByRun() {

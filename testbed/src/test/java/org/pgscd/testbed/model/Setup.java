@@ -107,12 +107,7 @@ record Setup(
         history,
         dated,
         closes,
-        // Where such a deletion falls depends on what was stored when it came.
-        deletes == Deletes.TIME
-                && !dated
-                && (restates || scoped || event == Event.UNDO || event == Event.ADOPTION)
-            ? Deletes.FLAG
-            : deletes,
+        deletes,
         loaded,
         inherits,
         scoped,
@@ -160,6 +155,14 @@ record Setup(
 
   boolean sequenced() {
     return loaded == Loaded.SEQUENCE;
+  }
+
+  boolean endsBeforeRun() {
+    return !dated && deletes == Deletes.TIME && !sequenced();
+  }
+
+  boolean undeletes() {
+    return dated && deletes == Deletes.TIME && (loaded == Loaded.TIME || loaded == Loaded.POSITION);
   }
 
   boolean softDeletes(Loaded by) {

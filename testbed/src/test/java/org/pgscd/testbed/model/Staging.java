@@ -85,7 +85,10 @@ final class Staging {
           case CODE -> row.live() ? "'u'" : "'d'";
           case TIME -> row.live() ? "NULL" : Subject.time(row.time());
         };
-    long time = setup.deletes() == Setup.Deletes.TIME && !row.live() ? 0 : row.time();
+    long time =
+        setup.deletes() == Setup.Deletes.TIME && !row.live() && !setup.sequenced()
+            ? row.deletedRowTime()
+            : row.time();
     return "(%s, 'k', %s, %s, %s, %s%s)"
         .formatted(
             row.key(),

@@ -51,6 +51,8 @@ record Subject(Client client, Setup setup) {
                 options.add(role + " => '{" + column + "}'");
               }
             });
+    // A deletion's values are junk, so beside a live row of its time it is a tie, which it wins.
+    options.add("pick_ties => " + (setup.dated() && !setup.sequenced()));
     options.add("effective_at => " + (setup.dated() ? "'at'" : "NULL"));
     options.add(
         setup.sequenced()

@@ -84,7 +84,7 @@ final class Trial {
         for (int skipped = 0; skipped < (setup.deep() ? 170 : 14); skipped++) {
           loads.nextRunTime(false);
         }
-        keys.forEach(key -> key.history().adopt());
+        keys.forEach(Expected::adopt);
         copies.startOver();
       }
       case NEW_COLUMN -> {
@@ -162,7 +162,7 @@ final class Trial {
     if (idempotent && setup.event() != Setup.Event.UNDO && random.nextInt(4) == 0) {
       assertThat(subject.merge(runTime, false).written())
           .as("a repeat under %s", setup)
-          .containsOnly(0);
+          .containsExactly(0, 0, 0, setup.incremental() ? 0 : counts.rejected());
     }
   }
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Rules 5 and 6: what a merge did to the rows, against what it says and what the model says. */
@@ -58,17 +57,10 @@ record WriteCheck(
     int mayHaveEnded = 0;
     int added = 0;
     int touched = 0;
-    // The model keeps a placeholder open even where its row was taken over and then retired.
-    Set<Integer> hadVersion =
-        before.stream()
-            .filter(row -> !row.retired())
-            .map(Subject.Stored::key)
-            .collect(Collectors.toSet());
     for (int key = 0; key < keys.size(); key++) {
       List<Version> now = keys.get(key).history().versions();
       boolean member = keys.get(key).history().isInferred();
-      ended +=
-          isOpen(was.get(key)) && !isOpen(now) && (!member || hadVersion.contains(key)) ? 1 : 0;
+      ended += isOpen(was.get(key)) && !isOpen(now) ? 1 : 0;
       mayHaveEnded += (!isOpen(now) && !now.equals(was.get(key))) || member ? 1 : 0;
       // In type 1, an abolished row looks like an ended one.
       added +=

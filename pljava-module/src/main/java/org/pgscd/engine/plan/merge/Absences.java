@@ -34,7 +34,7 @@ record Absences(DimensionSql db, SourceRows source) {
               FROM ${dimension} d
               WHERE EXISTS (TABLE doubt) AND ${standing}${in scope}
                 AND NOT EXISTS (SELECT FROM source s WHERE ${d is s})
-                AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d} AND l._kind = 'placeholder')${former scopes}${within slot}${rejected before}),
+                AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d} AND l._kind = 'placeholder')${former scopes}${within slot}${rejected before}${once deleted}),
             -- If they add up with the absent and the new ones, none is repeated or back unnoticed.
             balanced AS MATERIALIZED (
               SELECT FROM totals WHERE _live = _rows AND _digest = (TABLE standing)
@@ -56,6 +56,7 @@ record Absences(DimensionSql db, SourceRows source) {
             db.kind().restates() && db.options().limits().rejects()
                 ? "\n" + rejectedByEarlierTry()
                 : "")
+        .with("once deleted", db.kind().endsBeforeRun() ? "\n" + onceDeleted() : "")
         .with(
             "within slot", db.kind().restates() && db.periods().coarse() ? "\n" + withinSlot() : "")
         .when(
@@ -82,6 +83,29 @@ record Absences(DimensionSql db, SourceRows source) {
         .with("absence", absence(Alias.L))
         .with("facts", Appends.currentRowColumns(db).row())
         .with("in scope", inScope(Alias.L));
+  }
+
+  /**
+   * An extract that stores nothing of a key is taken to repeat its deletion, with that one's time.
+   * So it is noted when the deleted row goes, or was not there yet.
+   */
+  private Template onceDeleted() {
+    return db.sql(
+            """
+            UNION ALL
+            SELECT ${absence}, ${facts}
+            FROM (SELECT DISTINCT ON (${key}, ${scope}) * FROM ${ledger} l
+                  WHERE _kind = 'deleted' OR _kind = 'absent' AND ${run_at} > @last_at::${time}
+                  ORDER BY ${key}, ${scope}, coalesce(_stated_at, _at) DESC) l
+            WHERE l._kind = 'deleted'${in scope} AND NOT EXISTS (SELECT FROM source s WHERE ${l is s})
+              AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d} AND ${standing} AND ${d.scope} = ${scope})
+            """)
+        .with("scope", db.scope(Alias.L))
+        .with("d.scope", db.scope(Alias.D))
+        .with("absence", absence(Alias.L))
+        .with("facts", Appends.currentRowColumns(db).row())
+        .with("standing", new KnownRows(db).standing())
+        .with("in scope", Sql.when(db.kind().scoped(), " AND " + inScope(Alias.L)));
   }
 
   /** A retry that lacks a key observes it, where the first try had only bad rows for it. */

@@ -124,7 +124,7 @@ record Appends(DimensionSql db, SourceRows source, WorkTable batch) {
             "unfit",
             Sql.any(
                 "s._problem IS NOT NULL",
-                source.suspiciouslyEarly(),
+                new TextOrder(db, source).differsFromEntry(),
                 db.text("NOT @short_cuts"),
                 // A retry replaces what the first try confirmed, and its undo needs that in the
                 // journal.
@@ -159,9 +159,12 @@ record Appends(DimensionSql db, SourceRows source, WorkTable batch) {
                         + ledger.after("s", "l")
                         + ")"),
                 Sql.when(kind.inherits(), "s._unstated IS NOT NULL"),
+                Sql.when(kind.endsBeforeRun(), "s._kind <> 'live'"),
                 Sql.when(
-                    source.endsBeforeRun() || (kind.restates() && kind.scoped()),
-                    "s._kind = 'deleted'")))
+                    kind.undeletes(),
+                    "l.ctid IS NOT NULL AND (l._opens IS NULL OR l._stated_at IS NOT NULL)"),
+                Sql.when(
+                    kind.undeletes() || (kind.restates() && kind.scoped()), "s._kind = 'deleted'")))
         .with(
             "changes",
             Sql.all(

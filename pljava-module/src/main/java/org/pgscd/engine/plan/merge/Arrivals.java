@@ -25,11 +25,7 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
     return db.ledger()
         .observation()
         .add("_owner", db.term("time")) // the start of a row that it is known to belong to
-        .addIf(db.kind().placesArrivals(), "_run_at", db.term("time")) // the time of its run
-        .addIf(
-            db.kind().timing() == SourceKind.Timing.RUN_OR_DELETED_AT,
-            "_ended_at",
-            db.term("time"));
+        .addIf(db.kind().placesArrivals(), "_run_at", db.term("time")); // the time of its run
   }
 
   /** A source row s of this run as one. Only a live row has values, but each has its scope. */
@@ -69,9 +65,8 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
             ${resolved},
             prior AS (SELECT * FROM ${last stage} WHERE _fate IS NULL),
             last AS (
-              SELECT * FROM (SELECT *, max(_at) FILTER (WHERE _kind = 'live') OVER w AS _live_at, max(_at) OVER w AS _last_at
-                             FROM prior WINDOW w AS (PARTITION BY ${key})) s
-              WHERE _visible AND _at = _last_at)
+              SELECT * FROM (SELECT *, max(_at) FILTER (WHERE _kind = 'live') OVER (PARTITION BY ${key}) AS _live_at FROM prior) s
+              WHERE _next_at IS NULL)
             """)
         .with("stored", histories.observations(which))
         .with("resolved", resolved)
@@ -104,7 +99,7 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
                 newest AS (SELECT DISTINCT ON (${key}) * FROM ${rows} s WHERE ${condition} ORDER BY ${key}, _at DESC NULLS LAST, _kind),
                 stale AS MATERIALIZED (
                   SELECT ${s.key}, s._at FROM newest s JOIN last l ON ${l is s}
-                  WHERE s._kind = 'live' AND s._problem IS NULL AND l._kind ${is live} AND s._at <= l._at AND NOT (${same}))
+                  WHERE s._kind = 'live' AND s._problem IS NULL AND l._kind ${is live} AND s._at <= l._at AND NOT (${same}) AND NOT (${moves}))
                 UPDATE ${rows} s SET _problem = ${problem}
                 FROM stale l WHERE ${l is s} AND l._at = s._at AND s._kind = 'live' AND ${condition}
                 """)
@@ -112,7 +107,21 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
             .with("rows", rows)
             .with("condition", db.text(condition))
             .with("same", Sql.all(same))
+            .with("moves", moves("s"))
             .with("problem", BadRow.STALE.literal()));
+  }
+
+  /**
+   * Whether a row is its key's last observation l in another scope, with a time that has not moved.
+   */
+  private String moves(String row) {
+    return !db.kind().scoped()
+        ? "false"
+        : db.sql("l._kind ${is live} AND ${row}._at >= l._stated_at AND ${scope} <> ${l.scope}")
+            .with("row", row)
+            .with("scope", db.scope(Alias.work(row)))
+            .with("l.scope", db.scope(Alias.L))
+            .toString();
   }
 
   /** Adds the rows of a query, which has the {@link #columns}, to the history at their places. */
@@ -127,8 +136,6 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
     String rows = kind.reopens() ? rowsBesidePresence() : "source";
     if (kind.timing() == SourceKind.Timing.SOFT_AT_RUN) {
       parts.add(softDeletes(rows));
-    } else if (kind.timing() == SourceKind.Timing.RUN_OR_DELETED_AT) {
-      parts.add(endings());
     } else {
       parts.add("SELECT * FROM " + rows + " n");
     }
@@ -207,16 +214,28 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
               UNION ALL
               SELECT ${reopened}
               FROM newest n JOIN last l ON ${l is n}
-              WHERE n._kind = 'live' AND n._at <= l._at AND (l._kind = 'absent' OR l._kind = 'reopened' AND NOT ${older})),
+              WHERE n._kind = 'live' AND n._at <= l._at AND (${has ended} OR (l._kind = 'reopened' OR ${moves}) AND NOT ${older})),
             """)
         .when("loaded", db.kind().ordered(), ", _loaded_at DESC NULLS LAST")
         .with("ends", ends.toString().isEmpty() ? "" : " AND " + ends)
         .with("absent", absent)
+        .with("moves", moves("n"))
+        // With no loaded_at, only an extract can show that a deletion's time was taken back.
+        .with(
+            "has ended",
+            db.kind().timing() == SourceKind.Timing.STATED_OR_DELETED_AT && !db.kind().ordered()
+                ? db.text("l._kind ${is deletion}")
+                : "l._kind = 'absent'")
         .with(
             "reopened",
             like("n")
                 .set(
-                    "_at", "CASE WHEN l._kind = 'reopened' THEN l._at ELSE\n" + after("l") + " END")
+                    "_at",
+                    "CASE WHEN l._kind = 'reopened' AND NOT ("
+                        + moves("n")
+                        + ") THEN l._at ELSE\n"
+                        + after("l")
+                        + " END")
                 .set("_kind", "'reopened'"))
         .with("l is n", db.sameKey("l", "n"))
         .with("older", "(n._at = l._stated_at AND " + db.ledger().after("l", "n") + ")");
@@ -224,10 +243,22 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
 
   /**
    * With nothing to order the two, a returning row must not replace what was true before it left.
+   * Nor must one that has moved to another scope.
    */
   private String rowsBesidePresence() {
-    return db.sql("(SELECT * FROM source s WHERE _kind <> 'absent'${unless stale})")
+    return db.sql("(SELECT * FROM source s WHERE _kind <> 'absent'${unless stale}${unless moved})")
         .with("p is s", db.sameKey("p", "s"))
+        .with("scope", db.scope(Alias.S))
+        .with("l.scope", db.scope(Alias.L))
+        .when(
+            "unless moved",
+            db.kind().ordered() && db.kind().scoped(),
+            """
+             AND NOT EXISTS (
+              SELECT FROM presence p, prior l
+              WHERE ${p is s} AND ${l is s} AND p._kind = 'reopened' AND p._stated_at = s._at AND s._kind = 'live'
+                AND l._kind = 'live' AND l._stated_at = s._at AND ${l.scope} <> ${scope})
+            """)
         .when(
             "unless stale",
             !db.kind().ordered(),
@@ -275,23 +306,5 @@ record Arrivals(DimensionSql db, KeyHistories histories) {
         .with("resolved", new Timeline(db, histories.candidate()).resolved().last())
         .with("l is n", db.sameKey("l", "n"))
         .with("chain is n", db.sameKey("chain", "n"));
-  }
-
-  /**
-   * A deletion that says when it happened takes effect then, but after what earlier runs stored.
-   */
-  private Template endings() {
-    return db.sql(
-            """
-            SELECT ${row}
-            FROM source n LEFT JOIN (SELECT ${key}, max(_at) AS _at FROM prior WHERE _stated_at < ${run_at} GROUP BY ${key}) l ON ${l is n}
-            """)
-        .with(
-            "row",
-            like("n")
-                .set(
-                    "_at",
-                    "CASE WHEN n._kind = 'deleted' THEN least(n._at, greatest(n._ended_at, l._at + interval '1 microsecond')) ELSE n._at END"))
-        .with("l is n", db.sameKey("l", "n"));
   }
 }

@@ -30,6 +30,14 @@ enum BadRow {
       SqlState.TIE,
       "a tie: a duplicate key and position, with different values",
       "Remove the duplicates, add a column to sequence that orders them, or declare pick_ties => true"),
+  DELETION_TIE(
+      SqlState.TIE,
+      "a tie: a deletion and a live row of one key and time, with different values",
+      "Name the source's own order in sequence, or declare pick_ties => true to let the deletion win"),
+  REUSED_POSITION(
+      SqlState.TIE,
+      "a position in sequence that is stored with another time",
+      "Add a column to sequence that tells the two apart, such as the day or the log file"),
   STALE(
       SqlState.TIE,
       "a stale time: changed values, but no later effective_at",
@@ -53,9 +61,11 @@ enum BadRow {
       case NULL_TIME -> kind.dated();
       case NULL_POSITION -> kind.sequenced();
       case NULL_MARK -> db.options().reading().incrementalBy() != null;
-      case FUTURE -> kind.dated() && limits.maxFuture() != null;
+      case FUTURE -> kind.dated();
       case TIE -> !limits.pickTies() && !kind.sequenced();
       case POSITION_TIE -> !limits.pickTies() && kind.sequenced();
+      case DELETION_TIE -> !limits.pickTies() && kind.pairsDeletions();
+      case REUSED_POSITION -> kind.sequenced() && kind.dated();
       case STALE -> kind.hasStaleTimes() && db.dimension().history();
     };
   }

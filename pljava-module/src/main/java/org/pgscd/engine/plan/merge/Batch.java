@@ -284,7 +284,7 @@ final class Batch {
             SELECT ${columns}
             FROM (SELECT *, lead(true) OVER w IS NULL${first} AS _needed FROM (
                     ${good}) s
-                  WINDOW w AS (PARTITION BY ${key} ORDER BY ${order})) s
+                  WINDOW w AS (PARTITION BY ${key}${of each kind} ORDER BY ${order})) s
             WHERE _needed
             """)
         .with("columns", Sql.list(Arrivals.columns(db).names()))
@@ -292,6 +292,8 @@ final class Batch {
             "first",
             !lastAlone && !db.dimension().observed().isEmpty(),
             " OR lag(true) OVER w IS NULL")
+        // A deletion supplies no values, so a type 1 key needs its last live row too.
+        .when("of each kind", lastAlone && !db.dimension().history(), ", _kind")
         .with("good", good)
         .with("order", kind.sequenced() ? db.ledger().order("", "") : "_at");
   }

@@ -64,6 +64,17 @@ record DifferenceWrites(DimensionSql db, WorkTable change) {
             "These rows have the key and time of stored ones. If they are changes and not corrections, give them a later time."));
   }
 
+  /** Whether the source row s is among the observations that this run stores. */
+  String stores() {
+    return db.sql(
+            """
+            (${s.key}, s._at) IN (SELECT ${key}, _stated_at FROM ${change}
+                                  WHERE _write = 'entry' AND _run = @run OR _write IN ('insert', 'update') AND _implies)
+            """)
+        .with("change", change)
+        .toString();
+  }
+
   private String rows(String count) {
     return "SELECT * FROM " + change + " WHERE " + COUNTS.get(count);
   }

@@ -235,32 +235,37 @@ final class Differences {
     return "SELECT " + write("'replaced'") + " FROM timeline s WHERE _visible AND _displaces = _at";
   }
 
-  /** A placeholder that a version takes over leaves its start as a floor. */
+  /**
+   * A placeholder that a version takes over leaves its start and its values as a floor. That turns
+   * back into a placeholder if the key loses its last version.
+   */
   private Template takeovers() {
+    Columns.Row floor =
+        write("_step")
+            .from("s", db.columns(db.dimension().attributes()))
+            .from("s", "_entry")
+            .set("_kind", "'floor'")
+            .set("_at", "s._version_from");
+    Columns.Row placeholder =
+        write("_step")
+            .from("s", "_entry")
+            .set("_kind", "'placeholder'")
+            .set("_at", db.periods().time("infinity"))
+            .set("_version_from", "s._at")
+            .set("_opens", "true");
     return db.sql(
             """
-            SELECT ${write}
-            FROM ${history} s, unnest('{spent,entry,lost}'::text[]) _step
+            SELECT ${floor}
+            FROM ${history} s, unnest('{spent,entry}'::text[]) _step
             WHERE s._kind = 'placeholder' AND EXISTS (SELECT FROM paired l WHERE ${l is s} AND l._stretch > 0)
+            UNION ALL
+            SELECT ${placeholder}
+            FROM ${history} s, unnest('{spent,entry}'::text[]) _step
+            WHERE s._kind = 'floor' AND EXISTS (SELECT FROM paired l WHERE ${l is s} AND l._stretch = 0)
             """)
-        .with(
-            "write",
-            lostValues(write("_step"))
-                .from("s", "_entry", "_table", "_address")
-                .set("_kind", "CASE _step WHEN 'entry' THEN 'floor' ELSE 'placeholder' END")
-                .set("_at", "s._version_from"))
+        .with("floor", floor)
+        .with("placeholder", placeholder)
         .with("history", history);
-  }
-
-  private Columns.Row lostValues(Columns.Row row) {
-    db.dimension()
-        .attributes()
-        .forEach(
-            attribute ->
-                row.set(
-                    Alias.BARE.value(attribute),
-                    "CASE _step WHEN 'lost' THEN " + Alias.S.value(attribute) + " END"));
-    return row;
   }
 
   /** A tombstone ends where its key lives again. */

@@ -49,7 +49,9 @@ record FirstLoad(DimensionSql db, SourceRows source, WorkTable batch) {
                         .with("table", Sql.literal(db.term("dimension")))
                         .with("beside", Sql.literal(db.term("ledger")))))
             .then(Step.when("@@repeated = 0", oneRowAKey()));
-    if (db.kind().dated() && db.dimension().late().isEmpty()) {
+    if (db.kind().dated()
+        && db.dimension().late().isEmpty()
+        && !new TextOrder(db, source).applies()) {
       steps.then(Step.when("NOT @loaded", inLittleMemory(wholeHistories())));
     }
     return steps.then(
@@ -73,10 +75,6 @@ record FirstLoad(DimensionSql db, SourceRows source, WorkTable batch) {
                 "SELECT set_config('work_mem', @work_mem, true) AS work_mem, set_config('hash_mem_multiplier', '1', true) AS hash_mem"));
   }
 
-  private String flawed() {
-    return Sql.any("s._problem IS NOT NULL", source.suspiciouslyEarly());
-  }
-
   private Step oneRowAKey() {
     Appends appends = new Appends(db, source, batch);
     String plain = "(SELECT * FROM routed WHERE (SELECT plain FROM verdict))";
@@ -89,7 +87,7 @@ record FirstLoad(DimensionSql db, SourceRows source, WorkTable batch) {
                     ${rows}) s),
                 verdict AS MATERIALIZED (
                   SELECT n AS rows_read, n AS versions, n = (${keys}) AND flawed = 0 AS plain
-                  FROM (SELECT count(*) AS n, count(*) FILTER (WHERE ${flawed} OR _kind <> 'live') AS flawed FROM routed s) o)
+                  FROM (SELECT count(*) AS n, count(*) FILTER (WHERE _problem IS NOT NULL OR _kind <> 'live') AS flawed FROM routed s) o)
                 """)
             .with("row", batch.row().from("s", source.columns()).set("_route", "'new'::text"))
             .with("rows", source.query())
@@ -98,8 +96,7 @@ record FirstLoad(DimensionSql db, SourceRows source, WorkTable batch) {
                 db.text(
                     db.dimension().key().size() == 1
                         ? "SELECT count(DISTINCT ${key}) FROM routed"
-                        : "SELECT count(*) FROM (SELECT DISTINCT ${key} FROM routed) k"))
-            .with("flawed", flawed()),
+                        : "SELECT count(*) FROM (SELECT DISTINCT ${key} FROM routed) k")),
         appends.opened(plain),
         appends.entries(plain));
   }
@@ -119,7 +116,7 @@ record FirstLoad(DimensionSql db, SourceRows source, WorkTable batch) {
         db.sql(
                 """
                 candidate AS (
-                  SELECT ${row} FROM (SELECT ${arrival}, ${flawed} AS _flawed FROM (
+                  SELECT ${row} FROM (SELECT ${arrival}, _problem IS NOT NULL AS _flawed FROM (
                     ${rows}) s) s),
                 ${stages},
                 timeline AS MATERIALIZED (TABLE ${last}),
@@ -132,7 +129,6 @@ record FirstLoad(DimensionSql db, SourceRows source, WorkTable batch) {
                 """)
             .with("row", candidate.row().from("s", candidate))
             .with("arrival", Arrivals.of(db, source.columns()))
-            .with("flawed", flawed())
             .with("rows", source.query())
             .with("stages", timeline)
             .with("last", timeline.last())

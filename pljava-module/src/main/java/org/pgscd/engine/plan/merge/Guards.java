@@ -22,33 +22,12 @@ import org.pgscd.engine.sql.WorkTable;
 record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
   /** Sets the variable rejected. */
   List<Step> badRows() {
-    Steps steps =
-        new Steps()
-            .then(
-                db.count(
-                    "Count the bad rows, and those that lie far ahead.",
-                    db.sql(
-                            "SELECT count(_problem) AS bad, count(*) FILTER (WHERE _problem IS NULL AND ${early}) AS early FROM ${batch} s")
-                        .with("early", source.suspiciouslyEarly())
-                        .with("batch", batch),
-                    "bad",
-                    "early"))
-            .then(Step.when("@@bad > 0", verdicts()));
-    if (source.suspiciouslyEarly().equals("false")) {
-      return steps;
-    }
-    return steps.then(
-        Step.when(
-            "@@early > 0",
-            db.offenders(
-                SqlState.WARNING,
-                "rows for " + db.named() + " are dated more than ten years ahead",
-                "Rows",
-                "SELECT * FROM "
-                    + batch
-                    + " s WHERE _problem IS NULL AND "
-                    + source.suspiciouslyEarly(),
-                "Each is now its key's current version. If that is wrong, call scd.undo. Declare max_future to refuse such rows.")));
+    return List.of(
+        db.count(
+            "Count the bad rows.",
+            db.sql("SELECT count(_problem) AS bad FROM ${batch}").with("batch", batch),
+            "bad"),
+        Step.when("@@bad > 0", verdicts()));
   }
 
   private List<Step> verdicts() {

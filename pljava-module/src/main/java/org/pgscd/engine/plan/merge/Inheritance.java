@@ -1,9 +1,11 @@
 package org.pgscd.engine.plan.merge;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
@@ -64,7 +66,7 @@ record Inheritance(DimensionSql db, Pipeline pipeline) {
       return;
     }
     String byKey = "PARTITION BY " + db.term("key") + ", _visible";
-    String inOrder = byKey + " ORDER BY _at";
+    String inOrder = byKey + " ORDER BY " + Timeline.visibleOrder(db);
     Map<String, String> donors = new HashMap<>();
     Map<String, String> values = new HashMap<>();
     for (Attribute attribute : late) {
@@ -74,7 +76,7 @@ record Inheritance(DimensionSql db, Pipeline pipeline) {
       String donor = "_filler" + db.ledger().number(attribute);
       donors.put(
           donor,
-          "CASE WHEN _visible AND %s THEN coalesce(max(_place) %s OVER (%s ORDER BY _at), min(_place) %s OVER (%s), _place) - _place ELSE 0 END"
+          "CASE WHEN _visible AND %s THEN coalesce(max(_place) %s OVER (%s ORDER BY _place), min(_place) %s OVER (%s), _place) - _place ELSE 0 END"
               .formatted(lacks, has, among, has, among));
       values.put(
           Alias.BARE.value(attribute),
@@ -83,7 +85,11 @@ record Inheritance(DimensionSql db, Pipeline pipeline) {
     pipeline.stage(
         "roughly",
         "Find where the older columns change.",
-        Map.of("_place", "(row_number() OVER w)::int", "_starts", breaks),
+        Map.of(
+            "_place",
+            "(row_number() OVER w)::int",
+            "_starts",
+            Sql.any(breaks, newerColumnChanges())),
         inOrder);
     pipeline.stage(
         "roughed",
@@ -93,5 +99,22 @@ record Inheritance(DimensionSql db, Pipeline pipeline) {
     pipeline.stage("matched", "Find the observation that has each newer column.", donors, "");
     pipeline.forget(donors.keySet());
     pipeline.stage("filled", "Take it from there.", values, inOrder);
+  }
+
+  /** Versions that differ only in one added column stay apart when the next is filled in. */
+  private String newerColumnChanges() {
+    List<Attribute> late = db.dimension().late();
+    List<String> tests = new ArrayList<>();
+    for (Attribute attribute : late) {
+      if (late.size() > 1 && attribute.role() == Role.TRACK) {
+        tests.add(
+            "NOT %s AND NOT %s AND %s"
+                .formatted(
+                    db.ledger().isIn(attribute, "_lacks"),
+                    db.ledger().isIn(attribute, "CAST(lag(_lacks) OVER w AS smallint[])"),
+                    Alias.BARE.differsFromPrevious(List.of(attribute))));
+      }
+    }
+    return Sql.any(tests);
   }
 }

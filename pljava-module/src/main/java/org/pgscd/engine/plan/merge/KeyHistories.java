@@ -65,7 +65,12 @@ final class KeyHistories {
    */
   Step gather(Object keys, boolean bounded) {
     Dimension dimension = db.dimension();
-    boolean thins = bounded && dimension.history() && dimension.late().isEmpty();
+    boolean thins =
+        bounded
+            && dimension.history()
+            && dimension.late().isEmpty()
+            && !db.kind().endsBeforeRun()
+            && !db.kind().undeletes();
     return db.fill(
         "Gather what is stored of the keys that need the general rules.",
         table,

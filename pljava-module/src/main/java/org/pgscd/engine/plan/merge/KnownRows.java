@@ -238,12 +238,26 @@ record KnownRows(DimensionSql db, boolean joinsByVersion) {
         ? Sql.all(tests)
         : "CASE WHEN s._kind = 'deleted' THEN d.ctid IS NULL"
             + Sql.when(!dimension.history(), db.text(" AND NOT @backfill"))
-            + Sql.when(
-                db.kind().timing() == SourceKind.Timing.RUN_OR_DELETED_AT,
-                db.text(" AND ${run_at} > @last_at::${time}"))
+            + Sql.when(db.kind().endsBeforeRun(), repeatsDeletion())
             + "\n     ELSE "
             + Sql.all(tests)
             + " END";
+  }
+
+  /**
+   * A deletion's own time is kept, in case an earlier run changes. So it must be the last one's.
+   */
+  private String repeatsDeletion() {
+    return db.sql(
+            """
+             AND ${run_at} > @last_at::${time} AND s._ended_at = (
+              SELECT CASE _kind WHEN 'deleted' THEN coalesce(_ended_at, _at) END FROM ${ledger} l
+              WHERE ${l is s} AND _kind ${is deletion}${in scope} ORDER BY coalesce(_stated_at, _at) DESC LIMIT 1)
+            """)
+        .with(
+            "in scope",
+            Sql.when(db.kind().scoped(), " AND " + db.scope(Alias.L) + " = " + db.scope(Alias.S)))
+        .toString();
   }
 
   /** Whether this run falls in a slot that a run has reached before. */

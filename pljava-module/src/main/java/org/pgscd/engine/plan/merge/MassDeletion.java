@@ -2,111 +2,200 @@ package org.pgscd.engine.plan.merge;
 
 import java.math.BigDecimal;
 import java.util.List;
-import org.pgscd.engine.definition.Options;
+import java.util.stream.Stream;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
+import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
 
-/** Refuses a full extract that is empty, or that lacks too many keys. */
-record MassDeletion(DimensionSql db, WorkTable batch) {
+/**
+ * Refuses a full extract that is empty, and a run that ends too many keys with no change of their
+ * own to show for it: they are missing, or a loader has flagged them, as some do during a re-sync.
+ */
+record MassDeletion(DimensionSql db, SourceRows source, WorkTable batch) {
   private static final String UNSEEN =
       "@@absent > 0 AND (@hidden OR @@rows_read = 0 AND NOT @force)";
+  private static final String COUNTED = "Keys that would end";
+  private static final String HINT =
+      "Check that the extract is complete. If it is, pass force => true";
 
-  /** Runs steps only if {@link #refusals} would let them. */
-  List<Step> ifHarmless(List<Step> steps) {
-    return !db.kind().closes()
-        ? steps
-        : List.of(findThinned(), Step.when("@thinned = '[]' AND NOT (" + UNSEEN + ")", steps));
+  /** A change log orders its deletions, so each is a change of its own. */
+  private boolean countsDeletions() {
+    return source.feed().deleted() != null && !db.kind().sequenced();
   }
 
-  List<Step> refusals() {
-    if (!db.kind().closes()) {
-      return List.of();
+  private String absent() {
+    return "(SELECT * FROM " + batch + " WHERE " + Absences.ENDING + ")";
+  }
+
+  /** Runs steps, for a batch of appends, only if no refusal could follow. */
+  List<Step> ifHarmless(List<Step> steps) {
+    // A flagged row is appended only if its time is later.
+    List<Step> checked =
+        countsDeletions() && (!db.kind().dated() || source.hasRowTime())
+            ? List.of(Step.when("@@deleted <= 10 OR @force", steps))
+            : steps;
+    return !db.kind().closes()
+        ? checked
+        : List.of(
+            findScopesOverLimit(absent(), "@@absent"),
+            Step.when("@scopes_over_limit = '[]' AND NOT (" + UNSEEN + ")", checked));
+  }
+
+  /** Refuses an extract that is empty, or that the caller may see only part of. */
+  List<Step> refuseUnseen() {
+    String named = "source " + db.options().source() + " of " + db.named();
+    return !db.kind().closes()
+        ? List.of()
+        : List.of(
+            Step.when(
+                UNSEEN,
+                db.raiseIf(
+                    "@hidden",
+                    SqlState.NOT_PERMITTED,
+                    "row security may hide keys of " + named,
+                    "format('%s keys that this role cannot see would end.', @@absent)",
+                    "Merge as the dimension's owner, or as a role with BYPASSRLS."),
+                db.offenders(
+                    SqlState.WRONG_STATE,
+                    named + " is empty",
+                    COUNTED,
+                    "SELECT * FROM " + absent() + " s",
+                    HINT + ".")));
+  }
+
+  /** Comes once the differences are counted. */
+  List<Step> refuseTooMany(WorkTable change) {
+    if (!countsDeletions()) {
+      return !db.kind().closes()
+          ? List.of()
+          : refusal(absent(), "@@absent", "missing from its source", HINT);
     }
-    Options options = db.options();
-    String percent = options.limits().maxDeletePercent().toPlainString();
-    String absent = "SELECT * FROM " + batch + " s WHERE " + Absences.ENDING;
-    String counted = "Keys that would end";
-    String hint = "Check that the extract is complete. If it is, pass force => true";
+    WorkTable ending = db.workTable("ending", keyAndScope());
     return List.of(
         Step.when(
-            UNSEEN,
-            db.raiseIf(
-                "@hidden",
-                SqlState.NOT_PERMITTED,
-                "row security may hide keys of source " + options.source() + " of " + db.named(),
-                "format('%s keys that this role cannot see would end.', @@absent)",
-                "Merge as the dimension's owner, or as a role with BYPASSRLS."),
-            db.offenders(
-                SqlState.WRONG_STATE,
-                "source " + options.source() + " of " + db.named() + " is empty",
-                counted,
-                absent,
-                hint + ".")),
-        findThinned(),
+            "@@absent + @@deleted > 10 AND NOT @force",
+            new Steps()
+                .then(
+                    db.joiningByHash(
+                        List.of(
+                            db.fill(
+                                "Find the keys that end with no later effective_at.",
+                                ending,
+                                missingOrFlagged(change)))))
+                .then(
+                    db.count(
+                        "Count them.",
+                        db.sql("SELECT count(*) AS ending FROM ${ending}").with("ending", ending),
+                        "ending"))
+                .then(
+                    refusal(
+                        ending,
+                        "@@ending",
+                        Sql.when(db.kind().closes(), "missing from or ") + "deleted in its source",
+                        "Check that no loader is in the middle of a sync. If the keys are really gone, pass force => true"))));
+  }
+
+  private Columns keyAndScope() {
+    return db.columns(db.dimension().key()).add(db.columns(db.dimension().scope()));
+  }
+
+  private Template missingOrFlagged(WorkTable change) {
+    Columns.Row current = keyAndScope().row();
+    Stream.concat(db.dimension().key().stream(), db.dimension().scope().stream())
+        .forEach(attribute -> current.set(Alias.BARE.value(attribute), Alias.D.value(attribute)));
+    return db.sql(
+            """
+            SELECT ${named} FROM ${absent} s
+            UNION ALL
+            SELECT ${current}
+            FROM (SELECT ${key}, max(${row time}) AS _row_at FROM ${batch}
+                  WHERE _kind = 'deleted' AND _problem IS NULL
+                    AND (${key}) IN (SELECT ${key} FROM ${batch} WHERE _route = 'end' UNION SELECT ${key} FROM ${change} WHERE _write = 'ended')
+                  GROUP BY ${key}) s,
+                 LATERAL (SELECT * FROM ${dimension} d WHERE ${d is s} AND ${d.current} ${one key at a time}) d
+            ${unless later}
+            """)
+        .with("named", Sql.list(keyAndScope().names()))
+        .with("absent", absent())
+        .with("current", current)
+        .with("row time", source.hasRowTime() ? "_row_at" : "_at")
+        .with("batch", batch)
+        .with("change", change)
+        .when(
+            "unless later",
+            db.kind().dated(),
+            """
+            WHERE (s._row_at > coalesce((SELECT max(coalesce(l._stated_at, l._at)) FROM ${ledger} l
+                                         WHERE ${l is s} AND l._at >= ${d.from} AND l._kind ${is live}), ${d.from})) IS NOT TRUE
+            """);
+  }
+
+  private List<Step> refusal(Object ending, String count, String cause, String hint) {
+    return List.of(
+        findScopesOverLimit(ending, count),
         Step.when(
-            "@thinned <> '[]'",
+            "@scopes_over_limit <> '[]'",
             db.offenders(
                 SqlState.WRONG_STATE,
-                "more than "
-                    + percent
-                    + " percent of the keys of "
-                    + Sql.when(db.kind().scoped(), "a scope of ")
-                    + db.named()
-                    + " are missing from its source",
-                counted,
-                absent
-                    + " AND "
-                    + db.scope(Alias.S)
-                    + db.text(" IN (SELECT jsonb_array_elements(@thinned))"),
+                "more than %s percent of the keys of %s%s are %s"
+                    .formatted(
+                        percent().toPlainString(),
+                        Sql.when(db.kind().scoped(), "a scope of "),
+                        db.named(),
+                        cause),
+                COUNTED,
+                db.sql(
+                        "SELECT * FROM ${ending} s WHERE ${scope} IN (SELECT jsonb_array_elements(@scopes_over_limit))")
+                    .with("ending", ending)
+                    .with("scope", db.scope(Alias.S)),
                 hint + ", or raise max_delete_percent.")));
   }
 
-  /** Sets the variable thinned, which starts as an empty list. */
-  private Step findThinned() {
-    return Step.when(
-        // A type 1 table cannot say which of its keys an older extract should have held.
-        "@@absent > 10 AND NOT @force" + Sql.when(!db.dimension().history(), " AND NOT @backfill"),
-        new Step.Let(
-            "Find the scopes that lack too many of their keys. A whole extract is one scope.",
-            db.sql(
-                    """
-                        SELECT coalesce(jsonb_agg(_scope), '[]') AS thinned
-                        FROM (SELECT _scope FROM (
-                                ${counts}) s
-                              GROUP BY _scope HAVING sum(_absent) > 10 AND sum(_open) * ${percent} < sum(_absent) * 100) s
-                        """)
-                .with(
-                    "counts",
-                    db.venue()
-                        .rows(
-                            countsByScope(),
-                            new Columns()
-                                .add("_scope", "jsonb")
-                                .add("_absent", "bigint")
-                                .add("_open", "bigint")))
-                .with("percent", db.options().limits().maxDeletePercent().toPlainString())));
+  private BigDecimal percent() {
+    return db.options().limits().maxDeletePercent();
   }
 
-  private String countsByScope() {
-    BigDecimal percent = db.options().limits().maxDeletePercent();
+  /** Sets the variable scopes_over_limit, which starts as an empty list. */
+  private Step findScopesOverLimit(Object ending, String count) {
+    Columns counts =
+        new Columns().add("_scope", "jsonb").add("_ending", "bigint").add("_open", "bigint");
+    return Step.when(
+        // A type 1 table cannot say which of its keys an older extract should have held.
+        count
+            + " > 10 AND NOT @force"
+            + Sql.when(!db.dimension().history() && db.kind().closes(), " AND NOT @backfill"),
+        new Step.Let(
+            "Find the scopes that lose too many of their keys. A whole source is one scope.",
+            db.sql(
+                    """
+                    SELECT coalesce(jsonb_agg(_scope), '[]') AS scopes_over_limit
+                    FROM (SELECT _scope FROM (
+                            ${counts}) s
+                          GROUP BY _scope HAVING sum(_ending) > 10 AND sum(_open) * ${percent} < sum(_ending) * 100) s
+                    """)
+                .with("counts", db.venue().rows(countsByScope(ending, count), counts))
+                .with("percent", percent().toPlainString())));
+  }
+
+  private String countsByScope(Object ending, String count) {
     return db.sql(
             """
-            SELECT ${s.scope} AS _scope, count(*) AS _absent, 0::bigint AS _open FROM ${batch} s WHERE ${ending} GROUP BY ${grouped}
+            SELECT ${s.scope} AS _scope, count(*) AS _ending, 0::bigint AS _open FROM ${ending} s GROUP BY ${grouped}
             UNION ALL
             SELECT ${s.scope}, 0, count(*) FROM (SELECT ${d.scope} FROM ${dimension} d WHERE ${standing}${enough}) s GROUP BY ${grouped}
             """)
-        .with("ending", Absences.ENDING)
+        .with("ending", ending)
         .with("s.scope", db.scope(Alias.S))
         .with("d.scope", Alias.D.selected(db.dimension().scope()))
         .with("grouped", db.kind().scoped() ? Alias.S.values(db.dimension().scope()) : "()")
-        .with("batch", batch)
         .with("standing", new KnownRows(db).standing())
-        .with("enough", db.kind().scoped() ? "" : enough(db, "@@absent", percent))
+        .with("enough", db.kind().scoped() ? "" : enough(db, count, percent()))
         .toString();
   }
 

@@ -5,6 +5,7 @@ import org.pgscd.engine.definition.Feed;
 import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.LostWrites;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.plan.table.UnknownRow;
 import org.pgscd.engine.plan.table.Venue;
@@ -84,9 +85,10 @@ public final class MergePlan {
         .then(
             db.let(
                 "Fix the run's time, or refuse one that cannot be placed.",
-                "SELECT *, '[[]]' AS scopes, '[]' AS thinned, 0 AS inserted, 0 AS updated, 0 AS deleted, 0 AS rejected, "
+                "SELECT *, '[[]]' AS scopes, '[]' AS scopes_over_limit, 0 AS inserted, 0 AS updated, 0 AS deleted, 0 AS rejected, "
                     + RowWrites.COUNTERS
-                    + "\nFROM scd._begin_run(${label}, @as_of, @dry_run, @force, @@present = 0)"))
+                    + ",\n  scd._last_write(${label}) AS last_write FROM scd._begin_run(${label}, @as_of, @dry_run, @force, @@present = 0)"))
+        .then(Step.when("@@present > 0", new LostWrites(db).refusal()))
         .then(
             db.dimension().declaration().unknown() == null
                 ? List.of()
@@ -96,9 +98,10 @@ public final class MergePlan {
 
   /** For a batch that holds only what {@link Appends} can write. */
   private List<Step> everyday() {
-    return new MassDeletion(db, batch.table())
+    return new MassDeletion(db, source, batch.table())
         .ifHarmless(
             new Steps()
+                .then(new SourceReading(db, source).warnOfRowsBelowMark(batch.table(), "true"))
                 .then(appends.writes())
                 .then(DifferenceWrites.refuseIfOvertaken(db))
                 .then(finish()));
@@ -131,16 +134,21 @@ public final class MergePlan {
         new Steps()
             .then(batch.maskErased())
             .then(rivals.find())
-            .then(histories.gather(batch.keys(), true));
+            .then(histories.gather(batch.keys(), true))
+            .then(new TextOrder(db, source).refusals(batch.table(), histories.table()))
+            .then(rivals.findDeletionTies(histories.table()));
+    if (BadRow.REUSED_POSITION.arisesIn(db)) {
+      steps.then(new ReusedPositions(db).mark(batch.table(), histories.table()));
+    }
     boolean stale = BadRow.STALE.arisesIn(db);
     if (stale) {
       steps.then(arrivals.markStale(batch.table(), "s._route = 'general'"));
     }
-    steps.then(guards.badRows()).then(new MassDeletion(db, batch.table()).refusals());
-    if (kind.softDeletes()) {
-      steps.then(rivals.warnOfGuesses(histories.table()));
-    }
-    steps.then(rivals.dropLosers());
+    MassDeletion massDeletion = new MassDeletion(db, source, batch.table());
+    steps
+        .then(guards.badRows())
+        .then(massDeletion.refuseUnseen())
+        .then(rivals.dropLosers(histories.table()));
     if (kind.restates()) {
       steps.then(new Restatements(db, histories).listLaterExtracts());
     }
@@ -159,7 +167,12 @@ public final class MergePlan {
     return new Steps()
         .then(db.joiningByHash(steps))
         .then(writes.count())
+        .then(massDeletion.refuseTooMany(writes.change()))
         .then(guards.massChange(List.of(appends.pending(), writes.pending())))
+        .then(
+            new SourceReading(db, source)
+                .warnOfRowsBelowMark(
+                    batch.table(), Sql.any("s._route <> 'general'", writes.stores())))
         .then(writes.warnOfReplacements());
   }
 

@@ -42,9 +42,11 @@ record Newcomers(DimensionSql db, KeyHistories histories) {
                 "l._stated_at = s._stated_at AND l._kind = s._kind",
                 kind.sequenced()
                     ? ""
-                    : kind.timing() == SourceKind.Timing.SOFT_AT_LOAD
-                        ? "(l._at = s._at OR s._kind IN ('live', 'deleted'))"
-                        : "l._at = s._at",
+                    : kind.endsBeforeRun()
+                        ? "l._ended_at IS NOT DISTINCT FROM s._ended_at"
+                        : kind.timing() == SourceKind.Timing.SOFT_AT_LOAD || kind.undeletes()
+                            ? "(l._at = s._at OR s._kind IN ('live', 'deleted'))"
+                            : "l._at = s._at",
                 ledger.sameOrder("l", "s"),
                 Sql.when(kind.inherits(), "l._unstated IS NOT DISTINCT FROM s._unstated"),
                 Sql.when(!dimension.late().isEmpty(), "l._lacks IS NULL"),

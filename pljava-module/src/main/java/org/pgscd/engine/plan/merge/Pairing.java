@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
@@ -16,34 +15,24 @@ import org.pgscd.engine.sql.WorkTable;
 /** Rule 5: pairs each version with the row that has stood for it, as the table "paired". */
 record Pairing(DimensionSql db, WorkTable history, boolean marked) {
   /**
-   * A row follows its version. But a row with no surrogate key is known by its start, which no two
-   * may share, so there the start decides first.
+   * A row follows its version. But where no two rows may share a start, as when they have no
+   * surrogate key, the start decides first.
    */
   Template tables() {
     Dimension dimension = db.dimension();
-    boolean byStartFirst = !dimension.has(Service.SURROGATE);
+    boolean byStartFirst = dimension.startsAreUnique();
     Columns.Row version = new Versions(db).columns().row().from("s", new Versions(db).columns());
-    List<String> spared = new ArrayList<>();
+    KeptValues kept = new KeptValues(db, history);
     List<String> same = new ArrayList<>();
     for (Attribute attribute : dimension.attributes()) {
       String equal = Alias.S.same(Alias.work("r"), List.of(attribute));
-      if (dimension.declaration().inherited()
-          && dimension.history()
-          && attribute.role().spansVersions()) {
-        // Inherited rows may disagree on a value that spans versions. They do until that value
-        // changes.
-        Alias shown = Alias.work("shown_" + attribute.role().word());
-        String spare =
-            "r._state = 'version' AND " + Alias.S.same(shown, dimension.withRole(attribute.role()));
+      if (kept.applyTo(attribute)) {
+        String spare = kept.keeps(attribute);
         version.set(
             Alias.BARE.value(attribute),
             "CASE WHEN %s THEN %s ELSE %s END"
                 .formatted(spare, Alias.work("r").value(attribute), Alias.S.value(attribute)));
         equal = Sql.any(equal, spare);
-        String join = shown(shown, attribute.role());
-        if (!spared.contains(join)) {
-          spared.add(join);
-        }
       }
       same.add(equal);
     }
@@ -64,8 +53,7 @@ record Pairing(DimensionSql db, WorkTable history, boolean marked) {
               FROM version s
               ${claim}
               LEFT JOIN spare p ON ${p is s} AND p._at = s._from
-              ${spared}
-              LEFT JOIN ${history} r ON r.ctid = ${row})
+              LEFT JOIN ${history} r ON r.ctid = ${row}${kept})
             """)
         .with("versions", new Versions(db).versions())
         .with("placeholders", marked ? placeholders() : "")
@@ -85,7 +73,7 @@ record Pairing(DimensionSql db, WorkTable history, boolean marked) {
             dimension.history(),
             "LEFT JOIN claimed c ON ${c is s} AND c._stretch = s._stretch")
         .with("p is s", db.sameKey("p", "s"))
-        .with("spared", String.join("\n", spared))
+        .with("kept", Sql.when(!kept.joins().isEmpty(), "\n" + kept.joins()))
         .with(
             "row",
             !dimension.history()
@@ -101,25 +89,14 @@ record Pairing(DimensionSql db, WorkTable history, boolean marked) {
         Sql.when(dimension.has(Service.VERSION), alias + "._number"));
   }
 
-  /** Joins the row that has shown the key's value of a role: its first, or its last. */
-  private String shown(Alias alias, Role role) {
-    return db.sql(
-            "LEFT JOIN (SELECT DISTINCT ON (${key}) * FROM ${history} WHERE _state = 'version' ORDER BY ${key}, _at${last}) ${alias} ON ${same key}")
-        .with("history", history)
-        .when("last", !role.takesFirst(), " DESC")
-        .with("alias", alias.name())
-        .with("same key", db.sameKey(alias.name(), "s"))
-        .toString();
-  }
-
-  /** A placeholder stays a version, as stretch 0, until its key has a live observation. */
+  /** An inferred member is a placeholder, as stretch 0, whenever its key has no other version. */
   private Template placeholders() {
     Versions versions = new Versions(db);
     return db.sql(
             """
             UNION ALL
             SELECT ${version} FROM ${history} s
-            WHERE s._kind = 'placeholder' AND NOT EXISTS (SELECT FROM timeline l WHERE ${l is s} AND l._breaks AND l._kind ${is live})
+            WHERE s._kind IN ('placeholder', 'floor') AND NOT EXISTS (SELECT FROM timeline l WHERE ${l is s} AND l._breaks AND l._kind ${is live})
             """)
         .with(
             "version",
@@ -128,8 +105,8 @@ record Pairing(DimensionSql db, WorkTable history, boolean marked) {
                 .row()
                 .from("s", db.columns(db.dimension().carried()))
                 .set("_stretch", "0")
-                .set("_from", "s._version_from")
-                .set("_stated_at", "s._version_from")
+                .set("_from", "coalesce(s._version_from, s._at)")
+                .set("_stated_at", "coalesce(s._version_from, s._at)")
                 .set("_status", "'C'")
                 .set("_number", "1"))
         .with("history", history);
@@ -159,7 +136,7 @@ record Pairing(DimensionSql db, WorkTable history, boolean marked) {
         // Where observations move, a row first stays with an equal version that has its start.
         .when(
             "unmoved",
-            db.kind().softDeletes() || db.kind().sequenced(),
+            db.kind().softDeletes() || db.kind().sequenced() || db.kind().undeletes(),
             """
             UNION ALL
             SELECT ${s.key}, s._stretch, s._from, false FROM timeline s JOIN ${history} r ON ${r is s} AND r._state = 'version' AND r._at = s._from
@@ -173,7 +150,7 @@ record Pairing(DimensionSql db, WorkTable history, boolean marked) {
             SELECT ${s.key}, coalesce(l._stretch, 0), min(r._at), false
             FROM ${history} s JOIN ${history} r ON ${r is s} AND r._state = 'version'
             LEFT JOIN timeline l ON ${l is s} AND l._breaks AND l._number = 1 AND l._kind ${is live}
-            WHERE s._kind = 'placeholder' GROUP BY ${s.key}, l._stretch
+            WHERE s._kind = 'placeholder' OR s._kind = 'floor' AND l._stretch IS NULL GROUP BY ${s.key}, l._stretch
             """)
         .when(
             "free",

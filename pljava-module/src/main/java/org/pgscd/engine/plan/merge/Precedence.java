@@ -16,29 +16,29 @@ record Precedence(DimensionSql db, Pipeline pipeline) {
   private static final String FROM_A_ROW = "_kind IN ('live', 'deleted')";
   private static final String RUNNING = " ROWS UNBOUNDED PRECEDING";
 
-  /**
-   * Gives each its _at, _fate and _visible.
-   *
-   * @param unrivalled whether to take it that no two share a time, and only note if some are
-   *     _crowded
-   */
-  void judge(boolean unrivalled) {
+  /** Gives each its _at, and the _fate of those that are replaced or do not count. */
+  void settle() {
     SourceKind kind = db.kind();
     if (kind.sequenced()) {
       followSequence();
-    } else if (!unrivalled) {
-      replaceByIdentity();
-      if (kind.timing() == SourceKind.Timing.SOFT_AT_LOAD) {
-        placeTurns();
-      }
-      if (kind.softDeletes()) {
-        supersede();
-      }
-      if (kind.restates()) {
-        disregard();
-      }
+      return;
     }
-    pickWinners(unrivalled);
+    if (kind.endsBeforeRun()) {
+      new TimedEndings(db, pipeline).rewind();
+    }
+    replaceByIdentity();
+    if (kind.timing() == SourceKind.Timing.SOFT_AT_LOAD) {
+      placeTurns();
+    }
+    if (kind.softDeletes()) {
+      supersede();
+    }
+    if (kind.undeletes()) {
+      new Undeletes(db, pipeline).place();
+    }
+    if (kind.restates()) {
+      disregard();
+    }
   }
 
   private String byKey(String more) {
@@ -49,7 +49,7 @@ record Precedence(DimensionSql db, Pipeline pipeline) {
   /** What makes two observations one, if that is not the time when they take effect. */
   private String identity() {
     SourceKind kind = db.kind();
-    if (kind.restates() || kind.timing() == SourceKind.Timing.RUN_OR_DELETED_AT) {
+    if (kind.restates() || kind.endsBeforeRun()) {
       return Sql.list("_stated_at", Sql.when(kind.scoped(), db.scope(Alias.BARE)));
     }
     if (!kind.keepsEachLoad() && kind.timing() != SourceKind.Timing.STATED_OR_DELETED_AT) {
@@ -57,7 +57,7 @@ record Precedence(DimensionSql db, Pipeline pipeline) {
     }
     return Sql.list(
         "_stated_at",
-        kind.pairsDeletions() ? "_kind" : FROM_A_ROW,
+        kind.pairsDeletions() || !db.dimension().history() ? "_kind" : FROM_A_ROW,
         Sql.when(kind.keepsEachLoad(), "_loaded_at"),
         "CASE WHEN NOT "
             + FROM_A_ROW
@@ -195,28 +195,49 @@ record Precedence(DimensionSql db, Pipeline pipeline) {
     return pipeline.has("_fate") ? "coalesce(_fate, " + now + ")" : now;
   }
 
-  private void pickWinners(boolean unrivalled) {
+  /**
+   * Says which are _visible.
+   *
+   * @param unrivalled whether to take it that no two share a time, and only note if some are
+   *     _crowded
+   */
+  void pickWinners(boolean unrivalled) {
     SourceKind kind = db.kind();
     PeriodSql periods = db.periods();
     String counts = Sql.when(pipeline.has("_fate"), "_fate IS NULL");
     String rivalled = "lead(_at) OVER w = _at";
     boolean byTime = !kind.sequenced() && identity().isEmpty();
+    // A type 1 row has no period to lose, so a deletion leaves it the values of its own time.
+    String showsValues =
+        !db.dimension().history() && db.options().deletes() && (kind.dated() || kind.sequenced())
+            ? "_kind = 'live' AND lead(true) OVER (%s ORDER BY %s) IS NULL"
+                .formatted(byKey(db.text("_at, _kind ${is live}")), strongestLast(db))
+            : "";
     Map<String, String> values = new HashMap<>();
     values.put("_next_at", "lead(_at) OVER w");
     values.put(
         "_visible",
         Sql.all(
             counts,
-            "coalesce("
-                + periods.slot("lead(_at) OVER w")
-                + " > "
-                + periods.slot("_at")
-                + ", true)"));
+            Sql.any(
+                "coalesce("
+                    + periods.slot("lead(_at) OVER w")
+                    + " > "
+                    + periods.slot("_at")
+                    + ", true)",
+                showsValues)));
     if (unrivalled) {
       values.put("_crowded", kind.sequenced() ? "_fate IS NOT NULL" : rivalled);
       values.put("_fate", "NULL::text");
     } else if (byTime || kind.reopens()) {
-      values.put("_fate", fate(Sql.all(rivalled, Sql.when(!byTime, "NOT " + FROM_A_ROW)), "lost"));
+      values.put(
+          "_fate",
+          fate(
+              Sql.all(
+                  rivalled,
+                  Sql.when(!byTime, "NOT " + FROM_A_ROW),
+                  Sql.when(!showsValues.isEmpty(), "NOT (" + showsValues + ")")),
+              "lost"));
     }
     if (!kind.dated()) {
       values.put(
@@ -251,6 +272,8 @@ record Precedence(DimensionSql db, Pipeline pipeline) {
             kind.timing() == SourceKind.Timing.STATED_OR_DELETED_AT
                 || (kind.keepsEachLoad() && !kind.softDeletes()),
             FROM_A_ROW),
-        Sql.when(kind.softDeletes(), "_kind = 'deleted'"));
+        Sql.when(
+            kind.softDeletes() || (!db.dimension().history() && db.options().deletes()),
+            "_kind = 'deleted'"));
   }
 }

@@ -14,8 +14,8 @@ import org.pgscd.engine.sql.Template;
 record Restatements(DimensionSql db, KeyHistories histories) {
   /**
    * Rule 9. An extract that stored nothing of a key confirmed what stood then: the key's values if
-   * it was live in that scope, else its absence. Before the past changes, that is written down for
-   * each scope's extract at this time, and for its next one that observed the key.
+   * it was live in that scope, else its deletion or its absence. Before the past changes, that is
+   * written down for each scope's extract at this time, and for its next one that observed the key.
    */
   Template resumptions(String arrivals) {
     String confirmed =
@@ -30,6 +30,15 @@ record Restatements(DimensionSql db, KeyHistories histories) {
         .set("_stated_at", "n._at")
         .set("_owner", "CASE WHEN " + confirmed + " THEN o._owner END")
         .setIfThere("_lacks", "CASE WHEN " + confirmed + " THEN o._lacks END");
+    if (db.kind().endsBeforeRun()) {
+      String repeated = "(" + confirmed + ") IS NOT TRUE AND e._kind = 'deleted'";
+      resumed
+          .set(
+              "_kind",
+              "CASE WHEN %s THEN 'live' WHEN %s THEN 'deleted' ELSE 'absent' END"
+                  .formatted(confirmed, repeated))
+          .set("_ended_at", "CASE WHEN " + repeated + " THEN coalesce(e._ended_at, e._at) END");
+    }
     Set<Attribute> named = new LinkedHashSet<>(db.dimension().key());
     named.addAll(db.dimension().scope());
     return db.sql(
@@ -49,15 +58,26 @@ record Restatements(DimensionSql db, KeyHistories histories) {
                                      WHERE ${l is s} AND l._kind ${is observation} AND l._withdrawn IS NULL AND l._stated_at = t._at
                                        AND ${l.scope} = s._scope)) n
              LEFT JOIN prior o ON ${o is n} AND o._at <= n._at
-             ORDER BY ${n.key}, n._scope, n._at, o._at DESC, o._next_at DESC)
-            """)
+             ${in that scope}
+             ORDER BY ${n.key}, n._scope, n._at, o._at DESC, o._next_at DESC${latest first})
+             """)
+        .with("e is n", db.sameKey("e", "n"))
+        .with("e.scope", db.scope(Alias.work("e")))
+        .with("history", histories.table())
+        .when(
+            "in that scope",
+            db.kind().endsBeforeRun(),
+            """
+                 LEFT JOIN ${history} e ON ${e is n} AND ${e.scope} = n._scope AND e._stated_at <= n._at
+                                       AND e._kind IN ('live', 'deleted', 'absent') AND e._origin <> 'arrived'
+                 """)
+        .when("latest first", db.kind().endsBeforeRun(), ", e._stated_at DESC")
         .with("n.key", Alias.work("n").values(db.dimension().key()))
         .with("resumed", resumed)
         .with("scope", db.scope(Alias.BARE))
         .with("l.scope", db.scope(Alias.L))
         .with("named", Alias.BARE.values(List.copyOf(named)))
         .with("arrivals", arrivals)
-        .with("history", histories.table())
         .with("o is n", db.sameKey("o", "n"));
   }
 

@@ -10,6 +10,7 @@ import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
 
 /** Rule 1 within one run: the batch's rows that share their key and their time or position. */
@@ -118,50 +119,98 @@ final class Rivals {
   }
 
   /** Leaves one row of each contest in the batch. */
-  Step dropLosers() {
+  Step dropLosers(WorkTable history) {
+    SourceKind kind = db.kind();
+    // A deletion supplies no values, so the one row of a type 1 key needs the live row that lost.
+    boolean keepsLiveRow =
+        !db.dimension().history()
+            && source.feed().deleted() != null
+            && !kind.sequenced()
+            && !kind.restates();
+    Template ranked =
+        db.sql(
+                """
+                SELECT _row, ${key}, row_number() OVER (PARTITION BY ${contest} ORDER BY ${winner first}) = 1 AS _wins${best live}
+                FROM ${rivals} WHERE _row IN (SELECT ctid FROM ${batch} WHERE _problem IS NULL)
+                """)
+            .with("batch", batch)
+            .with("contest", contest() + Sql.when(kind.keepsEachLoad(), ", _loaded_at"))
+            .with("winner first", source.winnerFirst())
+            .with("rivals", table)
+            .when(
+                "best live",
+                keepsLiveRow,
+                ",\n  _kind = 'live' AND row_number() OVER (PARTITION BY ${contest}, _kind ORDER BY ${winner first}) = 1 AS _best_live");
+    String statement =
+        !keepsLiveRow
+            ? "DELETE FROM ${batch} WHERE ctid = ANY (ARRAY(SELECT _row FROM (\n  ${ranked}) s WHERE NOT _wins))"
+            : kind.dated()
+                ? "DELETE FROM ${batch} WHERE ctid = ANY (ARRAY(SELECT _row FROM (\n  ${ranked}) s WHERE NOT (_wins OR _best_live)))"
+                : """
+                  WITH loser AS (
+                    SELECT _row, _best_live AND (${key}) NOT IN (SELECT ${key} FROM ${history} WHERE _origin = 'row') AS _creates FROM (
+                      ${ranked}) s
+                    WHERE NOT _wins),
+                  earlier AS (UPDATE ${batch} SET _at = _at - interval '1 microsecond' WHERE ctid = ANY (ARRAY(SELECT _row FROM loser WHERE _creates)))
+                  DELETE FROM ${batch} WHERE ctid = ANY (ARRAY(SELECT _row FROM loser WHERE NOT _creates))
+                  """;
     return Step.when(
         "@@rivals > 0",
         db.run(
             "Of equal rows keep one, and of rows with one time the last loaded.",
-            db.sql(
-                    """
-                    DELETE FROM ${batch} WHERE ctid = ANY (ARRAY(
-                      SELECT _row FROM (SELECT _row, row_number() OVER (PARTITION BY ${contest} ORDER BY ${winner first}) AS _place
-                                        FROM ${rivals} WHERE _row IN (SELECT ctid FROM ${batch})) s
-                      WHERE _place > 1))
-                    """)
+            db.sql(statement)
                 .with("batch", batch)
-                .with("contest", contest() + Sql.when(db.kind().keepsEachLoad(), ", _loaded_at"))
-                .with("winner first", source.winnerFirst())
-                .with("rivals", table)));
+                .with("history", history)
+                .with("ranked", ranked)));
   }
 
   /**
-   * A deletion beside a live row is taken for a soft delete. That is a guess unless it is a copy of
-   * that row.
+   * A deletion that is no copy of the live row beside it may have come before that row or after it,
+   * unless an earlier run has stored the row.
    */
-  Step warnOfGuesses(WorkTable history) {
-    return Step.when(
-        "@@rivals > 0",
-        db.offenders(
-            SqlState.WARNING,
-            "took deletions for soft deletes in " + db.named(),
-            "Deletions with the key and time of a live row, and other values",
-            db.sql(
-                    """
-                    SELECT DISTINCT ${s.key}, s._at FROM ${rivals} s JOIN ${rivals} l ON ${l is s} AND l._at = s._at
-                    WHERE s._kind = 'deleted' AND l._kind = 'live' AND ${unordered} AND NOT (${same})
-                      AND NOT EXISTS (SELECT FROM ${history} h WHERE ${h is s} AND h._stated_at = s._at AND h._kind IN ('live', 'deleted'))
-                    """)
-                .with("rivals", table)
-                .with(
-                    "unordered",
-                    db.kind().ordered()
-                        ? "(l._loaded_at IS NULL OR l._loaded_at = s._loaded_at)"
-                        : "true")
-                .with("same", Alias.S.same(Alias.L, db.dimension().withRole(Role.TRACK)))
-                .with("history", history)
-                .with("h is s", db.sameKey("h", "s")),
-            "Each such key has ended. If it was deleted and then created again, declare the source's own order as sequence."));
+  List<Step> findDeletionTies(WorkTable history) {
+    SourceKind kind = db.kind();
+    if (!kind.pairsDeletions()) {
+      return List.of();
+    }
+    Template tied =
+        db.sql(
+                """
+                SELECT DISTINCT ${s.key}, s._at
+                FROM ${rivals} s JOIN ${rivals} l ON ${l is s} AND l._at = s._at
+                WHERE s._kind = 'deleted' AND l._kind = 'live' AND ${unordered} AND NOT (${same})
+                  AND NOT EXISTS (SELECT FROM ${history} h WHERE ${h is s} AND h._stated_at = s._at AND h._kind = 'live')
+                """)
+            .with("rivals", table)
+            .with(
+                "unordered",
+                Sql.any(
+                    Sql.when(
+                        kind.timing() == SourceKind.Timing.SOFT_AT_LOAD, "l._loaded_at IS NULL"),
+                    db.ledger().sameOrder("l", "s")))
+            .with("same", Alias.S.same(Alias.L, db.dimension().withRole(Role.TRACK)))
+            .with("history", history)
+            .with("h is s", db.sameKey("h", "s"));
+    return List.of(
+        Step.when(
+            "@@rivals > 0",
+            db.options().limits().pickTies()
+                ? db.offenders(
+                    SqlState.WARNING,
+                    "picked among tied rows for " + db.named(),
+                    "Deletions that won over a live row of their time",
+                    tied,
+                    "Name the source's own order in sequence.")
+                : db.run(
+                    "Mark the deletions and live rows that nothing orders, and that differ.",
+                    db.sql(
+                            """
+                            UPDATE ${batch} s SET _problem = ${problem} FROM (
+                              ${tied}) l
+                            WHERE ${l is s} AND l._at = s._at AND s._problem IS NULL
+                            """)
+                        .with("batch", batch)
+                        .with("problem", BadRow.DELETION_TIE.literal())
+                        .with("tied", tied))));
   }
 }

@@ -77,11 +77,15 @@ record SourceReading(DimensionSql db, SourceRows source) {
             .toString();
     return List.of(
         new Step.Let(
+            "Find from which mark on the source must be read.",
+            db.sql("SELECT * FROM scd._open_mark(${label}, ${column}, @run_time)")
+                .with("column", Sql.literal(mark.name()))),
+        new Step.Let(
             "Find the source's highest mark. If that has gone back, or this run restates another, read every row.",
             db.sql(
                     """
                     SELECT coalesce(${highest}::text, '') AS highest,
-                           coalesce(_mark ${below} nullif(@mark, '')::${type}, false)${restated} AS rewound
+                           coalesce(_mark ${below} nullif(@mark || @doubted_mark, '')::${type}, false)${restated} AS rewound
                     FROM (SELECT) always LEFT JOIN (SELECT * FROM (
                       ${marks}) m ORDER BY 1 DESC LIMIT 1) m ON true
                     """)
@@ -93,12 +97,36 @@ record SourceReading(DimensionSql db, SourceRows source) {
                     "marks", db.venue().rows(marks, new Columns().add("_mark", mark.baseType())))),
         Step.when(
             "@rewound",
-            db.let("Forget the mark.", "SELECT '' AS mark FROM scd._forget_mark(${label})")),
+            db.let(
+                "Forget the mark.",
+                "SELECT '' AS mark, '' AS doubted_mark FROM scd._forget_mark(${label})")),
         Step.when(
             "NOT (@dry_run OR @hidden" + Sql.when(!db.kind().dated(), " OR @backfill") + ")",
             new Step.Run(
                 "Move the mark for later merges.",
-                db.text("SELECT scd._advance_mark(${label}, @highest)"))));
+                db.text(
+                    "SELECT scd._advance_mark(${label}, @highest, @run_time, @mark = '', @source_updates)"))));
+  }
+
+  /**
+   * Warns of the batch's rows s that lay below a doubted mark, and that meet a condition of being
+   * new.
+   */
+  List<Step> warnOfRowsBelowMark(WorkTable batch, Object isNew) {
+    Column mark = source.feed().mark();
+    if (mark == null) {
+      return List.of();
+    }
+    return List.of(
+        Step.when(
+            "@doubted_mark <> ''",
+            db.offenders(
+                SqlState.WARNING,
+                "rows for %s landed below the mark of incremental_by column \"%s\""
+                    .formatted(db.named(), mark.name()),
+                "Rows that are merged only now",
+                "SELECT * FROM " + batch + " s WHERE _doubted AND " + isNew,
+                "Such rows wait up to a day. To merge them at once, name an identity column or a timestamptz that defaults to now().")));
   }
 
   private List<Step> listScopes() {

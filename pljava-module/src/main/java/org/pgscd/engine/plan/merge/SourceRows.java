@@ -39,9 +39,14 @@ record SourceRows(DimensionSql db, Feed feed) {
     return columns
         .addIf(db.kind().inherits(), "_unstated", "smallint[]")
         .addIf(
-            endsBeforeRun(),
+            db.kind().endsBeforeRun(),
             "_ended_at",
             db.term("time")) // when a deletion says that the key ended
+        .addIf(hasRowTime(), "_row_at", db.term("time")) // the effective_at of such a deletion
+        .addIf(
+            feed.mark() != null,
+            "_doubted",
+            "boolean") // whether a doubted mark would have skipped it
         .addIf(
             feed.mark() != null, "_fresh", "boolean") // whether no merge can have read it for sure
         .add("_problem", "text") // why it is a bad row
@@ -52,8 +57,9 @@ record SourceRows(DimensionSql db, Feed feed) {
     return LedgerSql.orderNames(db.options().reading());
   }
 
-  boolean endsBeforeRun() {
-    return db.kind().timing() == SourceKind.Timing.RUN_OR_DELETED_AT;
+  /** Whether a deletion has an effective_at besides the time when it takes effect. */
+  boolean hasRowTime() {
+    return db.kind().timing() == SourceKind.Timing.STATED_OR_DELETED_AT;
   }
 
   /** The rows of the variable source, less any with the unknown member's key. */
@@ -77,21 +83,36 @@ record SourceRows(DimensionSql db, Feed feed) {
     for (int i = 0; i < feed.order().size(); i++) {
       row.set(orderNames().get(i), order(feed.order().get(i)));
     }
-    if (endsBeforeRun()) {
+    if (db.kind().endsBeforeRun()) {
       row.set("_ended_at", deletedAt());
+    } else if (hasRowTime()) {
+      row.set(
+          "_row_at",
+          "CASE WHEN %s THEN %s::%s END"
+              .formatted(isDeleted(), of(requireNonNull(feed.effectiveAt())), db.term("time")));
     }
     Column mark = feed.mark();
     if (mark != null) {
-      row.set(
-          "_fresh",
-          db.sql("(@mark = '' OR ${mark} ${from} nullif(@mark, '')::${type} OR ${mark} IS NULL)")
-              .with("mark", of(mark))
-              .with("from", Alias.operator(mark, ">="))
-              .with("type", mark.baseType()));
+      row.set("_fresh", reaches(mark, "@mark"))
+          .set("_doubted", "NOT " + reaches(mark, "@doubted_mark"));
     }
     return db.sql("SELECT ${row}\nFROM @@source s${members}")
         .with("row", row)
         .with("members", withoutUnknownMember());
+  }
+
+  /** Whether a row is at or past the mark in a variable. As text, 10 would come before 9. */
+  private Template reaches(Column mark, String variable) {
+    return db.sql(
+            "(${given} = '' OR ${mark} ${from} nullif(${given}, '')::${type} OR ${mark} IS NULL${longer})")
+        .with("given", db.text(variable))
+        .with("mark", of(mark))
+        .with("from", Alias.operator(mark, ">="))
+        .with("type", mark.baseType())
+        .when(
+            "longer",
+            Capacity.related(mark.baseType(), "text"),
+            " OR length(${mark}) <> length(${given})");
   }
 
   private String withoutUnknownMember() {
@@ -114,13 +135,6 @@ record SourceRows(DimensionSql db, Feed feed) {
   String timeType() {
     Column effectiveAt = feed.effectiveAt();
     return effectiveAt == null ? db.dimension().periods().type().sql() : effectiveAt.baseType();
-  }
-
-  /** Whether a row s is dated so far ahead that a warning is due. */
-  String suspiciouslyEarly() {
-    return db.kind().dated() && db.options().limits().maxFuture() == null
-        ? db.text("s._at > ${run_at} + interval '10 years'")
-        : "false";
   }
 
   /** Attributes of an adopted table that some values of the source's type would not fit. */
@@ -162,11 +176,11 @@ record SourceRows(DimensionSql db, Feed feed) {
     tests.put(BadRow.BAD_TIME, outOfRange());
     tests.put(
         BadRow.FUTURE,
-        time()
-            + " > "
-            + db.term("run_at")
-            + " + interval "
-            + Sql.literal(db.options().limits().maxFuture()));
+        eitherTime(
+            " > "
+                + db.term("run_at")
+                + " + interval "
+                + Sql.literal(db.options().limits().maxFuture())));
     StringJoiner cases = new StringJoiner("\n     ", "CASE ", " END");
     tests.forEach(
         (problem, test) -> {
@@ -198,12 +212,14 @@ record SourceRows(DimensionSql db, Feed feed) {
     String floor = periods.minValidFrom();
     String early =
         floor == null ? " = " + db.periods().time("-infinity") : " < " + db.periods().time(floor);
+    return Sql.any(time() + early, eitherTime(" >= " + end));
+  }
+
+  /** A test of a row's time, and of its loaded_at where the row can take effect then. */
+  private String eitherTime(String test) {
     return Sql.any(
-        time() + early,
-        time() + " >= " + end,
-        db.kind().timing() == SourceKind.Timing.SOFT_AT_LOAD
-            ? order(requireNonNull(feed.loadedAt())) + " >= " + end
-            : "");
+        time() + test,
+        db.ledger().placesAtLoad() ? order(requireNonNull(feed.loadedAt())) + test : "");
   }
 
   private String time() {

@@ -2,7 +2,6 @@ package org.pgscd.engine.plan.merge;
 
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Role;
-import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
@@ -72,7 +71,7 @@ record Thinning(DimensionSql db) {
             "not first",
             takesLateRows
                 && db.dimension().periods().minValidFrom() != null
-                && !db.dimension().has(Service.SURROGATE),
+                && db.dimension().startsAreUnique(),
             " AND EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at < ${first} AND l._opens)")
         .when(
             "in sequence",

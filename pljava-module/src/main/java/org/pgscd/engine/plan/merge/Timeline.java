@@ -46,7 +46,8 @@ final class Timeline {
 
   /** The observations with their fates and values. */
   Pipeline resolved() {
-    precedence.judge(false);
+    precedence.settle();
+    precedence.pickWinners(false);
     new Inheritance(db, pipeline).inherit();
     new Inheritance(db, pipeline).fill(breaks(dimension.shared()));
     return pipeline;
@@ -58,11 +59,20 @@ final class Timeline {
    * @param marks the history, if it has marks that pin or move a version's start
    */
   Pipeline cut(@Nullable WorkTable marks) {
-    precedence.judge(false);
+    precedence.settle();
+    // Where a timed ending falls depends on which observations were changes.
+    boolean endsBeforeRun = db.kind().endsBeforeRun();
+    if (!endsBeforeRun) {
+      precedence.pickWinners(false);
+    }
     Inheritance inheritance = new Inheritance(db, pipeline);
     inheritance.inherit();
     if (marks != null) {
       joinMarks(marks);
+    }
+    if (endsBeforeRun) {
+      new TimedEndings(db, pipeline).place();
+      precedence.pickWinners(false);
     }
     inheritance.fill(breaks(dimension.shared()));
     if (pipeline.has("_pinned")) {
@@ -75,8 +85,13 @@ final class Timeline {
    * The same for a first load. Where two observations are rivals it is wrong, and one is _crowded.
    */
   Pipeline cutUnrivalled() {
+    if (db.kind().sequenced()) {
+      precedence.settle();
+    } else if (db.kind().undeletes()) {
+      new Undeletes(db, pipeline).flagAsFlawed();
+    }
     if (db.periods().coarse() || db.kind().sequenced()) {
-      precedence.judge(true);
+      precedence.pickWinners(true);
     } else {
       pipeline.stage(
           "judged",
@@ -92,7 +107,17 @@ final class Timeline {
     return "PARTITION BY "
         + db.term("key")
         + Sql.when(pipeline.has("_next_at"), ", _visible")
-        + " ORDER BY _at";
+        + " ORDER BY "
+        + visibleOrder(db);
+  }
+
+  /**
+   * The order of visible observations. Only in type 1 can a live one and a deletion share a time.
+   */
+  static String visibleOrder(DimensionSql db) {
+    return !db.dimension().history() && db.options().deletes()
+        ? db.text("_at, _kind ${is deletion}")
+        : "_at";
   }
 
   /**
@@ -154,12 +179,13 @@ final class Timeline {
   private Pipeline stretches() {
     Map<String, String> values = new HashMap<>();
     String newest =
-        "coalesce(_visible AND _at = max(_at) FILTER (WHERE " + live + ") OVER w, false)";
+        "coalesce(_visible AND %1$s AND _at = max(_at) FILTER (WHERE %1$s) OVER w, false)"
+            .formatted(live);
     if (dimension.history()) {
       values.put("_breaks", "_visible AND " + breaks(dimension.withRole(Role.TRACK)));
     } else {
       values.put("_breaks", newest);
-      values.put("_last_at", "max(_at) OVER w");
+      values.put("_last_deletion_at", "max(_at) FILTER (WHERE NOT " + live + ") OVER w");
     }
     if (!dimension.withRole(Role.OVERWRITE).isEmpty()) {
       values.put("_newest", newest);
@@ -173,7 +199,8 @@ final class Timeline {
       values.put("_repeats", repeats());
     }
     boolean whole =
-        values.keySet().stream().anyMatch(List.of("_last_at", "_newest", "_oldest")::contains);
+        values.keySet().stream()
+            .anyMatch(List.of("_last_deletion_at", "_newest", "_oldest")::contains);
     pipeline.stage(
         "compared",
         "Find where the tracked values change.",
@@ -192,15 +219,25 @@ final class Timeline {
    * it.
    */
   private String repeats() {
-    List<Attribute> following = dimension.withRole(Role.TRACK, Role.UPDATE_LATEST, Role.OVERWRITE);
-    List<String> others = new ArrayList<>(List.of(live));
+    String stillEnded = "NOT coalesce(lag(%s) OVER w, %s)".formatted(live, !dimension.history());
+    if (db.kind().endsBeforeRun()) {
+      String word =
+          "ROW(" + Sql.list("_kind, _ended_at", Alias.BARE.values(dimension.scope())) + ")";
+      stillEnded =
+          "CASE WHEN lag(true) OVER w THEN lag(%1$s) OVER w IS NOT DISTINCT FROM %1$s ELSE %2$s END"
+              .formatted(word, dimension.history() ? "_kind = 'absent'" : "false");
+    }
+    return "_visible AND _alone AND CASE WHEN %s THEN NOT (%s) ELSE %s END"
+        .formatted(live, changes(db, pipeline), stillEnded);
+  }
+
+  /** Whether an observation differs from the one before in window w, in what a row would show. */
+  static String changes(DimensionSql db, Pipeline pipeline) {
+    List<String> others = new ArrayList<>(List.of(db.text("_kind ${is live}")));
     Stream.of("_unstated", "_lacks").filter(pipeline::has).forEach(others::add);
-    return "_visible AND _alone AND CASE WHEN %s THEN NOT (%s) ELSE NOT coalesce(lag(%s) OVER w, %s) END"
-        .formatted(
-            live,
-            Alias.BARE.differsFromPrevious(following, others.toArray(String[]::new)),
-            live,
-            !dimension.history());
+    return Alias.BARE.differsFromPrevious(
+        db.dimension().withRole(Role.TRACK, Role.UPDATE_LATEST, Role.OVERWRITE),
+        others.toArray(String[]::new));
   }
 
   private Map<String, String> numbers() {

@@ -1,10 +1,10 @@
 package org.pgscd.engine.plan.merge;
 
-import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.JournalQueries;
+import org.pgscd.engine.plan.table.LostWrites;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
@@ -47,7 +47,6 @@ public final class UndoPlan {
             .then(histories.gather("TABLE " + keys, false))
             .then(db.kind().restates() ? withdrawExtract() : withdrawRun())
             .then(db.kind().replays() ? replay.steps() : List.of())
-            .then(restorePlaceholders())
             .then(
                 differences.find(
                     histories.arrived(),
@@ -55,6 +54,8 @@ public final class UndoPlan {
                     db.dimension().history() ? "@remove" : "true"));
     return new Steps()
         .then(db.venue().enter())
+        .then(new LostWrites(db).findLastWrite())
+        .then(new LostWrites(db).refusal())
         .then(
             db.let(
                 "Refuse an undo that could not be exact.",
@@ -84,7 +85,7 @@ public final class UndoPlan {
             new Step.Run(
                 "Log the undo.",
                 db.text(
-                    "SELECT scd._end_undo(${label}, @run, @undone, @run_time, @started_at, @@present = 0, @inserted, @updated, @deleted)")))
+                    "SELECT scd._end_undo(${label}, @run, @undone, @run_time, @started_at, @@present = 0, @@added + @@written + @@removed > 0, @inserted, @updated, @deleted)")))
         .then(MergePlan.result(db, "@run::bigint"));
   }
 
@@ -124,9 +125,7 @@ public final class UndoPlan {
             new JournalQueries(db)
                 .losers(
                     keys,
-                    "l._run >= @undone AND l._kind <> 'placeholder' AND NOT ("
-                        + unplaced
-                        + " AND l._brought_by < @undone)")),
+                    "l._run >= @undone AND NOT (" + unplaced + " AND l._brought_by < @undone)")),
         tag(histories.table(), "s._kind ${is observation}", "true"),
         tag(losers, "true", "l._run < s._lost_in"),
         db.run(
@@ -184,7 +183,7 @@ public final class UndoPlan {
             new JournalQueries(db)
                 .losers(
                     keys,
-                    "l._run > @earlier_try AND l._run <= @undone AND l._stated_at = ${run_at} AND l._kind <> 'placeholder'")),
+                    "l._run > @earlier_try AND l._run <= @undone AND l._stated_at = ${run_at}")),
         db.run(
             "Withdraw what the extract said.",
             db.sql(
@@ -226,32 +225,5 @@ public final class UndoPlan {
     return db.sql(
             "${scope} IN (SELECT scope FROM jsonb_to_recordset(@extracts) e (scope jsonb, times ${time}[]) WHERE times[1] = ${run_at})")
         .with("scope", db.scope(row));
-  }
-
-  /** An inferred member that is left with no live observation is a placeholder again. */
-  private Step restorePlaceholders() {
-    List<String> values = new ArrayList<>(List.of("_kind = 'placeholder', _version_from = s._at"));
-    db.dimension()
-        .attributes()
-        .forEach(
-            attribute ->
-                values.add(Alias.BARE.value(attribute) + " = " + Alias.L.value(attribute)));
-    return db.run(
-        "Turn floors back into placeholders where nothing else is left.",
-        db.sql(
-                """
-                WITH bare AS (
-                  SELECT * FROM ${history} s
-                  WHERE _kind = 'floor' AND NOT EXISTS (SELECT FROM ${history} l WHERE ${l is s} AND l._kind ${is live} AND l._withdrawn IS NULL)),
-                restored AS (
-                  UPDATE ${history} s SET ${values}
-                  FROM (${placeholders}) l
-                  WHERE ${l is s} AND s._kind = 'floor' RETURNING s._entry)
-                UPDATE ${ledger} SET _kind = 'placeholder', _version_from = _at, _at = 'infinity', _opens = true WHERE ctid = ANY (ARRAY(TABLE restored))
-                """)
-            .with("history", histories.table())
-            .with("values", Sql.list(values))
-            .with(
-                "placeholders", new JournalQueries(db).losers("bare", "l._kind = 'placeholder'")));
   }
 }

@@ -45,7 +45,11 @@ record Versions(DimensionSql db) {
     pickByRole(version, joins);
     if (!dimension.history()) {
       version
-          .set("_to", "CASE WHEN s._last_at > s._at THEN " + db.periods().time("infinity") + " END")
+          .set(
+              "_to",
+              "CASE WHEN s._last_deletion_at >= s._at THEN "
+                  + db.periods().time("infinity")
+                  + " END")
           .set("_status", "'C'::text");
       return db.sql("SELECT ${version}\nFROM timeline s\n${joins}\nWHERE s._breaks")
           .with("version", version)

@@ -25,7 +25,13 @@ record AdoptionPlan(DimensionSql db) {
    */
   List<Step> adopt(boolean pinsEveryRow) {
     Dimension dimension = db.dimension();
-    Steps steps = new Steps();
+    Steps steps =
+        new Steps()
+            .then(
+                new Step.Run(
+                    "Its rows are taken as they stand.",
+                    db.text(
+                        "UPDATE scd._progress SET last_write = NULL WHERE dimension = ${label}")));
     if (dimension.history()) {
       steps.then(recordDeletions());
     }

@@ -1,5 +1,6 @@
 package org.pgscd.engine.plan.schema;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
@@ -11,6 +12,7 @@ import org.pgscd.engine.definition.Changes;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Reading;
+import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.Site;
 import org.pgscd.engine.definition.SourceKind;
@@ -18,6 +20,7 @@ import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.plan.table.UnknownRow;
+import org.pgscd.engine.plan.upkeep.ErasePlan;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Steps;
 
@@ -83,12 +86,19 @@ public record HistoryChanges(DimensionSql db, Site site, Set<String> markedLate)
               }
             });
     if (foreignRows) {
-      steps.then(adoption.adopt(newLedger));
+      steps.then(adoption.adopt(newLedger)).then(new ErasePlan(db).again());
     } else if (!prior.service().equals(now.service())) {
       steps.then(adoption.refuseIfUnsound());
     }
     if (dimension.history() && !newLedger && (foreignRows || !changes.moved().isEmpty())) {
       steps.then(redeclaration.pinEqualNeighbours());
+    }
+    List<Attribute> newlyTracked =
+        dimension.withRole(Role.TRACK).stream()
+            .filter(attribute -> wasUntracked(attribute, prior))
+            .toList();
+    if (dimension.history() && !newlyTracked.isEmpty()) {
+      steps.then(redeclaration.startTracking(newlyTracked));
     }
     List<Attribute> unshared =
         dimension.observed().stream()
@@ -124,6 +134,14 @@ public record HistoryChanges(DimensionSql db, Site site, Set<String> markedLate)
               "undo_from = (SELECT coalesce(max(run_id), 0) + 1 FROM scd._change WHERE dimension = ${label})"));
     }
     return steps;
+  }
+
+  /** Whether the table had the column under another role, or under none. */
+  private boolean wasUntracked(Attribute attribute, Declaration prior) {
+    return prior
+        .carried(attribute.name())
+        .map(before -> before.role() != Role.TRACK)
+        .orElse(requireNonNull(site.table()).columns().containsKey(attribute.name()));
   }
 
   private List<Step> changeOfReading(Declaration prior) {
@@ -164,6 +182,9 @@ public record HistoryChanges(DimensionSql db, Site site, Set<String> markedLate)
     if (site.filled()
         && !Objects.equals(prior.periods().minValidFrom(), now.periods().minValidFrom())) {
       steps.then(new RedeclarationPlan(db).moveFirstStarts());
+      if (now.unknown() != null) {
+        steps.then(new UnknownRow(db).moveStart(prior.periods()));
+      }
     }
     boolean unknownChanged =
         !Objects.equals(prior.options().unknownMember(), now.options().unknownMember());

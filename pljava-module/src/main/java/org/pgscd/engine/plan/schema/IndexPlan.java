@@ -1,6 +1,9 @@
 package org.pgscd.engine.plan.schema;
 
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Service;
@@ -95,12 +98,69 @@ public record IndexPlan(DimensionSql db, TableName keyIndex) {
                       sql("ALTER TABLE ${table} ADD PRIMARY KEY (${columns}, ${from})")
                           .with("from", from)))));
     }
+    if (dimension.table().columns().values().stream().anyMatch(Column::computed)) {
+      steps.then(identifyByIndex(unidentified));
+    }
     return steps.then(
         when(
             unidentified,
             new Step.Run(
                 "Identify rows by all their values.",
                 sql("ALTER TABLE ${table} REPLICA IDENTITY FULL"))));
+  }
+
+  /**
+   * From PostgreSQL 18 on, a publication refuses whole rows as an identity if it leaves out their
+   * generated columns, as it does by default.
+   */
+  private Step identifyByIndex(String unidentified) {
+    Dimension dimension = db.dimension();
+    Set<String> columns = new LinkedHashSet<>();
+    if (dimension.has(Service.SURROGATE) && !dimension.column(Service.SURROGATE).computed()) {
+      columns.add(db.column("", Service.SURROGATE));
+      dimension.distributedBy().ifPresent(part -> columns.add(Sql.name(part.name())));
+    } else {
+      dimension.key().forEach(part -> columns.add(Sql.name(part.name())));
+      if (dimension.history()) {
+        columns.add(db.column("", Service.VALID_FROM));
+      }
+    }
+    Function<String, Template> sql =
+        template ->
+            sql(template)
+                .with("identity", Sql.list(List.copyOf(columns)))
+                .with("unidentified", unidentified)
+                .with("name", Sql.literal(db.options().table().name()))
+                .with(
+                    "required",
+                    Sql.list(
+                        columns.stream()
+                            .map(column -> "ALTER " + column + " SET NOT NULL")
+                            .toList()));
+    return when(
+        sql.apply(
+            """
+            ${unidentified}
+            OR current_setting('server_version_num')::int >= 180000
+               AND (SELECT relreplident = 'f' FROM pg_class WHERE oid = ${oid})
+               AND NOT EXISTS (SELECT FROM pg_publication p WHERE to_jsonb(p) ->> 'pubgencols' = 's')
+            """),
+        new Step.When(
+            sql.apply(
+                    "NOT EXISTS (SELECT 1 FROM ${table} GROUP BY ${identity} HAVING count(*) > 1 OR num_nulls(${identity}) > 0 LIMIT 1)")
+                .toString(),
+            List.of(
+                new Step.Let(
+                    "Name the index.",
+                    sql.apply("SELECT quote_ident(scd._beside('_scdrow_', ${name})) AS identity")),
+                new Step.Run(
+                    "Identify rows by a unique index.",
+                    sql.apply(
+                        """
+                        ALTER TABLE ${table} ${required};
+                        CREATE UNIQUE INDEX IF NOT EXISTS @@identity ON ${table} (${identity});
+                        ALTER TABLE ${table} REPLICA IDENTITY USING INDEX @@identity
+                        """)))));
   }
 
   private static Step when(Object condition, Step step) {

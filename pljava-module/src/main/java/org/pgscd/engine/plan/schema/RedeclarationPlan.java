@@ -1,10 +1,13 @@
 package org.pgscd.engine.plan.schema;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.LedgerSql;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
@@ -44,8 +47,69 @@ record RedeclarationPlan(DimensionSql db) {
                         .toList())));
   }
 
-  /** Pins each version that would else be joined to an equal one before it. */
+  /**
+   * Gives the entries of each version its row's values of newly tracked columns, so that they
+   * cannot split it. An entry that borrows from an earlier row is first given to its own.
+   */
+  List<Step> startTracking(List<Attribute> attributes) {
+    LedgerSql ledger = db.ledger();
+    Alias lender = new Alias("o", true);
+    List<String> copies =
+        new ArrayList<>(List.of(db.text("_version_from = ${d.from}, _shares = false")));
+    db.dimension()
+        .observed()
+        .forEach(
+            attribute ->
+                copies.add(Alias.BARE.value(attribute) + " = " + ledger.value(attribute, lender)));
+    List<String> values = new ArrayList<>();
+    attributes.forEach(
+        attribute -> values.add(Alias.BARE.value(attribute) + " = " + Alias.D.value(attribute)));
+    String stated = ledger.setOf(attributes, attribute -> "true");
+    String filled =
+        ledger.setOf(attributes, attribute -> "num_nulls(" + Alias.D.value(attribute) + ") = 0");
+    String without =
+        "%1$s = (SELECT array_agg(_n) FROM unnest(l.%1$s) _n WHERE (_n = ANY (%2$s)) IS NOT TRUE)";
+    values.add(without.formatted("_nulls", stated));
+    values.add(without.formatted("_unstated", stated));
+    values.add(without.formatted("_lacks", filled));
+    return List.of(
+        db.run(
+            "Let each entry borrow from the row of its own version.",
+            db.sql(
+                    """
+                    UPDATE ${ledger} l SET ${copies}
+                    FROM ${dimension} d, LATERAL (SELECT * FROM ${dimension} d WHERE ${d.version}) o
+                    WHERE ${l is d} AND ${d.version} AND ${d.from} <= l._at AND coalesce(${d.end} > l._at, true)
+                      AND NOT l._opens AND l._version_from < ${d.from} AND ${l is o} AND ${o.from} = l._version_from
+                    """)
+                .with("copies", Sql.list(copies))
+                .with("l is o", Alias.L.matches(lender, db.dimension().key()))
+                .with("o.from", db.column("o.", Service.VALID_FROM))),
+        db.run(
+            "Give the entries their rows' values of the newly tracked columns.",
+            db.sql(
+                    """
+                    UPDATE ${ledger} l SET ${values}
+                    FROM ${dimension} d WHERE ${l is d} AND ${d.from} = l._version_from AND ${d.version} AND l._kind ${is live}
+                    """)
+                .with("values", Sql.list(values))));
+  }
+
+  /**
+   * Pins each version that would else be joined to an equal one before it. A NULL in a column that
+   * was added later may yet be filled in, and so tells no two versions apart.
+   */
   Step pinEqualNeighbours() {
+    List<String> differs =
+        new ArrayList<>(List.of(Alias.D.differsFromPrevious(db.dimension().shared())));
+    for (Attribute attribute : db.dimension().late()) {
+      if (attribute.role() == Role.TRACK) {
+        differs.add(
+            "num_nulls(%1$s, lag(%1$s) OVER w) = 0 AND %2$s"
+                .formatted(
+                    Alias.D.value(attribute), Alias.D.differsFromPrevious(List.of(attribute))));
+      }
+    }
     return db.run(
         "Pin the versions that differ from the one before only in columns that are not tracked.",
         db.sql(
@@ -57,7 +121,7 @@ record RedeclarationPlan(DimensionSql db) {
                       WINDOW w AS (PARTITION BY ${key of d} ORDER BY ${d.from})) s
                 WHERE _repeats AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind = 'pin' AND l._at = s._from)
                 """)
-            .with("differs", Alias.D.differsFromPrevious(db.dimension().withRole(Role.TRACK)))
+            .with("differs", Sql.any(differs))
             .with("key of d", Alias.D.values(db.dimension().key())));
   }
 

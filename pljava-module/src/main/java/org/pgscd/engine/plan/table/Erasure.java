@@ -1,5 +1,6 @@
 package org.pgscd.engine.plan.table;
 
+import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.sql.Sql;
 
@@ -13,6 +14,16 @@ public record Erasure(DimensionSql db) {
   public String masked(Attribute attribute, Alias row) {
     return "CASE WHEN %s THEN %s ELSE %s END"
         .formatted(covers(attribute.name()), Alias.L.value(attribute), row.value(attribute));
+  }
+
+  /** Whether row d has a value in some attributes that the mark should have replaced. */
+  public String survivesIn(List<Attribute> attributes) {
+    return Sql.any(
+        attributes.stream()
+            .map(
+                attribute ->
+                    covers(attribute.name()) + " AND " + Alias.L.differs(Alias.D, attribute))
+            .toList());
   }
 
   /**

@@ -69,10 +69,13 @@ public record JournalQueries(DimensionSql db) {
     for (Column column : db.ledger().order()) {
       row.set(column.name(), "l._order[" + ++position + "]::" + column.baseType());
     }
+    for (String name : db.ledger().deletionTimes()) {
+      row.set(name, "l._order[" + ++position + "]::" + db.term("time"));
+    }
     return db.sql(
             """
-            SELECT ${row}
-            FROM ${keys} s
+              SELECT ${row}
+              FROM ${keys} s
             CROSS JOIN LATERAL (SELECT ctid, * FROM ${journal} l
                                 WHERE ${l is s} AND ${values} AND _action = 'l' AND ${condition} ${one key at a time}) l
             LEFT JOIN LATERAL (SELECT * FROM ${dimension} d WHERE ${lends} ${one key at a time}) d ON true

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
@@ -60,6 +61,7 @@ public record JournalSql(DimensionSql db) {
     columns.put("_n", "integer");
     columns.put("_action", "\"char\"");
     columns.put("_kind", "text");
+    // A loser's loaded_at or position, and then its second time if it is a deletion.
     columns.put("_order", "text[]");
     columns.put("_unstated", "smallint[]");
     columns.put("_lacks", "smallint[]");
@@ -238,7 +240,14 @@ public record JournalSql(DimensionSql db) {
                   ${unless repeated}
                 """)
             .with("row", row())
-            .with("order", db.ledger().order("s.", "::text"))
+            .with(
+                "order",
+                Sql.list(
+                    Stream.concat(
+                            Stream.of(db.ledger().order("s.", "::text")),
+                            db.ledger().deletionTimes().stream()
+                                .map(name -> "s." + name + "::text"))
+                        .toList()))
             .with("old", texts(changed, name -> requireNonNull(own.get(name))))
             .with("observations", observations)
             .with("values", WITH_VALUES)

@@ -10,6 +10,8 @@ import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.definition.SourceKind;
+import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Template;
@@ -19,7 +21,7 @@ import org.pgscd.engine.sql.Template;
  * mark. It borrows from the row that starts at its _version_from whatever values it can.
  */
 public record LedgerSql(DimensionSql db) {
-  public static final int FORMAT = 2;
+  public static final int FORMAT = 3;
 
   /** The entries that do not merely continue a version. They have an index of their own. */
   public static final String LANDMARK = "_opens IS NOT FALSE";
@@ -48,6 +50,22 @@ public record LedgerSql(DimensionSql db) {
 
   public String order(String prefix, String suffix) {
     return Sql.list(order().stream().map(column -> prefix + column.name() + suffix).toList());
+  }
+
+  /** Whether a row can take effect at its loaded_at, which is then a time. */
+  public boolean placesAtLoad() {
+    return db.kind().timing() == SourceKind.Timing.SOFT_AT_LOAD
+        || (db.kind().undeletes() && TimeType.of(order().get(0).baseType()).isPresent());
+  }
+
+  /**
+   * The column for a deletion's second time, if it is needed: when it says that the key ended, or
+   * the effective_at of the row that it ends.
+   */
+  public List<String> deletionTimes() {
+    return db.kind().endsBeforeRun()
+        ? List.of("_ended_at")
+        : db.kind().undeletes() ? List.of("_row_at") : List.of();
   }
 
   /** Whether two rows have the same loaded_at or position. */
@@ -88,6 +106,7 @@ public record LedgerSql(DimensionSql db) {
             .add("_at", db.term("time")) // when it takes effect
             .add("_stated_at", db.term("time")); // the time that its source gave it
     order().forEach(column -> columns.add(column.name(), column.baseType()));
+    deletionTimes().forEach(name -> columns.add(name, db.term("time")));
     return columns
         .addIf(db.kind().inherits(), "_unstated", "smallint[]") // the columns that it inherits
         .addIf(
@@ -282,8 +301,8 @@ public record LedgerSql(DimensionSql db) {
         && !dimension.has(Service.CURRENT)
         && !db.kind().inherits()
         && dimension.late().isEmpty()
-        // Which is first depends on the times of those between.
-        && !(db.kind().sequenced() && db.kind().dated() && !dimension.observed().isEmpty());
+        // Any position may come again with another time.
+        && !(db.kind().sequenced() && db.kind().dated());
   }
 
   /**

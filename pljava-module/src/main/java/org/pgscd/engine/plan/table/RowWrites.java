@@ -64,7 +64,10 @@ public record RowWrites(DimensionSql db) {
   public Step end(String operation) {
     return new Step.Run(
         "Note that it is in the journal.",
-        db.text("SELECT scd._end_change(${label}, @run, '" + operation + "', @run_time)"));
+        db.text(
+            "SELECT scd._end_change(${label}, @run, '"
+                + operation
+                + "', @run_time, @@added + @@written > 0)"));
   }
 
   /**

@@ -1,7 +1,9 @@
 package org.pgscd.engine.plan.table;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,7 +11,9 @@ import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Document;
+import org.pgscd.engine.definition.Periods;
 import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
@@ -17,8 +21,10 @@ import org.pgscd.engine.sql.Step;
 
 /** The row of the unknown member. */
 public record UnknownRow(DimensionSql db) {
-  /** The earliest time that every client can read. */
-  private static final String ALWAYS = "0001-01-01";
+  /** Where it starts. Every client can read the year 1900, in every zone. */
+  private String start(Periods periods) {
+    return db.periods().time(requireNonNullElse(periods.minValidFrom(), "1900-01-01"));
+  }
 
   /** Its declared values by column, in a form that refuses any that would not fit. */
   private Map<String, String> values() {
@@ -52,8 +58,8 @@ public record UnknownRow(DimensionSql db) {
         writes
             .columns()
             .row()
-            .set("_from", db.periods().time(ALWAYS))
-            .set("_stated_at", db.periods().time(ALWAYS))
+            .set("_from", start(dimension.periods()))
+            .set("_stated_at", start(dimension.periods()))
             .set("_status", "'C'")
             .set("_number", "1");
     List<Attribute> given =
@@ -93,6 +99,47 @@ public record UnknownRow(DimensionSql db) {
                             "(SELECT ${d.key}, ${row} AS _row, NULL::${time} AS _at FROM ${dimension} d WHERE ${unknown}) s")
                         .with("row", db.journal().row())
                         .with("unknown", isIt()))));
+  }
+
+  /** Moves its start with min_valid_from, unless it is an adopted row with a start of its own. */
+  public Step moveStart(Periods before) {
+    RowWrites writes = new RowWrites(db);
+    return writes.update(
+        "Move the unknown member's start.",
+        db.sql("SELECT ${row} FROM ${dimension} d WHERE ${unknown} AND ${d.from} = ${before}")
+            .with("row", writes.row().set("_from", start(db.dimension().periods())))
+            .with("unknown", isIt())
+            .with("before", start(before)),
+        List.of(),
+        true);
+  }
+
+  /** Release 2 started it in the year 1, which is 1 BC for a reader further west. */
+  public List<Step> leaveYearOne() {
+    Dimension dimension = db.dimension();
+    List<String> given =
+        requireNonNull(db.options().unknownMember()).stream().map(Document.Member::name).toList();
+    // pgscd cannot have made a row whose key it was not given.
+    if (!dimension.history()
+        || dimension.key().stream()
+            .anyMatch(part -> Spelling.match(part.name(), given).isEmpty())) {
+      return List.of();
+    }
+    List<String> assignments = new ArrayList<>();
+    for (Service role : List.of(Service.VALID_FROM, Service.UPDATED_AT)) {
+      if (dimension.has(role)) {
+        assignments.add(
+            "%1$s = CASE WHEN %1$s = '0001-01-01' THEN %2$s ELSE %1$s END"
+                .formatted(db.column("", role), start(dimension.periods())));
+      }
+    }
+    return List.of(
+        db.run(
+            "Move the unknown member out of the year 1.",
+            db.sql(
+                    "UPDATE ${dimension} d SET ${assignments} WHERE ${unknown} AND ${d.from} = '0001-01-01'")
+                .with("assignments", Sql.list(assignments))
+                .with("unknown", isIt())));
   }
 
   /** Gives the row the values of a changed declaration. */

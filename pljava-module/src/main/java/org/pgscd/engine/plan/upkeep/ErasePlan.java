@@ -12,7 +12,6 @@ import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.Erasure;
-import org.pgscd.engine.plan.table.JournalSql;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
@@ -21,26 +20,49 @@ import org.pgscd.engine.sql.Template;
 
 /**
  * Blanks one key's values in all that pgscd keeps, and leaves a mark that blanks them in every
- * later merge. Its arguments are key and replacement, as JSON, and columns, which is empty for all.
+ * later merge. Its arguments are key and replacement, as JSON; columns, which is empty for all; and
+ * those of scd._uncarried_columns.
  */
 public record ErasePlan(DimensionSql db) {
-  /** The carried attributes, and those that an earlier declaration carried. */
+  /** The attributes that the ledger has: those carried now, and those that once were. */
   private List<Attribute> erasable() {
     Dimension dimension = db.dimension();
     List<Attribute> attributes = new ArrayList<>(dimension.attributes());
-    for (Column column : dimension.table().columns().values()) {
-      if (dimension.declaration().carried(column.name()).isEmpty()
-          && !column.computed()
-          && !dimension.declaration().service().containsValue(column.name())
-          && dimension.ledger().columns().containsKey(Alias.workName(column.name()))) {
+    for (Column kept : dimension.ledger().columns().values()) {
+      String name = kept.name().replaceFirst("^__", "_");
+      if (Alias.workName(name).equals(kept.name())
+          && dimension.declaration().carried(name).isEmpty()) {
         attributes.add(
             new Attribute(
-                new Carried(
-                    column.name(), column.name(), Role.IGNORE, column.baseType(), false, null),
-                column));
+                new Carried(name, name, Role.IGNORE, kept.baseType(), false, null),
+                kept.named(name)));
       }
     }
     return attributes;
+  }
+
+  /** Blanks the erased keys of a table that was written by someone else. */
+  public List<Step> again() {
+    List<Attribute> carried = db.dimension().attributes();
+    if (carried.isEmpty()) {
+      return List.of();
+    }
+    RowWrites writes = new RowWrites(db);
+    String marks =
+        db.text(
+            "(SELECT ${key} FROM ${ledger} WHERE _kind = 'erased') s JOIN ${ledger} l ON ${l is s} AND l._kind = 'erased'");
+    Template rows = blankedRows(marks, "false");
+    return List.of(
+        db.count(
+            "Look for erased values that have come back.",
+            db.sql("SELECT count(*) AS survivors FROM (${rows}) s").with("rows", rows),
+            "survivors"),
+        Step.when(
+            "@@survivors > 0",
+            writes.begin(),
+            writes.update("Blank them again.", rows, carried, false),
+            new ErasedTraces(db, erasable(), marks).blankJournal(),
+            writes.end("erase")));
   }
 
   public List<Step> steps() {
@@ -64,12 +86,25 @@ public record ErasePlan(DimensionSql db) {
     if (db.dimension().history()) {
       steps.then(pinVersions());
     }
+    List<Attribute> carried = db.dimension().attributes();
+    ErasedTraces traces = new ErasedTraces(db, attributes, keyAndMark());
+    steps.then(traces.blankLedger());
+    if (writes.canUpdate(carried)) {
+      steps.then(writes.update("Blank the key's rows.", unblankedRows(), carried, false));
+    }
     return steps
-        .then(blankLedger(attributes))
-        .then(writes.update("Blank the key's rows.", blankedRows(attributes), attributes, false))
-        .then(refuseSurvivors(attributes))
-        .then(blankJournal(attributes))
-        .then(blankLogs())
+        .then(
+            Step.when(
+                "@blank_uncarried <> ''",
+                db.run(
+                    "Blank their other columns.",
+                    db.sql(
+                            "UPDATE ${dimension} d SET @@blank_uncarried FROM ${the key} WHERE ${d is s} AND (@@uncarried_differ)")
+                        .with("the key", key()))))
+        .then(refuseSurvivors())
+        .then(traces.blankJournal())
+        .then(traces.blankLogs(typed("@key", db.dimension().key())))
+        .then(traces.renewStatistics(key()))
         .then(writes.end("erase"))
         .then(db.venue().leave(db.text("SELECT @@written AS written")));
   }
@@ -177,62 +212,39 @@ public record ErasePlan(DimensionSql db) {
             .with("n.from", db.column("n.", Service.VALID_FROM)));
   }
 
-  private Step blankLedger(List<Attribute> attributes) {
-    Erasure erasure = new Erasure(db);
-    Alias entry = Alias.work("e");
-    List<String> assignments = new ArrayList<>();
-    attributes.forEach(
-        attribute ->
-            assignments.add(
-                Alias.BARE.value(attribute) + " = " + erasure.masked(attribute, entry)));
-    // What is erased is neither inherited nor filled in later.
-    for (String set : List.of("_nulls", "_unstated", "_lacks")) {
-      assignments.add(
-          set
-              + " = "
-              + db.ledger()
-                  .setOf(
-                      attributes,
-                      attribute ->
-                          db.ledger().isIn(attribute, "e." + set)
-                              + " AND NOT "
-                              + erasure.covers(attribute.name())));
-    }
-    return db.run(
-        "Blank its entries.",
-        db.sql(
-                "UPDATE ${ledger} e SET ${assignments}\nFROM ${mark} WHERE ${e is s} AND e._kind ${is observation}")
-            .with("assignments", Sql.list(assignments))
-            .with("mark", keyAndMark())
-            .with("e is s", db.sameKey("e", "s")));
+  private Template unblankedRows() {
+    return blankedRows(keyAndMark(), db.text("@@uncarried_differ"));
   }
 
-  private Template blankedRows(List<Attribute> attributes) {
+  /**
+   * The rows d of some keys s with marks l that still have an erased value, as they should be.
+   *
+   * @param orElse another condition under which a row has one
+   */
+  private Template blankedRows(String marks, String orElse) {
     Erasure erasure = new Erasure(db);
-    List<String> values = new ArrayList<>();
-    List<String> differing = new ArrayList<>();
+    List<Attribute> attributes = db.dimension().attributes();
+    List<String> values =
+        new ArrayList<>(List.of(db.text("${d.status} AS _status, ${d.number} AS _number")));
     for (Attribute attribute : attributes) {
       values.add(erasure.masked(attribute, Alias.D) + " AS " + Alias.BARE.value(attribute));
-      differing.add(
-          erasure.covers(attribute.name()) + " AND " + Alias.L.differs(Alias.D, attribute));
     }
     return db.sql(
             """
-            SELECT ${s.key}, d.tableoid AS _table, d.ctid AS _address, ${d.from} AS _from, ${d.to} AS _to, ${d.status} AS _status, ${d.number} AS _number,
-                   ${values}
+            SELECT ${s.key}, d.tableoid AS _table, d.ctid AS _address, ${d.from} AS _from, ${d.to} AS _to, ${values}
             FROM ${mark} JOIN ${dimension} d ON ${d is s} WHERE ${differing}
             """)
         .with("values", Sql.list(values))
-        .with("mark", keyAndMark())
-        .with("differing", Sql.any(differing));
+        .with("mark", marks)
+        .with("differing", Sql.any(erasure.survivesIn(attributes), orElse));
   }
 
-  private List<Step> refuseSurvivors(List<Attribute> attributes) {
+  private List<Step> refuseSurvivors() {
     return List.of(
         db.venue()
             .count(
                 "Count the rows that a trigger kept as they were.",
-                "SELECT count(*) AS survivors FROM (" + blankedRows(attributes) + ") s",
+                "SELECT count(*) AS survivors FROM (" + unblankedRows() + ") s",
                 List.of("survivors")),
         db.raiseIf(
             "@@survivors > 0",
@@ -240,80 +252,5 @@ public record ErasePlan(DimensionSql db) {
             "a trigger on " + db.named() + " keeps values from being erased",
             "format('Triggers: %s.', @triggers)",
             "Disable it for this transaction, with ALTER TABLE ... DISABLE TRIGGER."));
-  }
-
-  /**
-   * An old hash or generated value could give the erased ones away, so rows show their present
-   * ones.
-   */
-  private Step blankJournal(List<Attribute> attributes) {
-    Dimension dimension = db.dimension();
-    Erasure erasure = new Erasure(db);
-    List<String> derived = new ArrayList<>();
-    dimension.table().columns().values().stream()
-        .filter(Column::computed)
-        .forEach(column -> derived.add(column.name()));
-    if (dimension.has(Service.HASH)) {
-      derived.add(dimension.column(Service.HASH).name());
-    }
-    List<String> pairs = new ArrayList<>();
-    for (Attribute attribute : attributes) {
-      pairs.add(
-          "CASE WHEN %s THEN ARRAY[%s, %s::text] ELSE '{\"\",\"\"}' END"
-              .formatted(
-                  erasure.covers(attribute.name()),
-                  Sql.literal(attribute.name()),
-                  Alias.L.value(attribute)));
-    }
-    return db.run(
-        "Blank its old values in the journal.",
-        db.sql(
-                """
-                UPDATE ${journal} j SET _old = (coalesce(j._old, '{}') - ${derived}) || (jsonb_object(ARRAY[${pairs}]) - '')
-                FROM ${mark} WHERE ${j is s} AND ${with values}
-                """)
-            .with("derived", Sql.array(derived))
-            .with("pairs", Sql.list(pairs))
-            .with("mark", keyAndMark())
-            .with("j is s", db.sameKey("j", "s"))
-            .with("with values", JournalSql.WITH_VALUES));
-  }
-
-  private Step blankLogs() {
-    List<Attribute> key = db.dimension().key();
-    return new Step.Run(
-        "Blank its rejected rows, and the errors that may quote its values.",
-        db.sql(
-                """
-                WITH errors AS (
-                  UPDATE scd.run SET error = scd._without_values(error, dimension)
-                  WHERE dimension = ${label} AND error <> scd._without_values(error, dimension)),
-                progress AS (UPDATE scd._progress SET has_erased = true WHERE dimension = ${label})
-                UPDATE scd.reject r SET source_row = ${masked}
-                WHERE dimension = ${label} AND EXISTS (SELECT FROM ${given} s, ${rejected} l WHERE ${l is s})
-                """)
-            .with(
-                "masked",
-                new Erasure(db).maskedSourceRow("r.source_row", db.text("nullif(@columns, '{}')")))
-            .with("given", typed("@key", key))
-            .with(
-                "rejected",
-                "LATERAL (SELECT "
-                    + Alias.BARE.values(key)
-                    + " FROM jsonb_to_record(jsonb_build_object("
-                    + Sql.list(
-                        key.stream()
-                            .map(
-                                part ->
-                                    Sql.literal(Alias.workName(part.name()))
-                                        + ", scd._fitted(r.source_row -> "
-                                        + Sql.literal(part.carried().source())
-                                        + ", "
-                                        + Sql.literal(part.column().baseType())
-                                        + ")")
-                            .toList())
-                    + ")) k ("
-                    + db.columns(key).definitions()
-                    + "))"));
   }
 }

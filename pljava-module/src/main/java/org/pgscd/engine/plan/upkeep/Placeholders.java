@@ -8,6 +8,7 @@ import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.LostWrites;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
@@ -25,7 +26,17 @@ record Placeholders(DimensionSql db, FactSql facts) {
     WorkTable unseen = db.workTable("unseen", new Columns());
     String rows =
         "SELECT *, NULL::${time} AS _to, 'C' AS _status, 1 AS _number, false AS _implies FROM ${unseen} s WHERE _address IS ";
-    Steps written = new Steps().then(writes.begin());
+    Steps written =
+        new Steps()
+            .then(new LostWrites(db).findLastWrite())
+            .then(new LostWrites(db).refusal())
+            .then(writes.begin())
+            .then(
+                db.run(
+                    "Forget where an earlier placeholder of theirs began.",
+                    db.sql(
+                            "DELETE FROM ${ledger} l USING ${unseen} s WHERE ${l is s} AND l._kind = 'floor'")
+                        .with("unseen", unseen)));
     if (dimension.history()) {
       written
           .then(
@@ -64,9 +75,7 @@ record Placeholders(DimensionSql db, FactSql facts) {
         .then(writes.end("infer"));
     return List.of(
         db.fill(
-            "Find the keys that were never observed, and their earliest facts.",
-            unseen,
-            unseenKeys()),
+            "Find the keys that have no version, and their earliest facts.", unseen, unseenKeys()),
         db.count(
             "Count them.",
             db.sql("SELECT count(*) AS unseen FROM ${unseen}").with("unseen", unseen),
@@ -101,8 +110,7 @@ record Placeholders(DimensionSql db, FactSql facts) {
             LEFT JOIN ${ledger} l ON ${l is s} AND l._kind = 'placeholder'
             LEFT JOIN ${dimension} d ON ${l is d} AND ${d.current}
             WHERE s._from < l._version_from
-               OR NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} ${one key at a time})
-                  AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind NOT IN ('erased', 'unobserved') ${one key at a time})
+               OR NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND NOT (${d.retired}${elsewhere}) ${one key at a time})
             """)
         .with(
             "typed key",
@@ -117,6 +125,10 @@ record Placeholders(DimensionSql db, FactSql facts) {
                                 + Alias.BARE.value(part))
                     .toList()))
         .with("start", db.periods().firstStart("min(_at)"))
+        .when(
+            "elsewhere",
+            dimension.history() && dimension.startsAreUnique(),
+            " AND ${d.from} <> s._from")
         .with("fact key", facts.key())
         .with("at", facts.time())
         .with("fit", Sql.all(fit));

@@ -31,7 +31,7 @@ public record PrunePlan(DimensionSql db) {
                 "Give the time before which to forget."))
         .then(db.venue().enter())
         .then(findSpent())
-        .then(db.let("Count what goes to the journal.", "SELECT 0 AS lost"))
+        .then(db.let("Count what goes to the journal.", "SELECT " + RowWrites.COUNTERS))
         .then(Step.when("@@undoable > 0", writes.begin(), keepUndoable(), writes.end("prune")))
         .then(forget())
         .then(db.venue().leave(db.text("SELECT @forgotten::bigint AS forgotten")));
@@ -122,7 +122,7 @@ public record PrunePlan(DimensionSql db) {
             "Forget the older runs, and move the horizon that backfills may not pass.",
             """
             WITH runs AS (DELETE FROM scd.run WHERE dimension = ${label} AND run_time < @before RETURNING run_id),
-            rejects AS (DELETE FROM scd.reject WHERE dimension = ${label} AND run_id IN (TABLE runs) RETURNING 1),
+            rejects AS (DELETE FROM scd.reject WHERE dimension = ${label} AND run_id IN (SELECT run_id FROM scd.run WHERE run_time < @before) RETURNING 1),
             extracts AS (DELETE FROM scd._extract WHERE dimension = ${label} AND run_time < @before),
             progress AS (
               UPDATE scd._progress SET horizon = greatest(horizon, least(@before, last_run_time)), pruned_before = @before
@@ -165,12 +165,15 @@ public record PrunePlan(DimensionSql db) {
               ${earlier loads})
             SELECT _entry, ${undoable} AS _undoable FROM idle s
             WHERE _at < ${before}
-              AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind = 'deleted' AND l._stated_at <= s._stated_at AND s._stated_at <= l._at)
+              AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind = 'deleted' AND ${rests on it})
               AND NOT EXISTS (SELECT FROM ${ledger} l
                               WHERE ${l is s} AND ${l.slot} = ${s.slot} AND l._kind ${is observation} AND l._opens IS NULL AND l.ctid <> s._entry
                                 AND NOT (${reloaded}))
             """)
         .with("before", db.text("@before::timestamptz::${time}"))
+        .with(
+            "rests on it",
+            kind.undeletes() ? "true" : "l._stated_at <= s._stated_at AND s._stated_at <= l._at")
         .with(
             "continues",
             dimension.history()

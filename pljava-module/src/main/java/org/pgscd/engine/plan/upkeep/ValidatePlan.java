@@ -6,6 +6,8 @@ import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.LostWrites;
+import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Steps;
@@ -14,28 +16,33 @@ import org.pgscd.engine.sql.Template;
 /** Finds what is wrong with a dimension's history. */
 public record ValidatePlan(DimensionSql db) {
   public List<Step> steps() {
+    LostWrites lostWrites = new LostWrites(db);
+    Template outdated =
+        db.sql(
+                "SELECT ${key}, 'older than its ledger', 'The table lacks what its latest run wrote.' FROM (\n  ${keys}) s")
+            .with("keys", lostWrites.keys());
     return new Steps()
         .then(db.venue().enter())
-        .then(
-            db.venue()
-                .leave(
-                    db.sql(
-                            """
-                    SELECT _problem AS problem, ${json} AS key, _detail AS detail
-                    FROM (
-                      ${problems}) s
-                    ORDER BY ${s.key}, _problem, _detail
-                    """)
-                        .with("json", db.keyAsJson(Alias.S))
-                        .with(
-                            "problems",
-                            db.venue()
-                                .rows(
-                                    problems(),
-                                    db.columns(db.dimension().key())
-                                        .add("_problem", "text")
-                                        .add("_detail", "text")))
-                        .toString()));
+        .then(lostWrites.findLastWrite())
+        .then(Step.when("@@last_write > 0", listing(Sql.unionAll(List.of(problems(), outdated)))))
+        .then(listing(problems()));
+  }
+
+  private List<Step> listing(String problems) {
+    Columns columns =
+        db.columns(db.dimension().key()).add("_problem", "text").add("_detail", "text");
+    return db.venue()
+        .leave(
+            db.sql(
+                    """
+                      SELECT _problem AS problem, ${json} AS key, _detail AS detail
+                      FROM (
+                        ${problems}) s
+                      ORDER BY ${s.key}, _problem, _detail
+                      """)
+                .with("json", db.keyAsJson(Alias.S))
+                .with("problems", db.venue().rows(problems, columns))
+                .toString());
   }
 
   /** Rows of the key, a _problem and its _detail. */
