@@ -5,6 +5,9 @@ DECLARE
   ledger regclass := scd._relation(schema_name, scd._beside('_scd_', table_name));
   erased boolean := false;
 BEGIN
+  -- Citus drops a function only in a transaction that has used one connection to each worker.
+  PERFORM set_config('citus.multi_shard_modify_mode', 'sequential', true)
+  WHERE scd._relation(schema_name, scd._beside('_scdrun_', table_name)) IS NOT NULL;
   IF scd._owner(schema_name, table_name) = (SELECT relowner FROM pg_class WHERE oid = ledger) THEN
     EXECUTE format('SELECT EXISTS (SELECT 1 FROM %s WHERE _kind = ''erased'' LIMIT 1)', ledger) INTO erased;
   END IF;

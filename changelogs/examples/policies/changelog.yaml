@@ -25,3 +25,4 @@ databaseChangeLog:
             updateLatest: agent
             effectiveAt: effective_on
             loadedAt: received_on
+            maxFuture: 20 years

@@ -65,13 +65,13 @@ class ExamplesTest {
       assertThat(w.run(versions)).isEqualTo(expected);
 
       w.run(
-          "TRUNCATE dim_policy; UPDATE policy_load SET first_day = '-infinity'; SELECT scd2_merge('dim_policy')");
+          "TRUNCATE dim_policy; UPDATE policy_load SET first_day = '-infinity'; SELECT scd2_merge('dim_policy', force => true)");
       assertThat(w.run(versions)).as("one load").isEqualTo(expected);
 
       w.run("TRUNCATE dim_policy");
       for (String day : w.run("SELECT DISTINCT received_on FROM policy_change ORDER BY 1")) {
         w.run(
-            "UPDATE policy_load SET first_day = '%1$s', last_day = '%1$s'; SELECT scd2_merge('dim_policy')"
+            "UPDATE policy_load SET first_day = '%1$s', last_day = '%1$s'; SELECT scd2_merge('dim_policy', force => true)"
                 .formatted(day));
       }
       assertThat(w.run(versions)).as("day by day").isEqualTo(expected);

@@ -63,8 +63,8 @@ public final class PlPgSql {
         line(indent, "IF " + holds(when.condition()) + " THEN");
         write(when.steps(), indent + "  ");
         line(indent, "END IF;");
-      } else if (step instanceof Step.ShortCut shortCut) {
-        write(List.of(shortCut.branch()), indent);
+      } else if (step instanceof Step.Aside aside) {
+        write(List.of(aside.branch()), indent);
       } else if (step instanceof Step.While loop) {
         line(indent, "WHILE " + holds(loop.condition()) + " LOOP");
         write(loop.steps(), indent + "  ");

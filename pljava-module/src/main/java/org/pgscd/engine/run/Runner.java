@@ -58,8 +58,8 @@ public final class Runner implements Template.Binder {
       variables.putAll(session.evaluate(bound(let.sql())).values());
     } else if (step instanceof Step.When when) {
       next = holds(when.condition()) ? when.steps() : next;
-    } else if (step instanceof Step.ShortCut shortCut) {
-      next = List.of(shortCut.branch());
+    } else if (step instanceof Step.Aside aside) {
+      next = List.of(aside.branch());
     } else if (step instanceof Step.While loop) {
       next = holds(loop.condition()) ? new Steps().then(loop.steps()).then(loop) : next;
     } else if (step instanceof Step.Raise raise) {

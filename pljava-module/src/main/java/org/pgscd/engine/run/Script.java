@@ -11,7 +11,7 @@ import org.pgscd.engine.sql.Template;
 /** Lays a plan out for people, as a script that psql can run. */
 public final class Script {
   private final StringBuilder text = new StringBuilder();
-  private final List<Step.ShortCut> shortCuts = new ArrayList<>();
+  private final List<Step.Aside> asides = new ArrayList<>();
 
   private Script() {}
 
@@ -24,13 +24,13 @@ public final class Script {
 
         """);
     script.write(merge, "");
-    for (Step.ShortCut shortCut : script.shortCuts) {
+    for (Step.Aside aside : script.asides) {
       script
           .text
-          .append("-- The short cut that was left out above. ")
-          .append(shortCut.comment())
+          .append("-- Left out above: ")
+          .append(aside.comment())
           .append('\n');
-      script.write(List.of(shortCut.branch()), "");
+      script.write(List.of(aside.branch()), "");
     }
     return Template.bind(
         script.text.toString().strip(), (name, quoted) -> quoted ? ":'" + name + "'" : ":" + name);
@@ -70,9 +70,9 @@ public final class Script {
         paragraph(indent, "The result.", result.query() + ";\n\\quit");
       } else if (step instanceof Step.When when) {
         branch(when, indent);
-      } else if (step instanceof Step.ShortCut shortCut) {
-        shortCuts.add(shortCut);
-        text.append(indent).append("-- A short cut, shown at the end, may finish here.\n");
+      } else if (step instanceof Step.Aside aside) {
+        asides.add(aside);
+        text.append(indent).append("-- Shown at the end: ").append(aside.comment()).append('\n');
       } else {
         throw new IllegalArgumentException("psql has no loops");
       }

@@ -30,8 +30,11 @@ public sealed interface Step {
   /** Runs steps if a SQL condition holds. */
   record When(String condition, List<Step> steps) implements Step {}
 
-  /** The same for steps that only save time: the plan gives the same result without them. */
-  record ShortCut(String comment, When branch) implements Step {}
+  /**
+   * The same for a short cut or a rare check: a sound dimension gets the same result without them, so
+   * a printed plan shows them last.
+   */
+  record Aside(String comment, When branch) implements Step {}
 
   /** Runs steps for as long as a SQL condition holds. */
   record While(String condition, List<Step> steps) implements Step {}

@@ -40,8 +40,8 @@ public final class MergePlan {
     Steps steps = begin();
     if (db.venue() instanceof Venue.Here) {
       steps.then(
-          new Step.ShortCut(
-              "It fills an empty dimension.",
+          new Step.Aside(
+              "the short cut that fills an empty dimension.",
               Step.when(
                   "@first_load AND @short_cuts AND NOT @dry_run AND @triggers = ''",
                   new Deferred(
@@ -88,7 +88,10 @@ public final class MergePlan {
                 "SELECT *, '[[]]' AS scopes, '[]' AS scopes_over_limit, 0 AS inserted, 0 AS updated, 0 AS deleted, 0 AS rejected, "
                     + RowWrites.COUNTERS
                     + ",\n  scd._last_write(${label}) AS last_write FROM scd._begin_run(${label}, @as_of, @dry_run, @force, @@present = 0)"))
-        .then(Step.when("@@present > 0", new LostWrites(db).refusal()))
+        .then(
+            new Step.Aside(
+                "the check for a table that was filled again from an older copy.",
+                Step.when("@@present > 0", new LostWrites(db).refusal())))
         .then(
             db.dimension().declaration().unknown() == null
                 ? List.of()
