@@ -3,8 +3,6 @@ databaseChangeLog:
   - changeSet:
       id: names
       author: pgscd
-      runAlways: true
-      runOnChange: true
       changes:
         - sqlFile: {path: org/pgscd/sql/internal/display.sql, splitStatements: false, stripComments: false}
         - sqlFile: {path: org/pgscd/sql/internal/beside.sql, splitStatements: false, stripComments: false}

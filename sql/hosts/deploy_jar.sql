@@ -1,6 +1,9 @@
 -- The installer passes the jar and its name as settings of the transaction. Each build has its own
 -- name and old jars stay: replacing one would break the connections that have loaded it.
 
+-- Java runs queries from here on, and the timer could end the backend under one.
+SET LOCAL client_connection_check_interval = 0;
+
 -- A dump has PL/Java's rows, but not its sequences.
 SELECT setval(sequence, highest)
 FROM (SELECT pg_get_serial_sequence('sqlj.jar_repository', 'jarid')::regclass, max(jarid) FROM sqlj.jar_repository

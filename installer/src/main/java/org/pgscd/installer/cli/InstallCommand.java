@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
@@ -42,6 +43,9 @@ final class InstallCommand extends DatabaseCommand {
     String release = "pgscd " + now.version() + " on the " + now.host() + " host";
     boolean changed = deployed.changes();
     List<String> lines = new ArrayList<>(deployed.remarks());
+    if (!deployed.changesets().isEmpty()) {
+      lines.add("Changesets run: " + byFolder(deployed.changesets()));
+    }
     if (!changed) {
       lines.add("Up to date: " + release + ".");
     } else if (deployed.script().isEmpty() && deployed.before().equals(Optional.of(now))) {
@@ -72,7 +76,17 @@ final class InstallCommand extends DatabaseCommand {
             changed && deployed.script().isEmpty(),
             "remarks",
             deployed.remarks(),
+            "changesets",
+            deployed.changesets(),
             "script",
             deployed.script()));
+  }
+
+  /** There are over a hundred files, so a folder stands for those in it. */
+  private static String byFolder(List<String> changesets) {
+    return changesets.stream()
+        .map(name -> name.replaceFirst("/[^/]+$", "/*"))
+        .distinct()
+        .collect(Collectors.joining(", "));
   }
 }

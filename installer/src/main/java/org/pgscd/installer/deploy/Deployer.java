@@ -1,7 +1,5 @@
 package org.pgscd.installer.deploy;
 
-import static java.util.stream.Collectors.joining;
-
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -9,7 +7,6 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.pgscd.engine.sql.Sql;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
@@ -28,6 +25,8 @@ public final class Deployer {
   /** Merges take the two in this order too. */
   static final String AWAIT_MERGES = "LOCK TABLE scd._registry, scd.installation";
 
+  private static final String CREATE_SCHEMA = "CREATE SCHEMA scd";
+
   private final Database database;
   private final Jdbc jdbc;
   private final Release release;
@@ -37,6 +36,7 @@ public final class Deployer {
    * What a deployment did.
    *
    * @param changes whether there was anything to do
+   * @param changesets those that Liquibase ran, each by its id or, if it is a whole file, its path
    * @param script for a dry run, what would have run
    */
   public record Deployed(
@@ -44,6 +44,7 @@ public final class Deployer {
       Installation now,
       boolean changes,
       List<String> remarks,
+      List<String> changesets,
       String script) {}
 
   /** Where a database is, and where it is to be. */
@@ -111,14 +112,15 @@ public final class Deployer {
     if (dryRun) {
       String printed = move.isNeeded() ? script.append(preview(move)).toString() : "";
       jdbc.connection().rollback();
-      return new Deployed(move.before(), move.now(), move.isNeeded(), remarks, printed);
+      return new Deployed(move.before(), move.now(), move.isNeeded(), remarks, List.of(), printed);
     }
+    List<String> changesets = List.of();
     if (move.isNeeded()) {
-      carryOut(move);
+      changesets = carryOut(move);
       advise(move);
     }
     jdbc.connection().commit();
-    return new Deployed(move.before(), move.now(), move.isNeeded(), remarks, "");
+    return new Deployed(move.before(), move.now(), move.isNeeded(), remarks, changesets, "");
   }
 
   private Move survey(@Nullable Host asked) throws SQLException {
@@ -161,73 +163,50 @@ public final class Deployer {
   }
 
   private String preview(Move move) throws SQLException {
-    Migrations migrations = new Migrations(jdbc);
-    List<Script> scripts = new ArrayList<>();
-    if (move.before().isEmpty()) {
-      jdbc.execute("CREATE SCHEMA scd");
-      scripts.add(new Script("The schema", "CREATE SCHEMA scd"));
-    } else {
-      migrations.recoverLog();
-    }
-    scripts.add(release.script("hosts/clear_routines.sql"));
-    scripts.addAll(migrations.pending());
-    scripts.addAll(afterTables(move));
-    return scripts.stream().map(Script::printed).collect(joining());
+    ProductChangelog changelog = openSchema(move);
+    return (move.before().isEmpty() ? "\n" + CREATE_SCHEMA + ";\n" : "") + changelog.preview();
   }
 
-  private void carryOut(Move move) throws SQLException {
-    Migrations migrations = new Migrations(jdbc);
-    if (move.before().isEmpty()) {
-      jdbc.execute("CREATE SCHEMA scd");
-    } else {
+  /** Returns the names of the changesets that ran. */
+  private List<String> carryOut(Move move) throws SQLException {
+    if (move.before().isPresent()) {
       jdbc.execute(AWAIT_MERGES);
-      migrations.recoverLog();
     }
+    Installation now = move.now();
+    // Liquibase's own parameters would yield to environment variables, and be written to its log.
+    pass("scd.new_version", now.version());
+    pass("scd.new_build", now.build());
+    pass("scd.new_host", now.host().toString());
     if (move.toJava()) {
-      jdbc.rows(
-          "SELECT set_config('scd.jar_name', ?, true), set_config('scd.jar_entries', ?, true), set_config('scd.jar', ?, true) IS NULL",
-          Release.jarName(move.now().build()),
-          String.valueOf(release.jarEntries()),
-          Base64.getEncoder().encodeToString(release.jar()));
+      pass("scd.jar_name", Release.jarName(now.build()));
+      pass("scd.jar_entries", String.valueOf(release.jarEntries()));
+      pass("scd.jar", Base64.getEncoder().encodeToString(release.jar()));
     }
-    jdbc.execute(release.script("hosts/clear_routines.sql").sql());
-    migrations.run();
-    if (move.toJava() || move.fromJava()) {
-      // Java runs queries from here on, and the timer could end the backend under one.
-      jdbc.execute("SET LOCAL client_connection_check_interval = 0");
-    }
-    for (Script script : afterTables(move)) {
-      jdbc.execute(script.sql());
-    }
-    bringDimensionsAlong(move.now());
+    List<String> changesets = openSchema(move).run();
+    bringDimensionsAlong(now);
+    return changesets;
   }
 
-  private List<Script> afterTables(Move move) throws SQLException {
-    Installation now = move.now();
-    List<Script> scripts = new ArrayList<>(release.replaceables(now.host()));
-    if (jdbc.holds("to_regnamespace('public') IS NULL")) {
-      scripts.removeIf(script -> script.name().startsWith("sql/api/public_"));
+  private void pass(String setting, String value) throws SQLException {
+    jdbc.rows("SELECT set_config(?, ?, true) IS NULL", setting, value);
+  }
+
+  /** Liquibase keeps its log in our schema, so that cannot be made by a changeset. */
+  private ProductChangelog openSchema(Move move) throws SQLException {
+    if (move.before().isEmpty()) {
+      jdbc.execute(CREATE_SCHEMA);
     }
-    if (move.toJava()) {
-      scripts.add(release.script("hosts/deploy_jar.sql"));
-      scripts.add(release.script("hosts/drop_plans.sql"));
-      if (!move.fromJava()) {
-        scripts.add(
-            new Script("Callers need PL/Java's schema", "GRANT USAGE ON SCHEMA sqlj TO PUBLIC"));
-      }
-    } else if (move.fromJava() && PlJava.isCreated(jdbc)) {
-      scripts.add(release.script("hosts/drop_jars.sql"));
+    List<String> contexts = new ArrayList<>(List.of(move.now().host().toString()));
+    if (move.toJava() && !move.fromJava()) {
+      contexts.add("entering-pljava");
     }
-    scripts.add(release.script("hosts/settle_routines.sql"));
-    scripts.add(
-        new Script(
-            "TRUNCATE, so that a snapshot from before this upgrade sees no release at all",
-            "TRUNCATE scd.installation;\nINSERT INTO scd.installation (version, build, host) VALUES (%s, %s, %s)"
-                .formatted(
-                    Sql.literal(now.version()),
-                    Sql.literal(now.build()),
-                    Sql.literal(now.host().toString()))));
-    return scripts;
+    if (move.fromJava() && !move.toJava() && PlJava.isCreated(jdbc)) {
+      contexts.add("leaving-pljava");
+    }
+    if (jdbc.holds("to_regnamespace('public') IS NOT NULL")) {
+      contexts.add("public-schema");
+    }
+    return new ProductChangelog(jdbc, contexts);
   }
 
   /** A dimension that cannot be brought along now does not hold up the others. */

@@ -3,7 +3,6 @@ package org.pgscd.installer.deploy;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.pgscd.engine.Loading;
 import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
@@ -11,10 +10,6 @@ import org.pgscd.installer.Jdbc;
 
 /** Compares what a database really has with what its release installed. A restore can lose some. */
 record Inventory(Jdbc jdbc, Release release) {
-  private static final Pattern CREATED =
-      Pattern.compile(
-          "^CREATE OR REPLACE (?:FUNCTION|PROCEDURE|VIEW) (\\w+\\.\\w+)", Pattern.MULTILINE);
-
   private static final String ABSENT =
       """
       SELECT name FROM unnest(?::text[]) name
@@ -50,11 +45,7 @@ record Inventory(Jdbc jdbc, Release release) {
       }
     }
     if (installed.build().equals(release.build())) {
-      String[] names =
-          release.replaceables(installed.host()).stream()
-              .flatMap(script -> CREATED.matcher(script.sql()).results())
-              .map(created -> created.group(1))
-              .toArray(String[]::new);
+      String[] names = release.viewsAndRoutines(installed.host()).toArray(String[]::new);
       missing.addAll(jdbc.texts(ABSENT, (Object) names));
     }
     return missing;

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
@@ -33,6 +34,10 @@ import org.pgscd.installer.Installation;
  */
 final class Release {
   private static final String SQL = "org/pgscd/sql";
+
+  private static final Pattern CREATED =
+      Pattern.compile(
+          "^CREATE OR REPLACE (?:FUNCTION|PROCEDURE|VIEW) (\\w+\\.\\w+)", Pattern.MULTILINE);
 
   private final String build;
   private final SortedMap<String, byte[]> classes;
@@ -58,23 +63,17 @@ final class Release {
   }
 
   /** One file under sql/. */
-  Script script(String path) {
-    return new Script("sql/" + path, new String(requireNonNull(sql.get(SQL + "/" + path)), UTF_8));
+  String sql(String path) {
+    return new String(requireNonNull(sql.get(SQL + "/" + path)), UTF_8);
   }
 
-  /** The views and routines, which each deployment loads anew. */
-  List<Script> replaceables(Host host) {
-    return Stream.of("views", "internal", "api", "hosts/" + host)
-        .flatMap(folder -> scripts(folder).stream())
-        .toList();
-  }
-
-  /** Every file of a folder under sql/, in order of name. */
-  private List<Script> scripts(String folder) {
-    return sql.keySet().stream()
-        .map(path -> path.substring(SQL.length() + 1))
-        .filter(path -> path.startsWith(folder + "/") && path.endsWith(".sql"))
-        .map(this::script)
+  /** The qualified names of the views and routines that the changelog registers on a host. */
+  List<String> viewsAndRoutines(Host host) {
+    Pattern folders = Pattern.compile(SQL + "/(views|internal|api|hosts/" + host + ")/.*\\.sql");
+    return sql.entrySet().stream()
+        .filter(file -> folders.matcher(file.getKey()).matches())
+        .flatMap(file -> CREATED.matcher(new String(file.getValue(), UTF_8)).results())
+        .map(created -> created.group(1))
         .toList();
   }
 

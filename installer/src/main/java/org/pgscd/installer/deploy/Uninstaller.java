@@ -44,10 +44,9 @@ public record Uninstaller(Jdbc jdbc) {
           "SELECT cron.unschedule(jobid) FROM cron.job WHERE database = current_database() AND starts_with(command, 'CALL scd.merge_all(')");
     }
     Release release = new Release();
-    jdbc.execute(release.script("hosts/drop_plans.sql").sql());
+    jdbc.execute(release.sql("hosts/drop_plans.sql"));
     if (installed.host() == Host.PLJAVA && PlJava.isCreated(jdbc)) {
-      jdbc.execute("SET LOCAL client_connection_check_interval = 0");
-      jdbc.execute(release.script("hosts/drop_jars.sql").sql());
+      jdbc.execute(release.sql("hosts/drop_jars.sql"));
     }
     jdbc.execute("DROP SCHEMA scd CASCADE");
     if (jdbc.isSuperuser()
