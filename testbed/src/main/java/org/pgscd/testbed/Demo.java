@@ -36,11 +36,7 @@ final class Demo implements Callable<Integer> {
     try (Server server = Server.start(Map.of("fsync", "off"))) {
       String url = server.url("postgres", "postgres");
       System.out.println("Started " + server + ".");
-      System.out.print(
-          (host == null
-                  ? Cli.at(url, "install")
-                  : Cli.at(url, "install", "--host", host.toString()))
-              .orThrow());
+      System.out.print(Cli.at(url, "install", "--host", hostOn(server).toString()).orThrow());
       try (Connection connection = server.connect("postgres")) {
         Jdbc jdbc = new Jdbc(connection);
         jdbc.execute("SET TimeZone = 'UTC'");
@@ -66,6 +62,19 @@ final class Demo implements Callable<Integer> {
       }
     }
     return 0;
+  }
+
+  /** Nothing is at stake on a throwaway server, so PL/Java is taken on any Java. */
+  private Host hostOn(Server server) throws SQLException {
+    if (host != null) {
+      return host;
+    }
+    try (Connection connection = server.connect("postgres")) {
+      return new Jdbc(connection)
+              .holds("EXISTS (SELECT FROM pg_available_extensions WHERE name = 'pljava')")
+          ? Host.PLJAVA
+          : Host.PORTABLE;
+    }
   }
 
   private static void tell(Jdbc jdbc, String paragraph) throws SQLException {

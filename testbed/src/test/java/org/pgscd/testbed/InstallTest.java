@@ -1,17 +1,15 @@
 package org.pgscd.testbed;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
-import org.pgscd.testbed.server.Binaries;
-import org.pgscd.testbed.server.Server;
 
 class InstallTest {
 
@@ -27,9 +25,12 @@ class InstallTest {
           .isEqualTo("NULL | NULL");
 
       String installed = w.scd("install", "--host", host.toString()).orThrow();
-      assertThat(installed).contains("on the " + host + " host");
+      assertThat(installed).contains("on the " + host + " host", "scd1_merge, scd2_merge");
+      assertLiquibaseRegisteredEverything(w, host);
       assertThat(installed.contains("reconnect")).as(installed).isEqualTo(host == Host.PLJAVA);
+      List<String> log = w.run("SELECT xmin, * FROM scd._changelog");
       assertThat(w.scd("install").orThrow()).startsWith("Up to date").doesNotContain("reconnect");
+      assertThat(w.run("SELECT xmin, * FROM scd._changelog")).isEqualTo(log);
       assertThat(w.scd("doctor").orThrow())
           .containsPattern("ok +pgscd")
           .containsPattern(host == Host.PLJAVA ? "ok +JVM options" : "ok +rights");
@@ -44,6 +45,37 @@ class InstallTest {
     }
   }
 
+  /** Its log names each file, either as a changeset of its own or in the description of one. */
+  private static void assertLiquibaseRegisteredEverything(Client client, Host host)
+      throws Exception {
+    List<String> ids = client.run("SELECT id FROM scd._changelog");
+    assertThat(ids).contains("scd1_merge", "scd2_merge", "merges-in-public");
+    assertThat(ids.containsAll(List.of("jar", "java-functions"))).isEqualTo(host == Host.PLJAVA);
+    String log = String.join("\n", client.run("SELECT filename, description FROM scd._changelog"));
+    for (String folder : List.of("views", "internal", "api", "hosts/" + host)) {
+      try (Stream<Path> files = Files.walk(Testbed.file("sql/" + folder))) {
+        // Liquibase cuts the long description of java-functions short.
+        assertThat(
+                files.filter(
+                    file -> Files.isRegularFile(file) && !file.getParent().endsWith("java")))
+            .isNotEmpty()
+            .allSatisfy(
+                file -> assertThat(log).contains(Testbed.file("").relativize(file).toString()));
+      }
+    }
+  }
+
+  @Test
+  void aDatabaseWithNoSchemaPublicGetsTheMergesInScdAlone() throws Exception {
+    try (Warehouse w = Warehouse.empty()) {
+      w.run("DROP SCHEMA public");
+      w.scd("install", "--host", "portable").orThrow();
+      assertThat(
+              w.run("SELECT pronamespace::regnamespace FROM pg_proc WHERE proname = 'scd2_merge'"))
+          .containsExactly("scd");
+    }
+  }
+
   @Test
   void jvmOptionsOfTheDbaStay() throws Exception {
     Warehouse.require(Host.PLJAVA);
@@ -52,7 +84,7 @@ class InstallTest {
           "ALTER DATABASE "
               + w.name()
               + " SET pljava.vmoptions = '-Xmx100m -Djava.security.manager=allow'");
-      w.scd("install").orThrow();
+      w.scd("install", "--host", "pljava").orThrow();
       assertThat(w.scd("doctor").orThrow()).containsPattern("warning +JVM options +-Xmx100m");
     }
   }
@@ -62,7 +94,7 @@ class InstallTest {
     Warehouse.require(Host.PLJAVA);
     try (Warehouse w = Warehouse.empty()) {
       w.run("ALTER DATABASE " + w.name() + " SET pljava.libjvm_location = '/no/such/libjvm.so'");
-      assertThat(w.scd("install").err())
+      assertThat(w.scd("install", "--host", "pljava").err())
           .contains("could not start a JVM", "ALTER SYSTEM SET pljava.libjvm_location");
     }
   }
@@ -92,42 +124,13 @@ class InstallTest {
       String missing = setting + "'\"file:${org.postgresql.sysconfdir}/none.policy\",\"=\"'";
       String cause = "policy file " + folder + "/none.policy does not exist";
       w.run(missing);
-      String refusal = w.scd("install").err();
+      String refusal = w.scd("install", "--host", "pljava").err();
       assertThat(refusal).contains(cause).doesNotContain("JVM");
 
       w.run(setting + refusal.replaceFirst("(?s).*pljava.policy_urls = ([^;]*);.*", "$1"));
-      w.scd("install").orThrow();
+      w.scd("install", "--host", "pljava").orThrow();
       w.run(missing);
       assertThat(w.scd("doctor").out()).containsPattern("failed +JVM +PL/Java's " + cause);
-    }
-  }
-
-  @Test
-  void java21IsPreferredWhereThereIsAChoice() throws Exception {
-    Warehouse.local(Warehouse.server());
-    Warehouse.require(Host.PLJAVA);
-    Path library = Path.of(System.getProperty("scd.jvm", "none"));
-    Path home = library.resolve("../../..").normalize();
-    assumeTrue(
-        Files.exists(library) && Files.readString(home.resolve("release")).contains("VERSION=\"21"),
-        "needs -Dscd.jvm with the libjvm.so of Java 21");
-    try (Server server = Server.start(Map.of("pljava.libjvm_location", ""))) {
-      String url = server.url("postgres", "postgres");
-      // The installer offers the server its own JDK too.
-      assertThat(
-              Binaries.run(
-                  List.of(
-                      home + "/bin/java", "-jar", Jar.BUILT.toString(), "install", "--url", url)))
-          .contains("Set pljava.libjvm_location", "Installed")
-          .doesNotContain("restart");
-      try (Client client = new Client(url)) {
-        assertThat(client.one("SELECT scd._engine_jvm()")).startsWith("Java 21");
-        client.run("CREATE DATABASE restored");
-      }
-      try (Client restored = new Client(server.url("restored", "postgres"))) {
-        assertThat(restored.one("CREATE EXTENSION pljava; SHOW pljava.vmoptions"))
-            .isEqualTo("-Djava.security.manager=allow");
-      }
     }
   }
 

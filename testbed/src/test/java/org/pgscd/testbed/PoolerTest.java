@@ -53,12 +53,12 @@ class PoolerTest {
       String url = pooler.url(w.name());
       if (host == Host.PLJAVA) {
         try (Warehouse other = Warehouse.empty()) {
-          assertThat(Cli.at(pooler.url(other.name()), "install").err())
+          assertThat(Cli.at(pooler.url(other.name()), "install", "--host", "pljava").err())
               .contains("cannot be set up through a connection pooler");
           assertThat(other.one("SELECT to_regnamespace('scd'), to_regnamespace('sqlj')"))
               .isEqualTo("NULL | NULL");
         }
-        w.scd("install").orThrow();
+        w.scd("install", "--host", "pljava").orThrow();
         w.run("UPDATE scd.installation SET build = 'earlier'");
       }
       assertThat(leftInEachBackend(url)).isEmpty();

@@ -106,7 +106,8 @@ class SchedulingTest {
   }
 
   private static Client installAndConnect(String url) throws Exception {
-    Cli.at(url, "install").orThrow();
+    Cli.at(url, "install", "--host", Warehouse.available("pljava") ? "pljava" : "portable")
+        .orThrow();
     return new Client(url);
   }
 }

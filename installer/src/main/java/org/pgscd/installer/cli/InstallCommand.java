@@ -27,7 +27,7 @@ final class InstallCommand extends DatabaseCommand {
   @Option(
       names = "--host",
       paramLabel = "pljava|portable",
-      description = "Default: the host in use, else PL/Java where the server has it.")
+      description = "Default: the host in use, else PL/Java where it runs on Java 21 to 23.")
   private @Nullable Host host;
 
   @Option(names = "--dry-run", description = "Print what would run, and change nothing.")

@@ -89,22 +89,27 @@ public final class Deployer {
     if (!jdbc.isPooled()) {
       jdbc.execute("SET search_path = pg_catalog, pg_temp");
     }
-    Move move = survey(asked);
+    Optional<Host> inUse = installed().map(Installation::host);
+    HostChoice choice =
+        asked == null && inUse.isEmpty()
+            ? HostChoice.make(database, jdbc)
+            : new HostChoice(asked != null ? asked : inUse.orElseThrow(), List.of());
+    Move move = survey(asked, choice.host());
     StringBuilder script = new StringBuilder();
-    if (move.toJava() && dryRun) {
-      new PlJava(database, jdbc).preview().forEach(line -> script.append(line).append('\n'));
-    } else if (move.toJava() && jdbc.isSuperuser()) {
-      remarks.addAll(new PlJava(database, jdbc).start());
+    if (move.toJava() && jdbc.isSuperuser()) {
+      PlJava plJava = new PlJava(database, jdbc);
+      if (dryRun) {
+        plJava.preview().forEach(line -> script.append(line).append('\n'));
+      } else {
+        remarks.addAll(plJava.start());
+      }
     }
 
     begin(jdbc);
     // Another installer may have gone first.
-    move = survey(asked);
-    if (asked == null && move.before().isEmpty() && !move.toJava()) {
-      remarks.add(
-          PlJava.isAvailable(jdbc)
-              ? "Installing on PL/Java takes a superuser, so the portable host was chosen."
-              : "The server has no PL/Java, so the portable host was chosen.");
+    move = survey(asked, choice.host());
+    if (move.before().isEmpty()) {
+      remarks.addAll(choice.remarks());
     }
     if (!move.missing().isEmpty()) {
       remarks.add("Found missing: " + String.join(", ", move.missing()) + ".");
@@ -123,15 +128,18 @@ public final class Deployer {
     return new Deployed(move.before(), move.now(), move.isNeeded(), remarks, changesets, "");
   }
 
-  private Move survey(@Nullable Host asked) throws SQLException {
+  private Optional<Installation> installed() throws SQLException {
     Optional<Installation> emptied = Installation.findEmptied(jdbc);
-    Optional<Installation> before = emptied.isPresent() ? emptied : Installation.find(jdbc);
+    return emptied.isPresent() ? emptied : Installation.find(jdbc);
+  }
+
+  private Move survey(@Nullable Host asked, Host ifNew) throws SQLException {
+    Optional<Installation> before = installed();
     before.ifPresent(Installation::refuseIfNewer);
-    Host best = PlJava.isAvailable(jdbc) && jdbc.isSuperuser() ? Host.PLJAVA : Host.PORTABLE;
-    Host host = asked != null ? asked : before.map(Installation::host).orElse(best);
+    Host host = asked != null ? asked : before.map(Installation::host).orElse(ifNew);
     Installation now = new Installation(Installation.ownVersion(), release.build(), host);
     List<String> missing =
-        emptied.isPresent()
+        Installation.findEmptied(jdbc).isPresent()
             ? List.of("the rows of pgscd's own tables")
             : before.equals(Optional.of(now))
                 ? new Inventory(jdbc, release).missing(now)
@@ -236,7 +244,7 @@ public final class Deployer {
   private void advise(Move move) throws SQLException {
     List<Finding> findings = new ArrayList<>(List.of(DumpRights.examine(jdbc)));
     if (move.toJava()) {
-      new JavaChecks(database, jdbc).restartRisk().ifPresent(findings::add);
+      new JavaChecks(database, jdbc).risk().ifPresent(findings::add);
     }
     findings.stream()
         .filter(finding -> finding.fix() != null)

@@ -53,14 +53,7 @@ public record Doctor(Database database, Jdbc jdbc) {
     if (onJava && missing.isEmpty()) {
       findings.addAll(new JavaChecks(database, jdbc).examine());
     } else if (!onJava && hasJava && jdbc.isSuperuser()) {
-      List<Jvm> jvms = Jvm.suitable(jdbc);
-      findings.add(
-          Finding.of(
-              "JVM",
-              !jvms.isEmpty(),
-              Verdict.WARNING,
-              jvms.isEmpty() ? "no Java 17 to 23 found" : jvms.get(0).library(),
-              StartFailure.LOCATE_A_JVM));
+      findings.add(unusedJvm());
     }
     findings.add(cron());
     if (installed.isPresent() && missing.isEmpty()) {
@@ -74,6 +67,18 @@ public record Doctor(Database database, Jdbc jdbc) {
       findings.add(storedPlans());
     }
     return findings;
+  }
+
+  /** What PL/Java would run on, in a database that does not use it. */
+  private Finding unusedJvm() throws SQLException {
+    Optional<Jvm> jvm = Jvm.ofServer(database, jdbc);
+    Optional<String> objection = HostChoice.objectionTo(jvm);
+    return Finding.of(
+        "JVM",
+        objection.isEmpty(),
+        Verdict.WARNING,
+        objection.map(reason -> "PL/Java " + reason).orElseGet(() -> jvm.orElseThrow().library()),
+        "The portable host needs no JVM. For PL/Java: " + StartFailure.LOCATE_A_JVM);
   }
 
   private Finding release(Optional<Installation> installed) throws SQLException {

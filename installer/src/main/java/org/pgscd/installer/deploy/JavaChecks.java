@@ -23,16 +23,16 @@ record JavaChecks(Database database, Jdbc jdbc) {
 
   List<Finding> examine() throws SQLException {
     List<Finding> findings = new ArrayList<>(runningJvm());
-    findings.add(jvmOptions());
-    PlJava plJava = new PlJava(database, jdbc);
     findings.add(
         Finding.of(
             "cancelling",
-            !plJava.needsWakeUps(),
+            !new JavaSettings(jdbc).needsWakeUps(),
             Verdict.WARNING,
             "client_connection_check_interval is "
                 + jdbc.text("SHOW client_connection_check_interval").orElseThrow(),
-            "Without it a merge that waits cannot be cancelled. Run: " + plJava.wakeUps() + ";"));
+            "Without it a merge that waits cannot be cancelled. Run: "
+                + JavaSettings.WAKE_UPS.forDatabase(jdbc)
+                + ";"));
     findings.add(
         new Finding(
             "shutdown",
@@ -42,23 +42,35 @@ record JavaChecks(Database database, Jdbc jdbc) {
     return findings;
   }
 
-  /**
-   * A warning, if the JVM that a superuser's connection runs is one that can restart the server.
-   */
-  Optional<Finding> restartRisk() throws SQLException {
-    String jvm = jdbc.text("SELECT scd._engine_jvm()").orElseThrow();
-    int major = Integer.parseInt(jvm.replaceFirst("Java (\\d+).*", "$1"));
-    if (major >= Jvm.FIRST_SAFE) {
-      return Optional.empty();
+  /** The warning that this connection's JVM deserves, if it is not Java 21 to 23. */
+  Optional<Finding> risk() throws SQLException {
+    JavaVersion java = runningVersion();
+    if (java.canRestartTheServer()) {
+      return Optional.of(
+          new Finding(
+              "restarts",
+              Verdict.WARNING,
+              "on "
+                  + java
+                  + ", terminating a backend during its first call of Java can restart the whole server",
+              "Java 21 ends that. " + StartFailure.LOCATE_A_JVM));
     }
-    return Optional.of(
-        new Finding(
-            "restarts",
-            Verdict.WARNING,
-            "on Java "
-                + major
-                + ", terminating a backend during its first call of Java can restart the whole server",
-            "Java 21 ends that. " + StartFailure.LOCATE_A_JVM));
+    return java.hasSandbox()
+        ? Optional.empty()
+        : Optional.of(
+            new Finding(
+                "sandbox",
+                Verdict.WARNING,
+                "on "
+                    + java
+                    + ", PL/Java has no sandbox, so Java code can do all that the server's account can",
+                "Only a superuser can add Java functions here. Java 21 to 23 have the sandbox."));
+  }
+
+  private JavaVersion runningVersion() throws SQLException {
+    return new JavaVersion(
+        Integer.parseInt(
+            jdbc.text("SELECT substring(scd._engine_jvm() FROM '\\d+')").orElseThrow()));
   }
 
   private List<Finding> runningJvm() throws SQLException {
@@ -79,8 +91,11 @@ record JavaChecks(Database database, Jdbc jdbc) {
           StartFailure.of(
               trial, "SET LOCAL client_connection_check_interval = 0; SELECT scd._engine_jvm()");
       if (failure.isPresent()) {
-        connection.rollback();
-        StartFailure.Cause cause = failure.get().cause(jdbc);
+        // A JVM that aborts takes its connection with it.
+        if (!connection.isClosed()) {
+          connection.rollback();
+        }
+        StartFailure.Cause cause = failure.get().cause(database, jdbc);
         return List.of(new Finding("JVM", Verdict.FAILED, cause.found(), cause.fix()));
       }
       JavaChecks started = new JavaChecks(database, trial);
@@ -88,11 +103,13 @@ record JavaChecks(Database database, Jdbc jdbc) {
       findings.add(
           new Finding(
               "JVM", Verdict.OK, trial.text("SELECT scd._engine_jvm()").orElseThrow(), null));
-      Optional<Finding> risk = started.restartRisk();
-      if (risk.isPresent()) {
-        findings.addAll(List.of(risk.get(), started.whoMayStartJava()));
+      JavaVersion java = started.runningVersion();
+      started.risk().ifPresent(findings::add);
+      if (java.canRestartTheServer()) {
+        findings.add(started.whoMayStartJava());
       }
       connection.rollback();
+      findings.add(jvmOptions(java));
       return findings;
     }
   }
@@ -115,14 +132,16 @@ record JavaChecks(Database database, Jdbc jdbc) {
         .formatted(verb, whom, String.join(", ", jdbc.texts(JAVA_FUNCTIONS)));
   }
 
-  private Finding jvmOptions() throws SQLException {
+  private Finding jvmOptions(JavaVersion java) throws SQLException {
     Optional<String> options = readable("pljava.vmoptions");
     return Finding.of(
         "JVM options",
         options.filter(flags -> flags.contains("TieredStopAtLevel=1")).isPresent(),
         Verdict.WARNING,
         options.orElse("none that this role can see"),
-        "For a faster start, as a superuser run: " + new PlJava(database, jdbc).tune() + ";");
+        "For a faster start, as a superuser run: "
+            + JavaSettings.options(VmOptions.tunedFor(java)).forDatabase(jdbc)
+            + ";");
   }
 
   private Optional<String> readable(String setting) {

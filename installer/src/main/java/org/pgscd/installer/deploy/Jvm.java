@@ -1,47 +1,97 @@
 package org.pgscd.installer.deploy;
 
+import static java.util.Comparator.comparing;
+
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import org.pgscd.engine.sql.Sql;
 import org.pgscd.installer.Jdbc;
+import org.pgscd.installer.connection.Database;
 
-/** A JVM on the server's disk that PL/Java can run with its sandbox, which Java 24 has lost. */
-record Jvm(String library, int major) {
-  /** From this version on, a backend that exits under Java does not restart the server. */
-  static final int FIRST_SAFE = 21;
+/**
+ * The JVM that PL/Java runs in a database. Its version is read from its files and no JVM is
+ * started, because the options that one version needs make another abort.
+ *
+ * @param version empty if the files do not tell
+ * @param mustBeLocated whether PL/Java has no JVM until pljava.libjvm_location names this one
+ */
+record Jvm(String library, Optional<JavaVersion> version, boolean mustBeLocated) {
+  private static final String LIBRARY_IN_HOME = "/lib/server/libjvm.so";
 
-  private static final String SUITABLE =
+  /** The library names its version too, for where it is a link or has no release file near it. */
+  private static final String MAJOR_VERSION =
       """
-      SELECT library, major
-      FROM (SELECT '/usr/lib/jvm/' || pg_ls_dir('/usr/lib/jvm', true, false) UNION SELECT ?) jvm (home),
-           concat(home, '/lib/server/libjvm.so') library,
-           LATERAL (SELECT CASE WHEN NOT (pg_stat_file(home, true)).isdir THEN NULL
-                                WHEN (pg_stat_file(library, true)).size > 0
-                                THEN substring(pg_read_file(home || '/release', 0, 10000, true) FROM 'JAVA_VERSION="(\\d+)')::int END) v (major)
-      WHERE major BETWEEN 17 AND 23
-      ORDER BY major < ?, major, home
+      SELECT coalesce(
+        substring(pg_read_file(regexp_replace(library, '([/\\\\][^/\\\\]+){3}$', '') || '/release', 0, 10000, true)
+                  FROM 'JAVA_VERSION="(\\d+)'),
+        (SELECT substring(encode(substring(image FROM nullif(position(' JRE (' IN image), 0) FOR 12), 'escape') FROM '\\((\\d+)')
+         FROM pg_read_binary_file(library, 0, 100000000, true) image))
+      FROM concat(?::text) library
+      WHERE (pg_stat_file(library, true)).size > 0
       """;
 
-  /** Those under /usr/lib/jvm and the installer's own, the best first. */
-  static List<Jvm> suitable(Jdbc jdbc) throws SQLException {
-    List<Map<String, @Nullable Object>> found;
-    try {
-      found = jdbc.rows(SUITABLE, System.getProperty("java.home"), FIRST_SAFE);
-    } catch (SQLException unreadable) {
-      // The server may not enter the folder of the installer's own JDK.
-      found = jdbc.rows(SUITABLE, "/usr/lib/jvm/default-java", FIRST_SAFE);
+  /** For a superuser, outside a transaction. Empty if the server has no JVM that we can find. */
+  static Optional<Jvm> ofServer(Database database, Jdbc jdbc) throws SQLException {
+    Optional<String> set =
+        jdbc.text("SELECT nullif(current_setting('pljava.libjvm_location', true), '')");
+    if (set.isPresent()) {
+      return Optional.of(at(jdbc, set.get(), false));
     }
-    return found.stream()
-        .map(
-            row ->
-                new Jvm(
-                    String.valueOf(row.get("library")),
-                    Integer.parseInt(String.valueOf(row.get("major")))))
-        .toList();
+    Optional<String> builtIn = jdbc.isPooled() ? Optional.empty() : builtInLocation(database);
+    if (builtIn.isEmpty()) {
+      return Optional.of(new Jvm("PL/Java's default JVM", Optional.empty(), false));
+    }
+    Jvm byDefault = at(jdbc, builtIn.get(), false);
+    return byDefault.version.isPresent() ? Optional.of(byDefault) : bestOnDisk(jdbc);
   }
 
-  boolean needsSandboxOption() {
-    return major > 17;
+  /**
+   * A package may have compiled in a default, which shows only once PL/Java's library is loaded.
+   * While it is not enabled, that starts nothing.
+   */
+  private static Optional<String> builtInLocation(Database database) {
+    try (Connection connection = database.connect()) {
+      Jdbc probe = new Jdbc(connection);
+      String release =
+          probe
+              .text("SELECT default_version FROM pg_available_extensions WHERE name = 'pljava'")
+              .orElseThrow();
+      probe.execute("SET pljava.enable = off");
+      probe.execute("LOAD " + Sql.literal("libpljava-so-" + release));
+      return probe.text("SHOW pljava.libjvm_location");
+    } catch (SQLException libraryIsElsewhere) {
+      return Optional.empty();
+    }
+  }
+
+  /** Of those under /usr/lib/jvm and the installer's own: Java 21 to 23, else the oldest. */
+  private static Optional<Jvm> bestOnDisk(Jdbc jdbc) throws SQLException {
+    List<Jvm> found = new ArrayList<>();
+    for (String home :
+        jdbc.texts(
+            "SELECT '/usr/lib/jvm/' || pg_ls_dir('/usr/lib/jvm', true, false) UNION SELECT ? ORDER BY 1",
+            System.getProperty("java.home"))) {
+      found.add(at(jdbc, home + LIBRARY_IN_HOME, true));
+    }
+    return found.stream()
+        .filter(jvm -> jvm.version.filter(java -> java.major() >= 17).isPresent())
+        .min(
+            comparing(
+                jvm -> jvm.version.orElseThrow(),
+                comparing((JavaVersion java) -> !java.isRecommended())
+                    .thenComparing(JavaVersion::major)));
+  }
+
+  private static Jvm at(Jdbc jdbc, String library, boolean mustBeLocated) {
+    Optional<String> major;
+    try {
+      major = jdbc.text(MAJOR_VERSION, library);
+    } catch (SQLException unreadable) {
+      major = Optional.empty();
+    }
+    return new Jvm(library, major.map(Integer::parseInt).map(JavaVersion::new), mustBeLocated);
   }
 }

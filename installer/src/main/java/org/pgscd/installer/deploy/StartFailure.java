@@ -11,15 +11,18 @@ import java.util.Optional;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.installer.Jdbc;
 import org.pgscd.installer.ServerMessage;
+import org.pgscd.installer.connection.Database;
+import org.pgscd.installer.deploy.JavaSettings.Setting;
 
 /** Why PL/Java did not start. Its error says little: the cause is in the warnings before it. */
 record StartFailure(SQLException error, List<ServerMessage> warnings) {
+  private static final Setting SOME_JVM =
+      JavaSettings.location("/path/to/jdk/lib/server/libjvm.so");
+
+  /** Before PostgreSQL 17, ALTER SYSTEM refuses a setting that the session has not seen. */
   static final String LOCATE_A_JVM =
-      "Install Java 21 to 23 on the server. As a superuser, run: "
-          + PlJava.locate("/path/to/jdk/lib/server/libjvm.so")
-          + "; SELECT pg_reload_conf(); Java 18 to 23 also need "
-          + PlJava.SANDBOX_OPTION
-          + " in pljava.vmoptions.";
+      "Install Java 21 to 23 on the server. As a superuser, in a new session, run: %s; %s; SELECT pg_reload_conf(); Then run \"scd install --host pljava\"."
+          .formatted(SOME_JVM.forSession(), SOME_JVM.forServer());
 
   private static final String MISSING_POLICY =
       """
@@ -60,16 +63,21 @@ record StartFailure(SQLException error, List<ServerMessage> warnings) {
     }
   }
 
-  boolean foundNoJvm() {
+  private boolean foundNoJvm() {
     return warnings.stream()
         .anyMatch(warning -> warning.message().contains("Java virtual machine"));
   }
 
-  Cause cause(Jdbc jdbc) throws SQLException {
+  Cause cause(Database database, Jdbc jdbc) throws SQLException {
     ServerMessage first = foundNoJvm() ? warnings.get(0) : ServerMessage.of(error);
     String said = first.message() + (first.detail() == null ? "" : ": " + first.detail());
     if (foundNoJvm()) {
       return new Cause("PL/Java could not start a JVM: " + said, LOCATE_A_JVM);
+    }
+    Optional<JavaVersion> java =
+        jdbc.isSuperuser() ? Jvm.ofServer(database, jdbc).flatMap(Jvm::version) : Optional.empty();
+    if (java.isPresent() && !new JavaSettings(jdbc).currentOptions().letStart(java.get())) {
+      return wrongOptions(jdbc, java.get());
     }
     Optional<String> policy = jdbc.isSuperuser() ? jdbc.text(MISSING_POLICY) : Optional.empty();
     if (policy.isPresent()) {
@@ -83,5 +91,17 @@ record StartFailure(SQLException error, List<ServerMessage> warnings) {
     return new Cause(
         "PL/Java failed: " + said,
         requireNonNullElse(first.hint(), "The server's log may say more."));
+  }
+
+  private static Cause wrongOptions(Jdbc jdbc, JavaVersion java) throws SQLException {
+    VmOptions adapted = new JavaSettings(jdbc).currentOptions().adaptedTo(java);
+    String fix = "As a superuser, run: " + JavaSettings.options(adapted).forDatabase(jdbc) + ";";
+    if (!java.hasSandbox()) {
+      fix +=
+          " %s; All Java code in this database then runs with no sandbox."
+              .formatted(JavaSettings.UNENFORCED.forDatabase(jdbc));
+    }
+    return new Cause(
+        "PL/Java does not start on " + java + " with this database's pljava.vmoptions", fix);
   }
 }

@@ -3,7 +3,6 @@ package org.pgscd.installer.deploy;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
-import org.pgscd.engine.sql.Sql;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
@@ -49,12 +48,8 @@ public record Uninstaller(Jdbc jdbc) {
       jdbc.execute(release.sql("hosts/drop_jars.sql"));
     }
     jdbc.execute("DROP SCHEMA scd CASCADE");
-    if (jdbc.isSuperuser()
-        && jdbc.holds("current_setting('pljava.vmoptions', true) = ?", PlJava.VM_OPTIONS)) {
-      jdbc.execute(
-          "ALTER DATABASE "
-              + Sql.name(jdbc.text("SELECT current_database()").orElseThrow())
-              + " RESET pljava.vmoptions");
+    if (jdbc.isSuperuser()) {
+      new JavaSettings(jdbc).resetOurs();
     }
     jdbc.connection().commit();
     return kept;
