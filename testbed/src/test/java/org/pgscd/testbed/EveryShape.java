@@ -74,6 +74,15 @@ final class EveryShape {
             .collect(joining(" UNION ALL ", "", " ORDER BY 1, 2")));
   }
 
+  /** Merges what {@link #fill} left in the sources once more. */
+  static void assertTheSameStagingChangesNothing(Client client) throws SQLException {
+    List<String> before = rows(client);
+    for (Shape shape : ALL) {
+      merge(client, shape, 6);
+    }
+    assertThat(rows(client)).isEqualTo(before);
+  }
+
   /** A repeat changes nothing, and B on day 2 cuts the first version in three. */
   static void assertLateRowsAndBackfills(Client client) throws SQLException {
     List<String> before = rows(client);

@@ -32,7 +32,7 @@ class OldLedgersTest {
   @OnBothHosts
   void upgradedOrResumed(Host host) throws Exception {
     Warehouse.require(host);
-    Jar old = PreviousRelease.jar();
+    Jar old = PreviousRelease.FIRST.jar();
     try (Warehouse made = Warehouse.empty();
         Warehouse upgraded = Warehouse.empty()) {
       old.run("install", "--host", host.toString(), "--url", made.url()).orThrow();

@@ -10,24 +10,31 @@ import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.testbed.server.Binaries;
 
-/** Release 1.0.0, built from this repository's history and kept until "mvn clean". */
-final class PreviousRelease {
-  private static final String COMMIT = "f652fe3";
+/** Each earlier release, built from this repository's history and kept until "mvn clean". */
+enum PreviousRelease {
+  FIRST("1.0.0", "f652fe3"),
+  SECOND("2.0.0", "a93a406");
 
-  private PreviousRelease() {}
+  final String version;
+  private final String commit;
+
+  PreviousRelease(String version, String commit) {
+    this.version = version;
+    this.commit = commit;
+  }
 
   /** Skips the test where there is no history to build it from. */
-  static synchronized Jar jar() throws IOException {
-    Path folder = Testbed.file("testbed/target/release-" + COMMIT);
+  synchronized Jar jar() throws IOException {
+    Path folder = Testbed.file("testbed/target/release-" + commit);
     Path jar = folder.resolve("scd.jar");
     if (!Files.exists(jar)) {
       Path sources = Files.createDirectories(folder.resolve("sources"));
       String archive = folder.resolve("sources.tar").toString();
       try {
         Binaries.run(
-            List.of("git", "-C", Testbed.file("").toString(), "archive", "-o", archive, COMMIT));
+            List.of("git", "-C", Testbed.file("").toString(), "archive", "-o", archive, commit));
       } catch (IOException e) {
-        abort("needs commit " + COMMIT + ", which a shallow clone lacks: " + e.getMessage());
+        abort("needs commit " + commit + ", which a shallow clone lacks: " + e.getMessage());
       }
       Binaries.run(List.of("tar", "-xf", archive, "-C", sources.toString()));
       build(sources);
@@ -40,6 +47,9 @@ final class PreviousRelease {
     List<String> maven =
         new ArrayList<>(
             List.of(
+                "env",
+                "MAVEN_OPTS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC "
+                    + System.getenv().getOrDefault("MAVEN_OPTS", ""),
                 System.getProperty("scd.maven", "mvn"),
                 "--batch-mode",
                 "--quiet",

@@ -10,7 +10,9 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.pgscd.installer.Failure;
@@ -18,17 +20,20 @@ import org.pgscd.installer.Host;
 import org.pgscd.testbed.server.LocalServer;
 import org.pgscd.testbed.server.Server;
 
-/** What a connection's JVM can do to the whole server. Each test has a server of its own. */
+/** What a connection's JVM can do to the whole server. The tests have a server of their own. */
 class RestartTest {
   /** How many first calls are cut short. */
   private static final int TRIES = Integer.getInteger("scd.interruptions", 6);
 
   private static final String MERGE = "SELECT inserted FROM scd2_merge('d')";
 
-  private LocalServer server;
+  private static LocalServer server;
+  private static String installed;
+  private static int java;
+  private static int databases;
+
+  private String database;
   private String url;
-  private String installed;
-  private int java;
 
   /** Any connection is lost when the server restarts. */
   private Client witness;
@@ -37,24 +42,39 @@ class RestartTest {
     void strike(Client victim, String pid) throws SQLException;
   }
 
-  @BeforeEach
-  void startAServer() throws Exception {
+  @BeforeAll
+  static void startAServer() throws Exception {
     Warehouse.local(Warehouse.server());
     Warehouse.require(Host.PLJAVA);
     server = (LocalServer) Server.start(Map.of("fsync", "off"));
-    url = server.url("postgres", "postgres");
-    installed = Cli.at(url, "install").orThrow();
-    try (Client client = new Client(url)) {
+    String template = server.url("template1", "postgres");
+    installed = Cli.at(template, "install", "--host", "pljava").orThrow();
+    try (Client client = new Client(template)) {
       FaultsTest.prepare(client);
       java = Integer.parseInt(client.one("SELECT substring(scd._engine_jvm() FROM '\\d+')"));
     }
+  }
+
+  @BeforeEach
+  void createADatabase() throws Exception {
+    database = "restarts" + ++databases;
+    try (Client admin = new Client(server.url("postgres", "postgres"))) {
+      admin.run("CREATE DATABASE " + database);
+    }
+    url = server.url(database, "postgres");
+    // A copy lacks the settings of its template.
+    Cli.at(url, "install").orThrow();
     witness = new Client(url);
   }
 
   @AfterEach
-  void stopIt() throws SQLException {
+  void disconnect() throws SQLException {
+    witness.close();
+  }
+
+  @AfterAll
+  static void stopTheServer() {
     if (server != null) {
-      witness.close();
       server.close();
     }
   }
@@ -130,6 +150,7 @@ class RestartTest {
       assertThat(tries).isLessThan(4000);
       Thread.sleep(25);
     }
+    server.start();
   }
 
   @Test
@@ -145,7 +166,7 @@ class RestartTest {
     Cli.at(url, "upgrade").orThrow();
     assertThat(Cli.at(url, "doctor").orThrow()).containsPattern("ok +Java rights");
 
-    try (Client etl = new Client(server.url("postgres", "etl"))) {
+    try (Client etl = new Client(server.url(database, "etl"))) {
       for (String start :
           List.of(
               "scd.explain('d')",

@@ -6,15 +6,18 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
 import org.pgscd.testbed.server.Server;
 
-/** Upgrades of databases that the previous release itself installed and filled. */
+/** Upgrades of databases that an earlier release itself installed and filled. */
 class UpgradeTest {
   private static final String WAITING =
       "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' HAVING count(*) = ";
@@ -45,26 +48,35 @@ class UpgradeTest {
                   columns: {valid_from: since, version: null}
       """;
 
+  private static final Map<Host, String> TEMPLATES = new EnumMap<>(Host.class);
+
   @TempDir Path folder;
 
   private String file(String name, String text) throws IOException {
     return Files.writeString(folder.resolve(name), text).toString();
   }
 
-  /** A database of the previous release with one dimension, d, of one row. */
-  private Warehouse previous(Host host) throws Exception {
+  /** A database of the first release with one dimension, d, of one row. */
+  private Warehouse firstRelease(Host host) throws Exception {
     Warehouse.require(host);
-    Jar old = PreviousRelease.jar();
-    Warehouse w = Warehouse.empty();
-    old.run("install", "--host", host.toString(), "--url", w.url()).orThrow();
-    old.run("apply", file("log.yaml", EVERY_KIND_OF_ATTRIBUTE), "--url", w.url()).orThrow();
-    return w.reconnected();
+    String changelog = file("log.yaml", EVERY_KIND_OF_ATTRIBUTE);
+    if (!TEMPLATES.containsKey(host)) {
+      Jar old = PreviousRelease.FIRST.jar();
+      try (Warehouse w = Warehouse.empty()) {
+        old.run("install", "--host", host.toString(), "--url", w.url()).orThrow();
+        old.run("apply", changelog, "--url", w.url()).orThrow();
+        TEMPLATES.put(host, w.name());
+      }
+    }
+    return Warehouse.copyOf(TEMPLATES.get(host));
   }
 
-  @OnBothHosts
-  void keepsEveryRowViewGrantAndJob(Host host) throws Exception {
+  @ParameterizedTest(name = "from the {0} release on {1}")
+  @CsvSource({"FIRST, PLJAVA", "FIRST, PORTABLE", "SECOND, PLJAVA", "SECOND, PORTABLE"})
+  void keepsAllThatWasStored(PreviousRelease release, Host host) throws Exception {
     Warehouse.require(host);
-    Jar old = PreviousRelease.jar();
+    Jar old = release.jar();
+    boolean hasJournal = release != PreviousRelease.FIRST;
     boolean cron = Warehouse.available("pg_cron");
     try (Server server = Server.start(Map.of("fsync", "off"));
         Client admin = new Client(server.url("postgres", "postgres"))) {
@@ -89,13 +101,18 @@ class UpgradeTest {
       String kept =
           "SELECT * FROM my_runs ORDER BY 1; SELECT * FROM my_dimensions ORDER BY 1;"
               + rights
+              + (hasJournal ? ";" + RepairedCustomers.ROWS : "")
               + (cron ? "; TABLE cron.job" : "");
       List<String> rows;
       List<String> before;
       try (Client etl = new Client(owners)) {
         etl.run(EveryShape.SOURCES);
-        old.run("apply", file("log.sql", EveryShape.changelog()), "--url", owners).orThrow();
+        String changelog = EveryShape.changelog() + (hasJournal ? RepairedCustomers.CHANGESET : "");
+        old.run("apply", file("log.sql", changelog), "--url", owners).orThrow();
         EveryShape.fill(etl);
+        if (hasJournal) {
+          RepairedCustomers.fill(etl);
+        }
         etl.run(
             """
             CREATE VIEW my_merge AS SELECT * FROM scd2_merge('default_2_dated');
@@ -114,9 +131,9 @@ class UpgradeTest {
         assertThat(Cli.at(url, "upgrade", "--dry-run").orThrow())
             .contains("Would install pgscd", "FUNCTION scd.define")
             .doesNotContain("Changeset tables-1");
-        assertThat(admin.one(RELEASE)).isEqualTo("1.0.0 | f");
+        assertThat(admin.one(RELEASE)).isEqualTo(release.version + " | f");
         assertThat(Cli.at(url, "upgrade").orThrow())
-            .contains(INSTALLED)
+            .contains(INSTALLED, "on the " + host + " host, in place of " + release.version)
             .doesNotContain("Dimension ");
         if (host == Host.PLJAVA) {
           assertThat(Warehouse.refusal(etl, "TABLE my_merge").hint()).startsWith("Reconnect");
@@ -129,7 +146,11 @@ class UpgradeTest {
         assertThat(EveryShape.rows(etl)).isEqualTo(rows);
         assertThat(etl.run(kept)).isEqualTo(before);
         assertThat(Dumps.schema(url)).containsExactlyElementsOf(Dumps.schema(fresh.url()));
+        EveryShape.assertTheSameStagingChangesNothing(etl);
         EveryShape.assertLateRowsAndBackfills(etl);
+        if (hasJournal) {
+          RepairedCustomers.assertErasedAndUndoable(etl);
+        }
         assertThat(bi.one("SELECT inserted FROM scd2_merge('default_2_dated')")).isEqualTo("0");
         assertThat(etl.run("SELECT inserted FROM my_merge; SELECT inserted FROM my_own_merge"))
             .containsExactly("0", "0");
@@ -138,20 +159,20 @@ class UpgradeTest {
           assertThat(etl.run("SELECT scd.unschedule('default_2_dated'); TABLE cron.job")).isEmpty();
         }
       }
-      for (String command : List.of("upgrade", "uninstall")) {
-        assertThat(old.run(command, "--url", url).err()).contains("newer than this installer");
-      }
+      // One start of the old jar for each host, and so both commands for each release.
+      assertThat(old.run(host == Host.PLJAVA ? "upgrade" : "uninstall", "--url", url).err())
+          .contains("newer than this installer");
     }
   }
 
   @OnBothHosts
   void survivesBeingKilledRunTwiceAndMergedThrough(Host host) throws Exception {
     Jar next = new Jar(Jar.BUILT);
-    try (Warehouse w = previous(host);
+    try (Warehouse w = firstRelease(host);
         Client holder = w.connect();
         Client snapshot = w.connect()) {
-      // The routines have been dropped by the time that the upgrade writes its log.
-      holder.run("BEGIN; LOCK scd._changelog IN SHARE MODE");
+      // The routines have been dropped by the time that the upgrade renames this table.
+      holder.run("BEGIN; LOCK scd.run IN ACCESS SHARE MODE");
       Process killed = next.start(Map.of(), "upgrade", "--url", w.url());
       Warehouse.await(w, WAITING + 1);
       killed.destroyForcibly().waitFor();
@@ -176,11 +197,11 @@ class UpgradeTest {
   @OnBothHosts
   void aRestoredPublishedOrMismarkedDatabaseUpgrades(Host host) throws Exception {
     String dump = folder.resolve("dump").toString();
-    try (Warehouse w = previous(host);
+    try (Warehouse w = firstRelease(host);
         Warehouse copy = Warehouse.empty();
         Warehouse shell = Warehouse.empty();
         Warehouse fresh = Warehouse.on(host)) {
-      // As the previous release did when the variable VERSION was set.
+      // As the first release did when the variable VERSION was set.
       w.run("UPDATE scd.installation SET version = '2.3.1'");
       Dumps.run("pg_dump", "-Fc", "-f", dump, w.url());
       copy.allowJava();
@@ -202,7 +223,7 @@ class UpgradeTest {
 
   @Test
   void anotherRolesDimensionIsLeftForItsOwner() throws Exception {
-    Jar old = PreviousRelease.jar();
+    Jar old = PreviousRelease.FIRST.jar();
     try (Warehouse w = Warehouse.empty()) {
       String dba = w.newRole();
       String etl = w.newRole();
@@ -226,6 +247,8 @@ class UpgradeTest {
       String etl = w.newRole();
       w.run(
           """
+          INSERT INTO scd._changelog (id, author, filename, dateexecuted, orderexecuted, exectype)
+          VALUES ('raw', 'includeAll', 'org/pgscd/sql/internal/gone.sql', now(), 0, 'EXECUTED');
           UPDATE scd.installation SET version = version || '-rc1', build = 'earlier';
           CREATE FUNCTION scd._gone() RETURNS int RETURN 1;
           CREATE FUNCTION scd._gone_too() RETURNS int RETURN scd._gone();
@@ -243,6 +266,9 @@ class UpgradeTest {
       assertThat(w.scd("upgrade").orThrow()).contains(INSTALLED, "-rc1");
 
       assertThat(mayDefine(w, etl) + mayDefine(w, "public")).isEqualTo("tf");
+      assertThat(
+              w.run("SELECT filename FROM scd._changelog WHERE filename ~ '/(gone|define)[.]sql'"))
+          .containsExactly("org/pgscd/sql/api/define.sql");
       assertThat(w.one("SELECT has_table_privilege('public', 'scd.dimension', 'SELECT')"))
           .isEqualTo("f");
       w.run("GRANT SELECT ON scd.dimension TO PUBLIC");

@@ -78,11 +78,16 @@ public final class Warehouse extends Client {
       Cli.at(server().url(template, "postgres"), "install", "--host", host.toString()).orThrow();
       TEMPLATES.put(host, template);
     }
-    String copy = create(TEMPLATES.get(host));
+    return copyOf(TEMPLATES.get(host));
+  }
+
+  /** A copy, with its settings, of a database to which nobody is connected. */
+  static Warehouse copyOf(String template) throws SQLException {
+    String copy = create(template);
     for (String setting :
         admin(
             "SELECT format('%s = %L', split_part(s, '=', 1), substr(s, strpos(s, '=') + 1)) FROM pg_db_role_setting JOIN pg_database d ON d.oid = setdatabase, unnest(setconfig) s WHERE datname = '"
-                + TEMPLATES.get(host)
+                + template
                 + "'")) {
       admin("ALTER DATABASE " + copy + " SET " + setting);
     }
