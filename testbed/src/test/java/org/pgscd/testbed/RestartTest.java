@@ -60,6 +60,8 @@ class RestartTest {
     database = "restarts" + ++databases;
     try (Client admin = new Client(server.url("postgres", "postgres"))) {
       admin.run("CREATE DATABASE " + database);
+      // Else crash recovery copies the template again, and sets its sequences back.
+      admin.run("CHECKPOINT");
     }
     url = server.url(database, "postgres");
     // A copy lacks the settings of its template.

@@ -26,7 +26,7 @@ record Jvm(String library, Optional<JavaVersion> version, boolean mustBeLocated)
       """
       SELECT coalesce(
         substring(pg_read_file(regexp_replace(library, '([/\\\\][^/\\\\]+){3}$', '') || '/release', 0, 10000, true)
-                  FROM 'JAVA_VERSION="(\\d+)'),
+                  FROM 'JAVA_VERSION="(?:1[.])?(\\d+)'),
         (SELECT substring(encode(substring(image FROM nullif(position(' JRE (' IN image), 0) FOR 12), 'escape') FROM '\\((\\d+)')
          FROM pg_read_binary_file(library, 0, 100000000, true) image))
       FROM concat(?::text) library
