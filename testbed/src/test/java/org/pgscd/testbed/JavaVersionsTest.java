@@ -78,6 +78,16 @@ class JavaVersionsTest {
   }
 
   @Test
+  void theVersionIsFoundBehindALink() throws Exception {
+    Path link = Warehouse.local(Warehouse.server()).socketFolder().resolve("linked-libjvm.so");
+    Files.createSymbolicLink(link, jdk(25).resolve(LIBRARY));
+    try (Warehouse w = Warehouse.empty()) {
+      set(w, "libjvm_location", link.toString());
+      assertThat(w.scd("doctor").out()).contains("PL/Java would run Java 25");
+    }
+  }
+
+  @Test
   void theAdviceOfDoctorWorksOnJava25() throws Exception {
     try (Warehouse w = on(25)) {
       set(w, "vmoptions", "-Xmx100m " + ALLOW);

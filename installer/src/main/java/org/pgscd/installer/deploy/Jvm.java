@@ -21,16 +21,18 @@ import org.pgscd.installer.connection.Database;
 record Jvm(String library, Optional<JavaVersion> version, boolean mustBeLocated) {
   private static final String LIBRARY_IN_HOME = "/lib/server/libjvm.so";
 
-  /** The library names its version too, for where it is a link or has no release file near it. */
-  private static final String MAJOR_VERSION =
+  private static final String VERSION_IN_RELEASE_FILE =
       """
-      SELECT coalesce(
-        substring(pg_read_file(regexp_replace(library, '([/\\\\][^/\\\\]+){3}$', '') || '/release', 0, 10000, true)
-                  FROM 'JAVA_VERSION="(?:1[.])?(\\d+)'),
-        (SELECT substring(encode(substring(image FROM nullif(position(' JRE (' IN image), 0) FOR 12), 'escape') FROM '\\((\\d+)')
-         FROM pg_read_binary_file(library, 0, 100000000, true) image))
-      FROM concat(?::text) library
-      WHERE (pg_stat_file(library, true)).size > 0
+      SELECT substring(pg_read_file(regexp_replace(?, '([/\\\\][^/\\\\]+){3}$', '') || '/release')
+                       FROM 'JAVA_VERSION="(?:1[.])?(\\d+)')
+      """;
+
+  /** For a library that is a link, or has no release file. This reads some 25 MB. */
+  private static final String VERSION_IN_LIBRARY =
+      """
+      SELECT substring(encode(substring(image FROM nullif(position(' JRE (' IN image), 0) FOR 12), 'escape')
+                       FROM '[(](?:1[.])?(\\d+)')
+      FROM pg_read_binary_file(?) image
       """;
 
   /** For a superuser, outside a transaction. Empty if the server has no JVM that we can find. */
@@ -44,8 +46,9 @@ record Jvm(String library, Optional<JavaVersion> version, boolean mustBeLocated)
     if (builtIn.isEmpty()) {
       return Optional.of(new Jvm("PL/Java's default JVM", Optional.empty(), false));
     }
-    Jvm byDefault = at(jdbc, builtIn.get(), false);
-    return byDefault.version.isPresent() ? Optional.of(byDefault) : bestOnDisk(jdbc);
+    return exists(jdbc, builtIn.get())
+        ? Optional.of(at(jdbc, builtIn.get(), false))
+        : bestOnDisk(jdbc);
   }
 
   /**
@@ -86,12 +89,23 @@ record Jvm(String library, Optional<JavaVersion> version, boolean mustBeLocated)
   }
 
   private static Jvm at(Jdbc jdbc, String library, boolean mustBeLocated) {
-    Optional<String> major;
-    try {
-      major = jdbc.text(MAJOR_VERSION, library);
-    } catch (SQLException unreadable) {
-      major = Optional.empty();
-    }
+    Optional<String> major =
+        exists(jdbc, library)
+            ? read(jdbc, VERSION_IN_RELEASE_FILE, library)
+                .or(() -> read(jdbc, VERSION_IN_LIBRARY, library))
+            : Optional.empty();
     return new Jvm(library, major.map(Integer::parseInt).map(JavaVersion::new), mustBeLocated);
+  }
+
+  private static boolean exists(Jdbc jdbc, String file) {
+    return read(jdbc, "SELECT (pg_stat_file(?, true)).size", file).isPresent();
+  }
+
+  private static Optional<String> read(Jdbc jdbc, String query, String file) {
+    try {
+      return jdbc.text(query, file);
+    } catch (SQLException missingOrUnreadable) {
+      return Optional.empty();
+    }
   }
 }
