@@ -1,7 +1,5 @@
 package org.pgscd.installer.deploy;
 
-import static java.util.stream.Collectors.joining;
-
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -9,7 +7,6 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.pgscd.engine.sql.Sql;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
@@ -28,6 +25,8 @@ public final class Deployer {
   /** Merges take the two in this order too. */
   static final String AWAIT_MERGES = "LOCK TABLE scd._registry, scd.installation";
 
+  private static final String CREATE_SCHEMA = "CREATE SCHEMA scd";
+
   private final Database database;
   private final Jdbc jdbc;
   private final Release release;
@@ -37,6 +36,7 @@ public final class Deployer {
    * What a deployment did.
    *
    * @param changes whether there was anything to do
+   * @param changesets those that Liquibase ran, each by its id or, if it is a whole file, its path
    * @param script for a dry run, what would have run
    */
   public record Deployed(
@@ -44,6 +44,7 @@ public final class Deployer {
       Installation now,
       boolean changes,
       List<String> remarks,
+      List<String> changesets,
       String script) {}
 
   /** Where a database is, and where it is to be. */
@@ -88,22 +89,27 @@ public final class Deployer {
     if (!jdbc.isPooled()) {
       jdbc.execute("SET search_path = pg_catalog, pg_temp");
     }
-    Move move = survey(asked);
+    Optional<Host> inUse = installed().map(Installation::host);
+    HostChoice choice =
+        asked == null && inUse.isEmpty()
+            ? HostChoice.make(database, jdbc)
+            : new HostChoice(asked != null ? asked : inUse.orElseThrow(), List.of());
+    Move move = survey(asked, choice.host());
     StringBuilder script = new StringBuilder();
-    if (move.toJava() && dryRun) {
-      new PlJava(database, jdbc).preview().forEach(line -> script.append(line).append('\n'));
-    } else if (move.toJava() && jdbc.isSuperuser()) {
-      remarks.addAll(new PlJava(database, jdbc).start());
+    if (move.toJava() && jdbc.isSuperuser()) {
+      PlJava plJava = new PlJava(database, jdbc);
+      if (dryRun) {
+        plJava.preview().forEach(line -> script.append(line).append('\n'));
+      } else {
+        remarks.addAll(plJava.start());
+      }
     }
 
     begin(jdbc);
     // Another installer may have gone first.
-    move = survey(asked);
-    if (asked == null && move.before().isEmpty() && !move.toJava()) {
-      remarks.add(
-          PlJava.isAvailable(jdbc)
-              ? "Installing on PL/Java takes a superuser, so the portable host was chosen."
-              : "The server has no PL/Java, so the portable host was chosen.");
+    move = survey(asked, choice.host());
+    if (move.before().isEmpty()) {
+      remarks.addAll(choice.remarks());
     }
     if (!move.missing().isEmpty()) {
       remarks.add("Found missing: " + String.join(", ", move.missing()) + ".");
@@ -111,25 +117,29 @@ public final class Deployer {
     if (dryRun) {
       String printed = move.isNeeded() ? script.append(preview(move)).toString() : "";
       jdbc.connection().rollback();
-      return new Deployed(move.before(), move.now(), move.isNeeded(), remarks, printed);
+      return new Deployed(move.before(), move.now(), move.isNeeded(), remarks, List.of(), printed);
     }
+    List<String> changesets = List.of();
     if (move.isNeeded()) {
-      carryOut(move);
+      changesets = carryOut(move);
       advise(move);
     }
     jdbc.connection().commit();
-    return new Deployed(move.before(), move.now(), move.isNeeded(), remarks, "");
+    return new Deployed(move.before(), move.now(), move.isNeeded(), remarks, changesets, "");
   }
 
-  private Move survey(@Nullable Host asked) throws SQLException {
+  private Optional<Installation> installed() throws SQLException {
     Optional<Installation> emptied = Installation.findEmptied(jdbc);
-    Optional<Installation> before = emptied.isPresent() ? emptied : Installation.find(jdbc);
+    return emptied.isPresent() ? emptied : Installation.find(jdbc);
+  }
+
+  private Move survey(@Nullable Host asked, Host ifNew) throws SQLException {
+    Optional<Installation> before = installed();
     before.ifPresent(Installation::refuseIfNewer);
-    Host best = PlJava.isAvailable(jdbc) && jdbc.isSuperuser() ? Host.PLJAVA : Host.PORTABLE;
-    Host host = asked != null ? asked : before.map(Installation::host).orElse(best);
+    Host host = asked != null ? asked : before.map(Installation::host).orElse(ifNew);
     Installation now = new Installation(Installation.ownVersion(), release.build(), host);
     List<String> missing =
-        emptied.isPresent()
+        Installation.findEmptied(jdbc).isPresent()
             ? List.of("the rows of pgscd's own tables")
             : before.equals(Optional.of(now))
                 ? new Inventory(jdbc, release).missing(now)
@@ -161,73 +171,50 @@ public final class Deployer {
   }
 
   private String preview(Move move) throws SQLException {
-    Migrations migrations = new Migrations(jdbc);
-    List<Script> scripts = new ArrayList<>();
-    if (move.before().isEmpty()) {
-      jdbc.execute("CREATE SCHEMA scd");
-      scripts.add(new Script("The schema", "CREATE SCHEMA scd"));
-    } else {
-      migrations.recoverLog();
-    }
-    scripts.add(release.script("hosts/clear_routines.sql"));
-    scripts.addAll(migrations.pending());
-    scripts.addAll(afterTables(move));
-    return scripts.stream().map(Script::printed).collect(joining());
+    ProductChangelog changelog = openSchema(move);
+    return (move.before().isEmpty() ? "\n" + CREATE_SCHEMA + ";\n" : "") + changelog.preview();
   }
 
-  private void carryOut(Move move) throws SQLException {
-    Migrations migrations = new Migrations(jdbc);
-    if (move.before().isEmpty()) {
-      jdbc.execute("CREATE SCHEMA scd");
-    } else {
+  /** Returns the names of the changesets that ran. */
+  private List<String> carryOut(Move move) throws SQLException {
+    if (move.before().isPresent()) {
       jdbc.execute(AWAIT_MERGES);
-      migrations.recoverLog();
     }
+    Installation now = move.now();
+    // Liquibase's own parameters would yield to environment variables, and be written to its log.
+    pass("scd.new_version", now.version());
+    pass("scd.new_build", now.build());
+    pass("scd.new_host", now.host().toString());
     if (move.toJava()) {
-      jdbc.rows(
-          "SELECT set_config('scd.jar_name', ?, true), set_config('scd.jar_entries', ?, true), set_config('scd.jar', ?, true) IS NULL",
-          Release.jarName(move.now().build()),
-          String.valueOf(release.jarEntries()),
-          Base64.getEncoder().encodeToString(release.jar()));
+      pass("scd.jar_name", Release.jarName(now.build()));
+      pass("scd.jar_entries", String.valueOf(release.jarEntries()));
+      pass("scd.jar", Base64.getEncoder().encodeToString(release.jar()));
     }
-    jdbc.execute(release.script("hosts/clear_routines.sql").sql());
-    migrations.run();
-    if (move.toJava() || move.fromJava()) {
-      // Java runs queries from here on, and the timer could end the backend under one.
-      jdbc.execute("SET LOCAL client_connection_check_interval = 0");
-    }
-    for (Script script : afterTables(move)) {
-      jdbc.execute(script.sql());
-    }
-    bringDimensionsAlong(move.now());
+    List<String> changesets = openSchema(move).run();
+    bringDimensionsAlong(now);
+    return changesets;
   }
 
-  private List<Script> afterTables(Move move) throws SQLException {
-    Installation now = move.now();
-    List<Script> scripts = new ArrayList<>(release.replaceables(now.host()));
-    if (jdbc.holds("to_regnamespace('public') IS NULL")) {
-      scripts.removeIf(script -> script.name().startsWith("sql/api/public_"));
+  private void pass(String setting, String value) throws SQLException {
+    jdbc.rows("SELECT set_config(?, ?, true) IS NULL", setting, value);
+  }
+
+  /** Liquibase keeps its log in our schema, so that cannot be made by a changeset. */
+  private ProductChangelog openSchema(Move move) throws SQLException {
+    if (move.before().isEmpty()) {
+      jdbc.execute(CREATE_SCHEMA);
     }
-    if (move.toJava()) {
-      scripts.add(release.script("hosts/deploy_jar.sql"));
-      scripts.add(release.script("hosts/drop_plans.sql"));
-      if (!move.fromJava()) {
-        scripts.add(
-            new Script("Callers need PL/Java's schema", "GRANT USAGE ON SCHEMA sqlj TO PUBLIC"));
-      }
-    } else if (move.fromJava() && PlJava.isCreated(jdbc)) {
-      scripts.add(release.script("hosts/drop_jars.sql"));
+    List<String> contexts = new ArrayList<>(List.of(move.now().host().toString()));
+    if (move.toJava() && !move.fromJava()) {
+      contexts.add("entering-pljava");
     }
-    scripts.add(release.script("hosts/settle_routines.sql"));
-    scripts.add(
-        new Script(
-            "TRUNCATE, so that a snapshot from before this upgrade sees no release at all",
-            "TRUNCATE scd.installation;\nINSERT INTO scd.installation (version, build, host) VALUES (%s, %s, %s)"
-                .formatted(
-                    Sql.literal(now.version()),
-                    Sql.literal(now.build()),
-                    Sql.literal(now.host().toString()))));
-    return scripts;
+    if (move.fromJava() && !move.toJava() && PlJava.isCreated(jdbc)) {
+      contexts.add("leaving-pljava");
+    }
+    if (jdbc.holds("to_regnamespace('public') IS NOT NULL")) {
+      contexts.add("public-schema");
+    }
+    return new ProductChangelog(jdbc, contexts);
   }
 
   /** A dimension that cannot be brought along now does not hold up the others. */
@@ -257,7 +244,7 @@ public final class Deployer {
   private void advise(Move move) throws SQLException {
     List<Finding> findings = new ArrayList<>(List.of(DumpRights.examine(jdbc)));
     if (move.toJava()) {
-      new JavaChecks(database, jdbc).restartRisk().ifPresent(findings::add);
+      new JavaChecks(database, jdbc).risk().ifPresent(findings::add);
     }
     findings.stream()
         .filter(finding -> finding.fix() != null)
