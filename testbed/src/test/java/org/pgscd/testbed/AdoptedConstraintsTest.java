@@ -1,12 +1,17 @@
 package org.pgscd.testbed;
 
-import org.pgscd.installer.Host;
-import java.util.List;
-import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
-/** A constraint on the periods is refused with statements after which corrections and undos work. */
+
+import java.util.ArrayList;
+import java.util.List;
+import org.pgscd.installer.Host;
+
+/**
+ * A constraint on the periods is refused with statements after which corrections and undos work.
+ */
 class AdoptedConstraintsTest {
-  private static final String RANGE = "period daterange GENERATED ALWAYS AS (daterange(valid_from, valid_to)) STORED, ";
+  private static final String RANGE =
+      "period daterange GENERATED ALWAYS AS (daterange(valid_from, valid_to)) STORED, ";
 
   @OnBothHosts
   void theHintWorksAsItIsWritten(Host host) throws Exception {
@@ -14,7 +19,8 @@ class AdoptedConstraintsTest {
       List<String> constraints =
           new ArrayList<>(
               List.of(
-                  RANGE + "EXCLUDE USING gist (id WITH =, period WITH &&) DEFERRABLE, CHECK (NOT isempty(period))",
+                  RANGE
+                      + "EXCLUDE USING gist (id WITH =, period WITH &&) DEFERRABLE, CHECK (NOT isempty(period))",
                   "UNIQUE (id, record_version), CHECK (record_version IS NOT NULL)"));
       if (w.one("SELECT current_setting('server_version_num')::int >= 180000").equals("t")) {
         constraints.add(RANGE + "PRIMARY KEY (id, period WITHOUT OVERLAPS)");
@@ -31,7 +37,8 @@ class AdoptedConstraintsTest {
                 .formatted(constraint));
         w.run(Warehouse.refusal(w, define).hint().replace("Run: ", ""));
         w.run(define);
-        w.run("SELECT scd2_merge('d'); UPDATE s SET city = 'Oslo' WHERE city = 'Bern'; SELECT scd2_merge('d')");
+        w.run(
+            "SELECT scd2_merge('d'); UPDATE s SET city = 'Oslo' WHERE city = 'Bern'; SELECT scd2_merge('d')");
         String cities = "SELECT city FROM d WHERE valid_from < valid_to ORDER BY valid_from";
         assertThat(w.run(cities)).as(constraint).containsExactly("Oslo", "Rome");
         w.run("SELECT scd.undo('d', (SELECT max(run_id) FROM scd.run))");

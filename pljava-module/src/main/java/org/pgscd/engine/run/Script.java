@@ -25,11 +25,7 @@ public final class Script {
         """);
     script.write(merge, "");
     for (Step.Aside aside : script.asides) {
-      script
-          .text
-          .append("-- Left out above: ")
-          .append(aside.comment())
-          .append('\n');
+      script.text.append("-- Left out above: ").append(aside.comment()).append('\n');
       script.write(List.of(aside.branch()), "");
     }
     return Template.bind(
