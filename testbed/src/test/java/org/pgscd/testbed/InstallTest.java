@@ -40,8 +40,11 @@ class InstallTest {
           .isEqualTo(host == Host.PLJAVA ? List.of("java | t") : List.of());
       assertThat(
               w.run(
-                  "SELECT proname FROM pg_proc WHERE (pronamespace = 'scd'::regnamespace OR proname ~ '^scd') AND (prosecdef OR obj_description(oid, 'pg_proc') IS NULL)"))
+                  "SELECT proname FROM pg_proc WHERE (pronamespace = 'scd'::regnamespace OR proname ~ '^scd') AND obj_description(oid, 'pg_proc') IS NULL"))
           .isEmpty();
+      // The only routine with its owner's rights takes no argument, and reads one setting.
+      assertThat(w.run("SELECT oid::regprocedure FROM pg_proc WHERE prosecdef"))
+          .containsExactly("scd._database_zone()");
     }
   }
 

@@ -87,7 +87,7 @@ public final class MergePlan {
                 "Fix the run's time, or refuse one that cannot be placed.",
                 "SELECT *, '[[]]' AS scopes, '[]' AS scopes_over_limit, 0 AS inserted, 0 AS updated, 0 AS deleted, 0 AS rejected, "
                     + RowWrites.COUNTERS
-                    + ",\n  scd._last_write(${label}) AS last_write FROM scd._begin_run(${label}, @as_of, @dry_run, @force, @@present = 0)"))
+                    + " FROM scd._begin_run(${label}, @as_of, @dry_run, @force, @@present = 0)"))
         .then(
             new Step.Aside(
                 "the check for a table that was filled again from an older copy.",

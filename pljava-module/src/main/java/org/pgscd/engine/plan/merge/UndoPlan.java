@@ -54,7 +54,6 @@ public final class UndoPlan {
                     db.dimension().history() ? "@remove" : "true"));
     return new Steps()
         .then(db.venue().enter())
-        .then(new LostWrites(db).findLastWrite())
         .then(new LostWrites(db).refusal())
         .then(
             db.let(

@@ -23,8 +23,11 @@ public record LostWrites(DimensionSql db) {
         "Find the latest run that wrote rows.", "SELECT scd._last_write(${label}) AS last_write");
   }
 
-  /** Needs the variable last_write. */
-  public Step refusal() {
+  public List<Step> refusal() {
+    return List.of(findLastWrite(), refuseIfLost());
+  }
+
+  private Step refuseIfLost() {
     String label = db.options().label();
     return Step.when(
         "@@last_write > 0",

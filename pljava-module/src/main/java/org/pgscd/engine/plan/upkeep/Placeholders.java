@@ -28,7 +28,6 @@ record Placeholders(DimensionSql db, FactSql facts) {
         "SELECT *, NULL::${time} AS _to, 'C' AS _status, 1 AS _number, false AS _implies FROM ${unseen} s WHERE _address IS ";
     Steps written =
         new Steps()
-            .then(new LostWrites(db).findLastWrite())
             .then(new LostWrites(db).refusal())
             .then(writes.begin())
             .then(
