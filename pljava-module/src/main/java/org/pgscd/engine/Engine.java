@@ -12,11 +12,11 @@ import org.pgscd.engine.catalog.Registry;
 import org.pgscd.engine.catalog.Session;
 import org.pgscd.engine.define.Definer;
 import org.pgscd.engine.define.Distribution;
-import org.pgscd.engine.define.Keeper;
+import org.pgscd.engine.define.SideTables;
 import org.pgscd.engine.define.Settings;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.Feed;
+import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.SqlState;
@@ -60,7 +60,7 @@ public final class Engine {
       Declaration declaration = registry.find(label).orElseThrow();
       settings.set("TimeZone", declaration.options().timeZone());
       new Distribution(session, declaration.options()).migrate();
-      new Keeper(session, declaration).migrate();
+      new SideTables(session, declaration).migrate();
       DimensionSql db = new DimensionSql(catalog.dimension(declaration));
       Runner.run(
           session,
@@ -108,7 +108,7 @@ public final class Engine {
               ? define(registry.storedRequest(label), Definer.Cause.RESHAPED)
               : registry.find(label).orElseThrow();
       return operation.plan(
-          current(declaration), operation.readsSource() ? feed(declaration) : null, Script::of);
+          current(declaration), operation.readsSource() ? sourceTable(declaration) : null, Script::of);
     } catch (Refusal refusal) {
       throw raised(refusal);
     }
@@ -123,13 +123,13 @@ public final class Engine {
       Settings settings = Settings.enter(session);
       Declaration declaration = registry.find(label).orElseThrow();
       Dimension dimension = current(declaration);
-      Feed feed = registry.isReshaped(label) ? null : feed(declaration);
+      SourceTable sourceTable = registry.isReshaped(label) ? null : sourceTable(declaration);
       Map<Operation, List<Step>> plans = new EnumMap<>(Operation.class);
       for (Operation operation : Operation.values()) {
-        if (feed != null || !operation.readsSource()) {
+        if (sourceTable != null || !operation.readsSource()) {
           plans.put(
               operation,
-              operation.plan(dimension, operation.readsSource() ? feed : null, Script::of));
+              operation.plan(dimension, operation.readsSource() ? sourceTable : null, Script::of));
         }
       }
       String sent =
@@ -157,7 +157,7 @@ public final class Engine {
   }
 
   private Dimension current(Declaration declaration) throws SQLException {
-    if (!new Keeper(session, declaration).isCurrent()) {
+    if (!new SideTables(session, declaration).isCurrent()) {
       throw new Refusal(
           SqlState.WRONG_STATE,
           "dimension "
@@ -168,8 +168,8 @@ public final class Engine {
     return catalog.dimension(declaration);
   }
 
-  private Feed feed(Declaration declaration) throws SQLException {
-    return Feed.of(declaration.options(), catalog.source(declaration.options()));
+  private SourceTable sourceTable(Declaration declaration) throws SQLException {
+    return SourceTable.of(declaration.options(), catalog.source(declaration.options()));
   }
 
   /** Has the server raise a refusal, since only its errors carry a detail and a hint. */

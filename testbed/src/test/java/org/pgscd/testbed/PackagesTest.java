@@ -17,6 +17,8 @@ class PackagesTest {
           "definition",
           "sql",
           "plan/table",
+          "plan/history",
+          "plan/source",
           "plan/upkeep",
           "plan/merge",
           "plan/schema",

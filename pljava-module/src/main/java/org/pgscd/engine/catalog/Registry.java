@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Document;
-import org.pgscd.engine.definition.Feed;
+import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Periods;
 import org.pgscd.engine.definition.Role;
@@ -129,9 +129,9 @@ public record Registry(Session session) {
         "SELECT scd._take_turn(?, ?, ?, true)::text", label, source.schema(), source.name());
   }
 
-  public void save(String request, Declaration declaration, Feed feed) throws SQLException {
+  public void save(String request, Declaration declaration, SourceTable sourceTable) throws SQLException {
     Options options = declaration.options();
-    List<String> sourceColumns = new ArrayList<>(feed.steering());
+    List<String> sourceColumns = new ArrayList<>(sourceTable.steering());
     List<String> tableColumns = new ArrayList<>(declaration.service().values());
     for (Carried carried : declaration.carried()) {
       sourceColumns.add(carried.source());
@@ -203,7 +203,7 @@ public record Registry(Session session) {
         "source", column.source(),
         "role", column.role().word(),
         "source_type", column.sourceType(),
-        "late", String.valueOf(column.late()),
+        "late", String.valueOf(column.addedLater()),
         "inherits", String.valueOf(marker != null),
         "marker", marker == null ? null : marker.text());
   }

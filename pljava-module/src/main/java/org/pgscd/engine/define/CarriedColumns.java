@@ -13,18 +13,18 @@ import org.pgscd.engine.definition.Capacity;
 import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Declaration;
-import org.pgscd.engine.definition.Feed;
+import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.Site;
+import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
 
 /** Settles which source columns a dimension holds, in what role, and whether their types agree. */
-public record CarriedColumns(Options options, Feed feed, Site site, Map<Service, String> service) {
+public record CarriedColumns(Options options, SourceTable sourceTable, ExistingTable existingTable, Map<Service, String> service) {
 
   /**
    * The key, then the columns carried before in their old order, then the new ones.
@@ -36,8 +36,8 @@ public record CarriedColumns(Options options, Feed feed, Site site, Map<Service,
     roles()
         .forEach(
             (source, role) ->
-                carried.add(carry(feed.source().require(source), role, stillFilling)));
-    Declaration prior = site.prior();
+                carried.add(carry(sourceTable.source().require(source), role, stillFilling)));
+    Declaration prior = existingTable.prior();
     if (prior != null) {
       List<String> before = prior.carried().stream().map(Carried::name).toList();
       carried.sort(
@@ -72,8 +72,8 @@ public record CarriedColumns(Options options, Feed feed, Site site, Map<Service,
                     }));
     Map<String, Role> roles = new LinkedHashMap<>(named);
     roles.values().removeIf(role -> role != Role.KEY);
-    List<String> steering = feed.steering();
-    for (String name : feed.source().columns().keySet()) {
+    List<String> steering = sourceTable.steering();
+    for (String name : sourceTable.source().columns().keySet()) {
       Role role = named.containsKey(name) ? named.get(name) : defaultRole(name, steering);
       if (role != null) {
         roles.putIfAbsent(name, options.history() ? role : role.withoutHistory());
@@ -83,18 +83,18 @@ public record CarriedColumns(Options options, Feed feed, Site site, Map<Service,
   }
 
   private String inSource(String typed) {
-    Declaration prior = site.prior();
-    if (feed.source().find(typed).isEmpty()
+    Declaration prior = existingTable.prior();
+    if (sourceTable.source().find(typed).isEmpty()
         && prior != null
-        && site.filled()
+        && existingTable.filled()
         && prior.carried().stream().anyMatch(column -> column.source().equalsIgnoreCase(typed))) {
       throw missing(typed);
     }
-    return feed.source().require(typed).name();
+    return sourceTable.source().require(typed).name();
   }
 
   private @Nullable Role defaultRole(String name, List<String> steering) {
-    Table table = site.given();
+    Table table = existingTable.given();
     Optional<Column> existing = table == null ? Optional.empty() : table.find(name);
     if (existing.isPresent() && existing.get().computed()) {
       return null;
@@ -111,24 +111,24 @@ public record CarriedColumns(Options options, Feed feed, Site site, Map<Service,
     String name = existing == null ? source.name() : existing.name();
     checkNoClash(name);
     if (role == Role.KEY && (existing == null ? source : existing).equality() == null) {
-      throw Feed.unusable(
-          feed.source(),
+      throw SourceTable.unusable(
+          sourceTable.source(),
           source,
           "A key needs a type with a true equality. A staging view can cast it.");
     }
-    Table given = site.given();
-    if (role == Role.KEY && existing == null && given != null && site.prior() == null) {
+    Table given = existingTable.given();
+    if (role == Role.KEY && existing == null && given != null && existingTable.prior() == null) {
       given.require(name);
     }
-    Declaration prior = site.prior();
+    Declaration prior = existingTable.prior();
     Carried before = prior == null ? null : prior.carried(name).orElse(null);
     if (existing != null && given != null) {
       checkType(source, existing, before);
     }
     boolean cameLate =
-        site.filled() && (existing == null || prior != null || stillFilling.contains(name));
+        existingTable.filled() && (existing == null || prior != null || stillFilling.contains(name));
     if (before != null && existing != null) {
-      cameLate = before.late();
+      cameLate = before.addedLater();
     }
     // The other roles take every new value anyway.
     boolean waitsForValue = role.takesFirst() || (role == Role.TRACK && options.history());
@@ -138,7 +138,7 @@ public record CarriedColumns(Options options, Feed feed, Site site, Map<Service,
 
   /** A source may have two columns that differ only in case; neither may take the other's place. */
   private @Nullable Column inTable(Column source) {
-    Table table = site.table();
+    Table table = existingTable.table();
     return table == null
         ? null
         : table
@@ -146,7 +146,7 @@ public record CarriedColumns(Options options, Feed feed, Site site, Map<Service,
             .filter(
                 found ->
                     found.name().equals(source.name())
-                        || !feed.source().columns().containsKey(found.name()))
+                        || !sourceTable.source().columns().containsKey(found.name()))
             .filter(
                 found -> found.name().equals(source.name()) || !service.containsValue(found.name()))
             .orElse(null);
@@ -182,12 +182,12 @@ public record CarriedColumns(Options options, Feed feed, Site site, Map<Service,
   }
 
   private void checkNoneMissing(Declaration prior, List<Carried> carried) {
-    if (site.malleable() || options.roles().containsKey(Role.TRACK)) {
+    if (existingTable.malleable() || options.roles().containsKey(Role.TRACK)) {
       return;
     }
     Set<String> kept = carried.stream().map(Carried::name).collect(Collectors.toSet());
     for (Carried before : prior.carried()) {
-      if (!kept.contains(before.name()) && feed.source().find(before.source()).isEmpty()) {
+      if (!kept.contains(before.name()) && sourceTable.source().find(before.source()).isEmpty()) {
         throw missing(before.source());
       }
     }

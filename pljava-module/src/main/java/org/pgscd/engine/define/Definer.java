@@ -11,15 +11,15 @@ import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.catalog.Catalog;
 import org.pgscd.engine.catalog.Registry;
 import org.pgscd.engine.catalog.Session;
-import org.pgscd.engine.catalog.Survey;
+import org.pgscd.engine.catalog.TableContents;
 import org.pgscd.engine.definition.Changes;
 import org.pgscd.engine.definition.Declaration;
-import org.pgscd.engine.definition.Feed;
+import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.Layout;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.Site;
+import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
@@ -71,54 +71,54 @@ public final class Definer {
     catalog.hold(options.source());
     catalog.hold(options.table());
     session.execute("SELECT scd._check_snapshot(" + Sql.literal(options.label()) + ")");
-    Feed feed = Feed.of(options, catalog.source(options));
+    SourceTable sourceTable = SourceTable.of(options, catalog.source(options));
     Table former = existingLedger();
     boolean purged = former != null && catalog.hasConstraint(former.name(), LedgerPlan.PURGED);
     Table ledger = purged ? null : former;
-    Site site = site(ledger);
+    ExistingTable existingTable = existingTable(ledger);
     // Without our index, this is not the table that we have been writing.
     boolean unwatched =
-        site.prior() == null
+        existingTable.prior() == null
             || !registry.isDeclared(options.label())
             || catalog.kind(catalog.keyIndex(options.table())) == null;
-    boolean foreignRows = site.filled() && unwatched && cause == Cause.DECLARED;
+    boolean foreignRows = existingTable.filled() && unwatched && cause == Cause.DECLARED;
     Set<String> late =
-        ledger != null && site.prior() == null
-            ? new Survey(session, options.table()).lateColumns(ledger)
+        ledger != null && existingTable.prior() == null
+            ? new TableContents(session, options.table()).lateColumns(ledger)
             : Set.of();
-    Declaration declaration = new Settler(session, options, feed, site).settle(foreignRows, late);
+    Declaration declaration = new DeclarationResolver(session, options, sourceTable, existingTable).settle(foreignRows, late);
 
-    boolean restarts = restarts(site, declaration);
-    distribution.check(declaration, site, restarts);
-    List<Step> changes = new TablePlan(declaration, feed.source(), site).steps(restarts);
+    boolean restarts = restarts(existingTable, declaration);
+    distribution.check(declaration, existingTable, restarts);
+    List<Step> changes = new TablePlan(declaration, sourceTable.source(), existingTable).steps(restarts);
     if (cause == Cause.RESHAPED && !catalog.owns(options.table())) {
-      return withoutOwnership(declaration, feed, site, changes);
+      return withoutOwnership(declaration, sourceTable, existingTable, changes);
     }
     installCrypto(declaration);
     Runner.run(session, changes);
-    boolean newLedger = ledger == null || restarts || (site.prior() == null && !site.filled());
-    Keeper keeper = new Keeper(session, declaration);
+    boolean newLedger = ledger == null || restarts || (existingTable.prior() == null && !existingTable.filled());
+    SideTables sideTables = new SideTables(session, declaration);
     if (newLedger) {
       // Erasures last until the table is dropped and the dimension purged.
-      keeper.recreate(feed, purged && site.table() == null ? null : former);
+      sideTables.recreate(sourceTable, purged && existingTable.table() == null ? null : former);
     } else {
-      keeper.fit(feed, site.prior());
+      sideTables.fit(sourceTable, existingTable.prior());
     }
-    registry.save(request, declaration, feed);
-    if (cause == Cause.DECLARED && options.history() && site.table() != null) {
+    registry.save(request, declaration, sourceTable);
+    if (cause == Cause.DECLARED && options.history() && existingTable.table() != null) {
       session.execute("SELECT scd._check_constraints(" + Sql.literal(options.label()) + ")");
     }
     if (options.distributeBy() != null) {
       distribution.spread(catalog.dimension(declaration));
       // That changes how the surrogate key is drawn, which is part of the stored shape.
-      registry.save(request, declaration, feed);
+      registry.save(request, declaration, sourceTable);
     }
     DimensionSql db = new DimensionSql(catalog.dimension(declaration));
-    Runner.run(session, new HistoryChanges(db, site, late).steps(newLedger, foreignRows));
-    if (db.venue() instanceof Shards shards) {
+    Runner.run(session, new HistoryChanges(db, existingTable, late).steps(newLedger, foreignRows));
+    if (db.location() instanceof Shards shards) {
       Runner.run(session, List.of(shards.dropWorkTables()));
     }
-    fitIndexes(db, site, restarts);
+    fitIndexes(db, existingTable, restarts);
     return declaration;
   }
 
@@ -166,26 +166,26 @@ public final class Definer {
     return ledger;
   }
 
-  private Site site(@Nullable Table ledger) throws SQLException {
+  private ExistingTable existingTable(@Nullable Table ledger) throws SQLException {
     Table table = catalog.table(options.table()).orElse(null);
     if (table == null) {
-      return new Site(null, false, null, false);
+      return new ExistingTable(null, false, null, false);
     }
-    boolean filled = new Survey(session, table.name()).hasRows();
+    boolean filled = new TableContents(session, table.name()).hasRows();
     Declaration prior = ledger == null ? null : registry.find(options.label()).orElse(null);
     boolean stillOurs =
         prior != null && prior.created() && catalog.kind(catalog.keyIndex(table.name())) != null;
-    return new Site(table, filled, prior, cause == Cause.DECLARED && !filled && stillOurs);
+    return new ExistingTable(table, filled, prior, cause == Cause.DECLARED && !filled && stillOurs);
   }
 
   /** Whether an empty dimension starts over under options that a filled one would refuse. */
-  private boolean restarts(Site site, Declaration declaration) {
-    Declaration prior = site.prior();
+  private boolean restarts(ExistingTable existingTable, Declaration declaration) {
+    Declaration prior = existingTable.prior();
     if (prior == null) {
       return false;
     }
     Optional<String> changed = declaration.firstBindingChange(prior);
-    if (changed.isPresent() && site.filled()) {
+    if (changed.isPresent() && existingTable.filled()) {
       throw new Refusal(
           SqlState.BAD_OPTION,
           changed.get() + " of dimension " + options.label() + " cannot change",
@@ -193,16 +193,16 @@ public final class Definer {
           "Declare a new dimension. Or run scd.undefine with purge => true, and the next declaration adopts the rows as they stand; that loses its runs and rejects, undo, and what it remembers for late rows.");
     }
     return changed.isPresent()
-        || (site.malleable() && !declaration.service().equals(prior.service()));
+        || (existingTable.malleable() && !declaration.service().equals(prior.service()));
   }
 
   /** Another role may merge a reshaped source only as long as nothing stored has to change. */
   private Declaration withoutOwnership(
-      Declaration declaration, Feed feed, Site site, List<Step> changes) throws SQLException {
+      Declaration declaration, SourceTable sourceTable, ExistingTable existingTable, List<Step> changes) throws SQLException {
     if (changes.isEmpty()
-        && Changes.between(requireNonNull(site.prior()), declaration.carried()).added().isEmpty()
-        && new Keeper(session, declaration).isCurrent()
-        && new Keeper(session, declaration).alterations(feed, site.prior()).isEmpty()) {
+        && Changes.between(requireNonNull(existingTable.prior()), declaration.carried()).added().isEmpty()
+        && new SideTables(session, declaration).isCurrent()
+        && new SideTables(session, declaration).alterations(sourceTable, existingTable.prior()).isEmpty()) {
       return declaration;
     }
     throw new Refusal(
@@ -232,10 +232,10 @@ public final class Definer {
     }
   }
 
-  private void fitIndexes(DimensionSql db, Site site, boolean restarts) throws SQLException {
+  private void fitIndexes(DimensionSql db, ExistingTable existingTable, boolean restarts) throws SQLException {
     TableName index = catalog.keyIndex(options.table());
     IndexPlan plan = new IndexPlan(db, index);
-    Declaration prior = site.prior();
+    Declaration prior = existingTable.prior();
     boolean present = catalog.kind(index) != null;
     boolean fits =
         prior != null

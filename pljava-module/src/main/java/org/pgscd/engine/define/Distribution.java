@@ -12,7 +12,7 @@ import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Role;
-import org.pgscd.engine.definition.Site;
+import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.TableName;
@@ -58,7 +58,7 @@ public record Distribution(Session session, Options options) {
   }
 
   /** Refuses what would be wrong on shards. */
-  void check(Declaration declaration, Site site, boolean restarts) throws SQLException {
+  void check(Declaration declaration, ExistingTable existingTable, boolean restarts) throws SQLException {
     if (!wanted()) {
       return;
     }
@@ -81,7 +81,7 @@ public record Distribution(Session session, Options options) {
     if (unknown != null && unknown.key().isEmpty()) {
       throw unsupported("with an unknown member that has no key", "Give it one in unknown_member.");
     }
-    if (restarts && requireNonNull(site.prior()).options().distributeBy() != null) {
+    if (restarts && requireNonNull(existingTable.prior()).options().distributeBy() != null) {
       throw unsupported(
           "under another key or layout",
           "Run scd.undefine with purge => true, drop the empty table, and declare it again.");

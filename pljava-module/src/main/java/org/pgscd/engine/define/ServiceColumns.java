@@ -9,12 +9,12 @@ import java.util.Optional;
 import java.util.Set;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Declaration;
-import org.pgscd.engine.definition.Feed;
+import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Periods;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.Site;
+import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
@@ -24,9 +24,9 @@ import org.pgscd.engine.definition.TimeType;
 public final class ServiceColumns {
   private ServiceColumns() {}
 
-  public static Map<Service, String> of(Options options, Site site) {
-    Map<Service, String> service = named(options, site);
-    Table table = site.given();
+  public static Map<Service, String> of(Options options, ExistingTable existingTable) {
+    Map<Service, String> service = named(options, existingTable);
+    Table table = existingTable.given();
     if (table != null) {
       service.replaceAll((role, name) -> inTable(options, table, role, name));
       service
@@ -44,9 +44,9 @@ public final class ServiceColumns {
     return service;
   }
 
-  private static Map<Service, String> named(Options options, Site site) {
+  private static Map<Service, String> named(Options options, ExistingTable existingTable) {
     Map<Service, String> service = options.layout().columns();
-    Table table = site.given();
+    Table table = existingTable.given();
     service.computeIfPresent(
         Service.TOMBSTONE,
         (role, name) -> table != null && table.find(name).isPresent() ? name : null);
@@ -130,8 +130,8 @@ public final class ServiceColumns {
   }
 
   public static TimeType timeType(
-      Options options, Feed feed, Site site, Map<Service, String> service) {
-    Table table = site.given();
+      Options options, SourceTable sourceTable, ExistingTable existingTable, Map<Service, String> service) {
+    Table table = existingTable.given();
     TimeType asked = options.timeType();
     if (table != null && options.history()) {
       Column from = table.require(requireNonNull(service.get(Service.VALID_FROM)));
@@ -139,7 +139,7 @@ public final class ServiceColumns {
       TimeType found = TimeType.require(table, from);
       if (found != TimeType.require(table, to)
           || !Periods.resolution(from).equals(Periods.resolution(to))) {
-        throw Feed.unusable(table, to, "Both ends of a period must be of one type.");
+        throw SourceTable.unusable(table, to, "Both ends of a period must be of one type.");
       }
       if (asked != null && asked != found) {
         throw Refusal.badOption(
@@ -151,13 +151,13 @@ public final class ServiceColumns {
     if (asked != null) {
       return asked;
     }
-    Declaration prior = site.prior();
+    Declaration prior = existingTable.prior();
     if (table != null && prior != null) {
       return prior.periods().type();
     }
-    Column effectiveAt = feed.effectiveAt();
+    Column effectiveAt = sourceTable.effectiveAt();
     return requireNonNullElse(
         options.layout().timeType(),
-        effectiveAt == null ? TimeType.TIMESTAMPTZ : TimeType.require(feed.source(), effectiveAt));
+        effectiveAt == null ? TimeType.TIMESTAMPTZ : TimeType.require(sourceTable.source(), effectiveAt));
   }
 }

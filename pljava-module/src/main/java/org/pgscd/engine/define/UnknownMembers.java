@@ -9,14 +9,14 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.catalog.Session;
-import org.pgscd.engine.catalog.Survey;
+import org.pgscd.engine.catalog.TableContents;
 import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Document;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.Site;
+import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.UnknownMember;
 
@@ -24,7 +24,7 @@ import org.pgscd.engine.definition.UnknownMember;
 record UnknownMembers(
     Session session,
     Options options,
-    Site site,
+    ExistingTable existingTable,
     Map<Service, String> service,
     List<Carried> carried) {
   @Nullable UnknownMember settle() throws SQLException {
@@ -41,9 +41,9 @@ record UnknownMembers(
     String surrogate = requireNonNullElse(given(values, column), "-1");
     List<String> names =
         carried.stream().filter(part -> part.role() == Role.KEY).map(Carried::name).toList();
-    Survey survey = new Survey(session, options.table());
+    TableContents contents = new TableContents(session, options.table());
     Optional<List<String>> stored =
-        site.filled() ? survey.keyOf(column, surrogate, names) : Optional.empty();
+        existingTable.filled() ? contents.keyOf(column, surrogate, names) : Optional.empty();
     if (stored.isPresent()) {
       return new UnknownMember(surrogate, stored.get());
     }
@@ -58,7 +58,7 @@ record UnknownMembers(
       }
       key.add(value);
     }
-    if (site.filled() && survey.hasKey(names, key)) {
+    if (existingTable.filled() && contents.hasKey(names, key)) {
       throw Refusal.badOption(
           "dimension " + options.label() + " already has a row with the key of unknown_member",
           "Give that row's surrogate key as \""

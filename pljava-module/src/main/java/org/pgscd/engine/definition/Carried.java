@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name in the dimension; an adopted table may spell it in another case
  * @param sourceType the source's base type when it was last accepted
- * @param late whether versions older than the column are to be filled with its first value
+ * @param addedLater whether versions older than the column are to be filled with its first value
  * @param unchanged the value that means "not stated", if there is one
  */
 public record Carried(
@@ -15,7 +15,7 @@ public record Carried(
     String source,
     Role role,
     String sourceType,
-    boolean late,
+    boolean addedLater,
     @Nullable Marker unchanged) {
 
   /** A value as text, where null is SQL's NULL. */
@@ -32,11 +32,11 @@ public record Carried(
   }
 
   public Carried withMarker(@Nullable Marker marker) {
-    return new Carried(name, source, role, sourceType, late, marker);
+    return new Carried(name, source, role, sourceType, addedLater, marker);
   }
 
   /** Whether the ledger may leave the value to the dimension row, which cannot differ from it. */
   public boolean sharedWithLedger() {
-    return role == Role.TRACK && !late;
+    return role == Role.TRACK && !addedLater;
   }
 }

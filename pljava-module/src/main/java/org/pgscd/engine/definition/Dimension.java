@@ -86,12 +86,12 @@ public record Dimension(
   }
 
   /** The attributes whose values the ledger leaves to the dimension's rows. */
-  public List<Attribute> shared() {
+  public List<Attribute> borrowedFromRows() {
     return sharedWithLedger(true);
   }
 
   /** The attributes whose values the ledger holds for each observation. */
-  public List<Attribute> observed() {
+  public List<Attribute> keptInLedger() {
     return sharedWithLedger(false);
   }
 
@@ -119,8 +119,18 @@ public record Dimension(
   }
 
   /** The attributes that came after some of the rows. */
-  public List<Attribute> late() {
-    return attributes.stream().filter(attribute -> attribute.carried().late()).toList();
+  public List<Attribute> addedLater() {
+    return attributes.stream().filter(attribute -> attribute.carried().addedLater()).toList();
+  }
+
+  /** Whether a source row may leave values unstated. */
+  public boolean inherits() {
+    return !options().reading().unchanged().isEmpty();
+  }
+
+  /** Whether each run is a full extract of only some scopes. */
+  public boolean scoped() {
+    return !options().reading().missingWithin().isEmpty();
   }
 
   /** The attributes that a source row may leave unstated. */

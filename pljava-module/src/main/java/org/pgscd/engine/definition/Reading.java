@@ -66,6 +66,21 @@ public record Reading(
         row.list("missing_within"));
   }
 
+  /** Whether rows carry their own time. */
+  public boolean dated() {
+    return effectiveAt != null;
+  }
+
+  /** Whether a key that the source lacks has ended. */
+  public boolean fullExtract() {
+    return onMissing == OnMissing.CLOSE;
+  }
+
+  /** Whether loaded_at or sequence is kept with each observation. */
+  public boolean ordered() {
+    return !sequence.isEmpty() || (loadedAt != null && dated());
+  }
+
   /** Whether stored observations mean the same under another reading. */
   public boolean meansTheSameAs(Reading other) {
     return withoutMark().equals(other.withoutMark());

@@ -1,7 +1,7 @@
 package org.pgscd.engine.definition;
 
 /** What a change in a column means. Each is named as its option is. */
-public enum Role implements Worded {
+public enum Role implements Keyword {
   KEY("key"),
   TRACK("track"),
   OVERWRITE("overwrite"),

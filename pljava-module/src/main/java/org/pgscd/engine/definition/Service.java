@@ -1,7 +1,7 @@
 package org.pgscd.engine.definition;
 
 /** The columns that a merge maintains. Each is named as in the option {@code columns}. */
-public enum Service implements Worded {
+public enum Service implements Keyword {
   SURROGATE("surrogate"),
   VALID_FROM("valid_from"),
   VALID_TO("valid_to"),

@@ -11,7 +11,7 @@ public record SourceKind(
     Timing timing, boolean closes, boolean scoped, boolean inherits, boolean ordered) {
 
   /** When a row takes effect. */
-  public enum Timing implements Worded {
+  public enum Timing implements Keyword {
     /** At the run's time. */
     RUN("run"),
     /** At the run's time, unless the key has had a later position. */

@@ -43,7 +43,7 @@ public final class Spelling {
 
   /** A constant as users write it. */
   public static String word(Enum<?> constant) {
-    return constant instanceof Worded worded
+    return constant instanceof Keyword worded
         ? worded.word()
         : constant.name().toLowerCase(Locale.ROOT);
   }

@@ -3,7 +3,7 @@ package org.pgscd.engine.definition;
 import java.util.Optional;
 
 /** The type of a dimension's periods. */
-public enum TimeType implements Worded {
+public enum TimeType implements Keyword {
   DATE("date"),
   TIMESTAMP("timestamp"),
   TIMESTAMPTZ("timestamptz");

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.Feed;
+import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.plan.merge.MergePlan;
 import org.pgscd.engine.plan.merge.UndoPlan;
 import org.pgscd.engine.plan.table.DimensionSql;
@@ -41,16 +41,16 @@ public enum Operation {
    * @param printer lays out a merge for {@link #EXPLAIN}
    */
   public List<Step> plan(
-      Dimension dimension, @Nullable Feed feed, Function<List<Step>, String> printer) {
-    DimensionSql db = new DimensionSql(dimension, feed);
+      Dimension dimension, @Nullable SourceTable sourceTable, Function<List<Step>, String> printer) {
+    DimensionSql db = new DimensionSql(dimension, sourceTable);
     return switch (this) {
-      case MERGE -> new MergePlan(db, requireNonNull(feed)).merge();
-      case PREVIEW -> new MergePlan(db, requireNonNull(feed)).preview();
+      case MERGE -> new MergePlan(db, requireNonNull(sourceTable)).merge();
+      case PREVIEW -> new MergePlan(db, requireNonNull(sourceTable)).preview();
       case EXPLAIN ->
           List.of(
               new Step.Return(
                   "SELECT "
-                      + Sql.literal(printer.apply(MERGE.plan(dimension, feed, printer)))
+                      + Sql.literal(printer.apply(MERGE.plan(dimension, sourceTable, printer)))
                       + " AS sql"));
       case VALIDATE -> new ValidatePlan(db).steps();
       case PRUNE -> new PrunePlan(db).steps();

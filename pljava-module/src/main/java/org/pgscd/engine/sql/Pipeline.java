@@ -12,6 +12,9 @@ import java.util.TreeSet;
 
 /** A chain of named queries, each of which adds or replaces columns of the one before. */
 public final class Pipeline {
+  /** The frame of a window that reaches from its first row to the current one. */
+  public static final String RUNNING = " ROWS UNBOUNDED PRECEDING";
+
   private final List<String> stages = new ArrayList<>();
   private final Set<String> columns = new LinkedHashSet<>();
   private String last;
@@ -70,6 +73,10 @@ public final class Pipeline {
    */
   public void forget(Collection<String> spent) {
     columns.removeAll(spent);
+  }
+
+  public List<String> columns() {
+    return List.copyOf(columns);
   }
 
   public boolean has(String column) {

@@ -1,338 +1,223 @@
 package org.pgscd.engine.plan.merge;
 
-import java.util.List;
-import java.util.function.Function;
-import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.Role;
-import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.plan.table.Alias;
-import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.table.LedgerSql;
-import org.pgscd.engine.plan.table.RowWrites;
+import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.plan.history.Timeline;
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.sql.Pipeline;
+import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.plan.source.TextOrder;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Steps;
-import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.sql.WorkTable;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.history.Writes;
+import org.pgscd.engine.plan.source.SourceRows;
+import java.util.List;
+import org.pgscd.engine.plan.table.LedgerSql;
+import org.pgscd.engine.plan.history.Versions;
+import org.pgscd.engine.plan.table.RowWrites;
+import org.pgscd.engine.plan.source.Source;
 
 /**
- * A short cut for a key whose one row comes after all that is stored, or is its last observation
- * loaded again. It writes what the general rules would, without gathering the key's history. It
- * makes the benchmark's touched load 5 times as fast.
+ * The append path, for keys whose new rows all come after what is stored. Such rows cannot change
+ * the past, so the key's current row stands in for its whole history. The rules are the {@link
+ * Timeline}'s.
  */
-record Appends(DimensionSql db, SourceRows source, WorkTable batch) {
-  /** What a row of the batch knows of its key's current row. */
-  static Columns currentRowColumns(DimensionSql db) {
-    return new Columns()
-        .add("_table", "oid")
-        .add("_address", "tid")
-        .add("_current_from", db.term("time"))
-        .add("_current_number", "bigint")
-        .add("_same", "boolean") // whether their tracked values are equal
-        .addIf(
-            !db.dimension().observed().isEmpty(),
-            "_differs",
-            "smallint[]"); // the others that are not
-  }
-
-  /** That, and the key's last entry. */
-  static Columns facts(DimensionSql db) {
-    return currentRowColumns(db)
-        .addIf(reloads(db), "_entry", "tid")
-        .addIf(reloads(db), "_entry_opens", "boolean");
-  }
-
-  private static boolean reloads(DimensionSql db) {
-    return db.kind().ordered() && !db.kind().sequenced() && db.dimension().history();
-  }
-
-  static Columns.Row ofAbsentRow(DimensionSql db) {
-    return currentRowColumns(db)
-        .row()
-        .set("_table", "d.tableoid")
-        .set("_address", "d.ctid")
-        .set("_current_from", db.term("d.from"))
-        .set("_current_number", db.term("d.number"));
-  }
-
-  /** The facts of row d, for row s. */
-  Columns.Row currentRow() {
-    LedgerSql ledger = db.ledger();
-    return ofAbsentRow(db)
-        .set("_same", ledger.sameWhereStated(Alias.S, Alias.D, db.dimension().shared()))
-        .setIfThere(
-            "_differs", ledger.differingWhereStated(Alias.S, Alias.D, db.dimension().observed()));
-  }
-
-  /** The rows of "single" with their routes, less any that only repeat their key's last. */
-  Template routed() {
-    Columns.Row row =
-        batch
-            .row()
-            .from("s", source.columns().add(currentRowColumns(db)))
-            .setIfThere("_entry", "l.ctid")
-            .setIfThere("_entry_opens", "l._opens")
-            .set("_route", route());
-    boolean repeats = db.kind().inherits() && !db.kind().dated() && !db.kind().sequenced();
+record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch) {
+  /** The key's last entry l, for a row s that meets a condition. */
+  static Template lastEntry(DimensionSql db, String condition) {
     return db.sql(
-            """
-            SELECT ${row}
-            FROM single s LEFT JOIN LATERAL (SELECT ctid, * FROM ${ledger} l WHERE ${l is s} ORDER BY _at DESC, _id DESC LIMIT 1) l ON true
-            ${unless repeated}
-            """)
-        .with("row", row)
-        .with("slot", db.periods().slot("s._at"))
-        .with(
-            "rest",
-            Sql.all(
-                "NOT " + db.ledger().anyIn(following(), "s._differs"),
-                Sql.when(!db.dimension().late().isEmpty(), "l._lacks IS NULL")))
-        .when(
-            "unless repeated",
-            repeats,
-            """
-            WHERE (s._problem IS NULL AND s._kind = 'live' AND s._same AND ${rest} AND s._address IS NOT NULL
-                   AND @last_at::${time} < ${slot} AND coalesce(l._at < ${slot}, true)
-                   AND s._unstated IS NOT DISTINCT FROM CASE WHEN l._at >= s._current_from THEN l._unstated END) IS NOT TRUE
-            """);
+            "LEFT JOIN LATERAL (SELECT ctid, * FROM ${ledger} l WHERE ${sought} ORDER BY _at DESC, _id DESC LIMIT 1) l ON true")
+        .with("sought", Sql.all(condition, db.term("l is s")));
   }
 
-  /** The untracked attributes that a row shows of a later observation, or may yet. */
-  private List<Attribute> following() {
-    return db.dimension().observed().stream()
-        .filter(attribute -> !attribute.role().takesFirst() || attribute.carried().late())
-        .toList();
+  /** The key's current row d, likewise. */
+  static Template currentRow(DimensionSql db, String condition) {
+    return db.sql("LEFT JOIN LATERAL (SELECT tableoid, ctid, * FROM ${dimension} d WHERE ${sought} LIMIT 1) d ON true")
+        .with("sought", Sql.all(condition, db.term("d is s"), db.term("d.current")));
   }
 
-  private Template route() {
-    SourceKind kind = db.kind();
-    Dimension dimension = db.dimension();
-    LedgerSql ledger = db.ledger();
-    return db.sql(
-            """
-            CASE WHEN ${unfit} THEN 'general'
-                 WHEN s._address IS NULL
-                 THEN CASE WHEN s._kind = 'live' AND l.ctid IS NULL AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} ${one key at a time})
-                           THEN 'new' ELSE 'general' END
-                 ${reload}
-                 ${later}
-                 ELSE 'general' END
-            """)
-        .with(
-            "unfit",
-            Sql.any(
-                "s._problem IS NOT NULL",
-                new TextOrder(db, source).differsFromEntry(),
-                db.text("NOT @short_cuts"),
-                // A retry replaces what the first try confirmed, and its undo needs that in the
-                // journal.
-                Sql.when(
-                    !kind.dated(),
-                    db.text(kind.restates() ? "${run_at} <= @last_at::${time}" : "@backfill"))))
-        .with(
-            "plain entry",
-            Sql.all(
-                ledger.after("s", "l"),
-                Sql.when(kind.inherits(), "num_nonnulls(s._unstated, l._unstated) = 0"),
-                Sql.when(
-                    !dimension.observed().isEmpty(),
-                    "l._shares AND num_nonnulls("
-                        + Sql.list(
-                            "s._differs, l._nulls, l._lacks", Alias.L.values(dimension.observed()))
-                        + ") = 0")))
-        .when(
-            "reload",
-            reloads(db),
-            """
-            WHEN s._kind = 'live' AND l._kind = 'live' AND l._at = s._at AND l._stated_at IS NULL AND l._opens IS NOT NULL
-                 AND l._version_from = s._current_from AND s._same AND ${plain entry} THEN 'reload'
-            """)
-        .with(
-            "not last",
-            Sql.any(
-                "greatest(l._at, s._current_from) >= " + db.periods().slot("s._at"),
-                Sql.when(
-                    kind.sequenced(),
-                    "l.ctid IS NOT NULL AND (l._opens IS NULL OR NOT "
-                        + ledger.after("s", "l")
-                        + ")"),
-                Sql.when(kind.inherits(), "s._unstated IS NOT NULL"),
-                Sql.when(kind.endsBeforeRun(), "s._kind <> 'live'"),
-                Sql.when(
-                    kind.undeletes(),
-                    "l.ctid IS NOT NULL AND (l._opens IS NULL OR l._stated_at IS NOT NULL)"),
-                Sql.when(
-                    kind.undeletes() || (kind.restates() && kind.scoped()), "s._kind = 'deleted'")))
-        .with(
-            "changes",
-            Sql.all(
-                "NOT s._same",
-                Sql.when(
-                    !dimension.withRole(Role.OVERWRITE, Role.FIXED).isEmpty(),
-                    "NOT "
-                        + ledger.anyIn(
-                            dimension.withRole(Role.OVERWRITE, Role.FIXED), "s._differs"))))
-        .with(
-            "confirms",
-            Sql.all(
-                "s._same",
-                Sql.when(!following().isEmpty(), "NOT " + ledger.anyIn(following(), "s._differs"))))
-        .when("confirm", kind.dated() || kind.sequenced(), "WHEN ${confirms} THEN 'confirm'")
-        // An undo leaves such rows with no entry, and one returns if its version does.
-        .with("slot", db.periods().slot("s._at"))
-        .when(
-            "retired row",
-            true,
-            "SELECT FROM ${dimension} d WHERE ${d is s} AND ${d.from} = ${slot} ${one key at a time}")
-        .when("end", db.options().deletes(), "WHEN s._kind <> 'live' THEN 'end'")
-        .when(
-            "later",
-            dimension.history(),
-            """
-            WHEN ${not last} THEN 'general'
-            ${end}
-            WHEN ${changes} THEN CASE WHEN NOT EXISTS (${retired row}) THEN 'change' ELSE 'general' END
-            ${confirm}
-            """);
+  /** Whether row s may change its key's past, given the last entry l and the current row's start. */
+  String needsFullHistory(String currentFrom) {
+    return Sql.any(
+        "greatest(l._at, " + currentFrom + ") >= " + db.periods().slot("s._at"),
+        source.reachesBack(),
+        new TextOrder(db, rows).differsFromEntry(),
+        Sql.when(!db.dimension().addedLater().isEmpty(), "l._lacks IS NOT NULL"));
   }
 
-  private String start() {
-    return "CASE _route WHEN 'new' THEN %s WHEN 'change' THEN %s WHEN 'end' THEN NULL ELSE _current_from END"
-        .formatted(db.periods().firstStart("_at"), db.periods().slot("_at"));
-  }
-
-  /** The rows that the batch writes. */
-  RowWrites.Pending pending() {
-    return new RowWrites.Pending(
-        opened(batch).toString(),
-        db.sql(
-                """
-                SELECT ${key}, _table, _address, _current_from AS _from, ${to} AS _to, _current_number AS _number,
-                       CASE _route WHEN 'end' THEN 'D' ELSE 'H' END AS _status
-                FROM ${batch} WHERE _route IN ('change', 'end')
-                """)
-            .with("to", db.periods().validTo("_current_from", db.periods().slot("_at")))
-            .with("batch", batch)
-            .toString(),
-        false);
-  }
-
-  /** The versions that rows with the batch's columns open. */
-  Template opened(Object rows) {
-    return db.sql(
-            """
-            SELECT ${values}, _at AS _stated_at, NULL::${time} AS _to, 'C' AS _status, coalesce(_current_number, 0) + 1 AS _number,
-                   ${start} AS _from, true AS _implies
-            FROM ${rows} s WHERE _route IN ('new', 'change')
-            """)
-        .with("values", Alias.BARE.values(db.dimension().carried()))
-        .with("start", start())
-        .with("rows", rows);
-  }
-
-  /**
-   * The entries for rows with the batch's columns. Only a confirmation can differ from its version.
-   */
-  Template entries(Object rows) {
-    LedgerSql ledger = db.ledger();
-    Dimension dimension = db.dimension();
-    Columns.Row entry =
-        ledger
-            .entry()
-            .row()
-            .from("s", source.columns())
-            .set("_stated_at", "s._at")
-            .set("_run", db.text("@run::bigint"))
-            .set("_version_from", start())
-            .set(
-                "_opens",
-                "CASE _route WHEN 'end' THEN NULL WHEN 'confirm' THEN false"
-                    + Sql.when(reloads(db), " WHEN 'reload' THEN _entry_opens")
-                    + " ELSE true END");
-    Function<Attribute, String> differs =
-        attribute -> "_route = 'confirm' AND " + ledger.isIn(attribute, "s._differs");
-    for (Attribute attribute : dimension.attributes()) {
-      String own =
-          dimension.scope().contains(attribute)
-              ? "_route = 'end'"
-              : attribute.carried().sharedWithLedger() ? "" : differs.apply(attribute);
-      entry.set(
-          Alias.BARE.value(attribute),
-          own.isEmpty()
-              ? "NULL::" + attribute.column().baseType()
-              : "CASE WHEN " + own + " THEN " + Alias.S.value(attribute) + " END");
-    }
-    entry.setIfThere(
-        "_nulls",
-        ledger.setOf(
-            dimension.observed(),
-            attribute ->
-                differs.apply(attribute) + " AND num_nulls(" + Alias.S.value(attribute) + ") = 1"));
-    return db.sql(
-            "SELECT ${entry}\nFROM ${rows} s WHERE _route <> 'general' AND NOT (_route IN ('new', 'change') AND ${implied})")
-        .with("entry", entry)
-        .with("rows", rows)
-        .with("implied", ledger.rowImplies("s", "(" + start() + ")"));
-  }
-
-  List<Step> writes() {
-    RowWrites writes = new RowWrites(db);
-    RowWrites.Pending rows = pending();
-    Steps steps = new Steps();
-    if (db.dimension().history()) {
-      steps.then(
-          Step.when(
-              "@@updated > 0",
-              writes.update(
-                  "Close the versions that changed or ended.", rows.updates(), List.of(), false)));
-    }
-    steps.then(
-        Step.when(
-            "@@inserted > 0",
-            writes.insert(
-                "Open the new versions.",
-                rows.inserts(),
-                db.dimension().carried(),
-                source.timeType())));
-    if (reloads(db)) {
-      steps.then(Step.when("@@reloaded > 0", retireEarlierLoads()));
-    }
-    return steps.then(
-        db.run(
-            "Keep in the ledger what the rows cannot give back.",
-            db.ledger().insert(entries(batch))));
-  }
-
-  private List<Step> retireEarlierLoads() {
-    String addresses = "SELECT _entry FROM " + batch + " WHERE _route = 'reload'";
-    if (db.kind().keepsEachLoad()) {
-      return List.of(
-          db.run(
-              "Hide the earlier loads of rows that were loaded again.",
-              db.sql("UPDATE ${ledger} SET _opens = NULL WHERE ctid = ANY (ARRAY(${addresses}))")
-                  .with("addresses", addresses)));
-    }
-    Columns.Row earlier =
+  /** Fills the table of writes, and names in it the keys that need the general path. */
+  Step find(Writes writes) {
+    Columns candidate =
         db.ledger()
             .observation()
-            .row()
-            .from("s", source.columns())
-            .from("l", "_loaded_at", "_run")
-            .set("_stated_at", "s._at");
-    return List.of(
-        db.journal()
-            .lose(
-                db.sql(
-                        """
-                        SELECT ${earlier}, s._table, s._address
-                        FROM ${batch} s, LATERAL (SELECT * FROM ${ledger} l WHERE l.ctid = s._entry ${one key at a time}) l WHERE _route = 'reload'
-                        """)
-                    .with("earlier", earlier)
-                    .with("batch", batch)),
-        db.run(
-            "Drop the earlier loads of rows that were loaded again.",
-            db.ledger().delete(addresses)));
+            .add("_table", "oid") // with _stored, the current row that it stands in for
+            .add("_stored", "tid")
+            .add("_skipped", "bigint")
+            .addIf(db.dimension().inherits(), "_partial", "boolean");
+    Pipeline timeline = new Timeline(db, source, candidate).ofLaterRows();
+    Versions versions = new Versions(db, source, timeline);
+    String appended = db.text("NOT EXISTS (SELECT FROM general l WHERE ${l is s})");
+    return db.fill(
+        "Append the rows of each key that has only later ones.",
+        writes.table(),
+        db.sql(
+                """
+                WITH stored AS MATERIALIZED (
+                  SELECT ${stored}
+                  FROM (SELECT DISTINCT ${key} FROM ${batch} WHERE _route = 'append' ORDER BY ${key}) s
+                  ${current row}
+                  ${last entry}),
+                general AS MATERIALIZED (
+                  ${general keys}),
+                candidate AS (
+                  SELECT ${current} FROM stored s WHERE _address IS NOT NULL AND ${appended} UNION ALL
+                  SELECT ${new} FROM (${new rows}) s),
+                ${stages},
+                timeline AS MATERIALIZED (TABLE ${last}),
+                version AS (
+                  ${versions})
+                ${writes}
+                """)
+            .with("stored", stored())
+            .with("batch", batch)
+            .with("current row", currentRow(db, ""))
+            .with("last entry", lastEntry(db, ""))
+            .with("general keys", generalKeys())
+            .with("current", currentRowAsObservation(candidate))
+            .with("appended", appended)
+            .with("new", candidate.row().from("s", db.ledger().observation()))
+            .with(
+                "new rows",
+                source.needed(
+                    rows.observations(
+                        "(SELECT * FROM " + batch + " s WHERE " + appended + ")", "s._route = 'append'")))
+            .with("stages", timeline)
+            .with("last", timeline.last())
+            .with("versions", versions.versions(Versions.IN_WRITTEN_ORDER))
+            .with("writes", writes(writes, versions)));
+  }
+
+  /** What is stored of a key: its current row, and the times and positions of its last entry. */
+  private String stored() {
+    Dimension dimension = db.dimension();
+    LedgerSql ledger = db.ledger();
+    return Sql.list(
+        db.term("s.key"),
+        Alias.D.selected(dimension.attributes()),
+        db.text("d.tableoid AS _table, d.ctid AS _address, ${d.from} AS _from, ${d.number} AS _number"),
+        "l._kind, l._at, l._stated_at, l._opens",
+        ledger.order("l.", ""),
+        Sql.when(!dimension.addedLater().isEmpty(), "l._lacks"),
+        Sql.when(
+            dimension.inherits(),
+            "l._unstated, "
+                + ledger.setOf(
+                    dimension.keptInLedger(),
+                    attribute ->
+                        db.text("l._opens IS NOT NULL AND l._at >= ${d.from} AND NOT ")
+                            + " "
+                            + ledger.hasValueOfRow(attribute))
+                + " AS _own"));
+  }
+
+  private String generalKeys() {
+    Dimension dimension = db.dimension();
+    String later = "SELECT * FROM " + batch + " WHERE _route = 'append'";
+    List<Attribute> fixed = dimension.withRole(Role.FIXED);
+    Template keys =
+        db.sql(
+                """
+                SELECT ${key} FROM ${batch} WHERE _route = 'general'
+                UNION SELECT ${key} FROM ${batch} WHERE _route = 'append' GROUP BY ${key}, ${place} HAVING count(*) > 1
+                UNION SELECT ${s.key} FROM ${batch} s JOIN stored l ON ${l is s} WHERE ${reaches back}
+                UNION SELECT ${key} FROM stored s
+                      WHERE CASE WHEN _address IS NOT NULL THEN ${row is not enough}
+                                 ELSE _kind IS NOT NULL OR EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} ${one key at a time}) END
+                """)
+            .with("batch", batch)
+            .with("place", Sql.list(source.place(rows)))
+            .with(
+                "reaches back",
+                Sql.likely(
+                    Sql.any(
+                        needsFullHistory("l._from"),
+                        // It would inherit a value that only the ledger has.
+                        Sql.when(dimension.inherits(), "s._unstated && l._own"))))
+            .with(
+                "row is not enough",
+                Sql.any(
+                    Sql.when(!dimension.history(), "true"),
+                    // Adopted rows may disagree on a value that is the key's first.
+                    Sql.when(
+                        dimension.declaration().inherited() && !fixed.isEmpty(),
+                        db.sql("EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND NOT (${same}) ${one key at a time})")
+                            .with("same", Alias.S.same(Alias.D, fixed))
+                            .toString())));
+    return Sql.unionAll(List.of(keys, new TextOrder(db, rows).keysOfMixedForms(later)));
+  }
+
+  private Columns.Row currentRowAsObservation(Columns candidate) {
+    return candidate
+        .row()
+        .from("s", db.columns(db.dimension().carried()))
+        .from("s", "_table")
+        .set("_stored", "s._address")
+        .set("_kind", "'live'::text")
+        .set("_at", "s._from")
+        .set("_stated_at", "s._from")
+        .set("_skipped", "coalesce(s._number, 1) - 1")
+        .setIfThere("_unstated", "CASE WHEN s._at >= s._from THEN s._unstated END")
+        .setIfThere("_partial", "true");
+  }
+
+  private String writes(Writes writes, Versions versions) {
+    Template rowWrites =
+        db.sql("SELECT ${row}\nFROM version s WHERE _address IS NULL OR _to IS NOT NULL OR _revalued")
+            .with(
+                "row",
+                writes
+                    .row("CASE WHEN _address IS NULL THEN 'insert' ELSE 'update' END")
+                    .from("s", versions.columns())
+                    .set("_appended", "true"));
+    return Sql.unionAll(
+        List.of(
+            rowWrites,
+            db.dimension().withRole(Role.OVERWRITE).isEmpty() ? "" : overwrites(writes),
+            db.sql("SELECT ${entry} FROM (\n  ${entries}) s")
+                .with("entry", writes.row("'entry'").from("s", db.ledger().entry()))
+                .with("entries", versions.entriesOfLaterRows("s._stored IS NULL")),
+            !db.options().deletes()
+                ? ""
+                : db.sql("SELECT ${ended} FROM version s GROUP BY ${key} HAVING bool_and(_to IS NOT NULL)")
+                    .with("ended", writes.row("'ended'")),
+            "SELECT " + writes.row("'general'") + " FROM general s"));
+  }
+
+  /** A new value of an overwrite column goes to the key's earlier versions too. */
+  private Template overwrites(Writes writes) {
+    List<Attribute> overwritten = db.dimension().withRole(Role.OVERWRITE);
+    Columns.Row row = new RowWrites(db).row();
+    overwritten.forEach(attribute -> row.set(Alias.BARE.value(attribute), Alias.S.value(attribute)));
+    return db.sql(
+            """
+            SELECT ${write}
+            FROM (SELECT r.* FROM version s,
+                  LATERAL (SELECT ${row} FROM ${dimension} d
+                           WHERE ${d is s} AND ${d.version} AND ${d.from} < s._from AND NOT (${same}) ${one key at a time}) r
+                  WHERE s._overwritten) s
+            """)
+        .with(
+            "write",
+            writes
+                .row("'update'")
+                .from("s", new RowWrites(db).columns())
+                .set("_revalued", "true")
+                .set("_appended", "true"))
+        .with("row", row)
+        .with("same", Alias.S.same(Alias.D, overwritten));
   }
 }

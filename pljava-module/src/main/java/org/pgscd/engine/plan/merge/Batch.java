@@ -1,38 +1,46 @@
 package org.pgscd.engine.plan.merge;
 
-import java.util.ArrayList;
-import java.util.List;
-import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.plan.table.Alias;
-import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.table.Erasure;
-import org.pgscd.engine.plan.table.LedgerSql;
-import org.pgscd.engine.sql.Sql;
-import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Steps;
+import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.Sql;
+import java.util.Optional;
+import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.WorkTable;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.source.Absences;
+import org.pgscd.engine.plan.source.SourceRows;
+import org.pgscd.engine.plan.source.Comparison;
+import java.util.List;
+import org.pgscd.engine.plan.table.LedgerSql;
+import org.pgscd.engine.plan.source.Source;
 
 /**
- * Takes from the source, in one statement, the rows of just those keys that may change something,
- * and gives each a route: one of the {@link Appends}, or "general".
+ * Takes from the source, in one statement, the rows of just those keys that may change something.
+ * Each gets a _route: "append", "general", or one of the {@link Repeats}.
  */
 final class Batch {
   private final DimensionSql db;
-  private final SourceRows source;
-  private final KnownRows known;
+  private final Source source;
+  private final SourceRows rows;
+  private final Repeats repeats;
+  private final Comparison comparison;
   private final WorkTable table;
+  private final boolean incremental;
 
-  Batch(DimensionSql db, SourceRows source) {
+  Batch(DimensionSql db, Source source, SourceRows rows) {
     this.db = db;
     this.source = source;
-    known = new KnownRows(db);
+    this.rows = rows;
+    repeats = new Repeats(db, source, rows);
+    comparison = source.comparison();
+    incremental = rows.table().mark() != null;
     table =
         db.workTable(
             "batch",
-            source
-                .columns()
-                .add(Appends.facts(db))
+            rows.columns()
+                .add(repeats.columns())
+                .addIf(fullExtract(), "_has_row", "boolean") // whether an absence ends a row
                 .add("_route", "text") // NULL in the one row that is no source row
                 .add("_rows_read", "bigint")); // in that row
   }
@@ -41,9 +49,13 @@ final class Batch {
     return table;
   }
 
+  private boolean fullExtract() {
+    return db.options().reading().fullExtract();
+  }
+
   /** Fills the batch, and counts it. */
   List<Step> take() {
-    return new Steps().then(preferHashing()).then(compare()).then(count());
+    return List.of(preferHashing(), compare(), count());
   }
 
   /** The planner would sort wide rows that it takes for few, and shuns a hash for compound keys. */
@@ -64,10 +76,8 @@ final class Batch {
   }
 
   private Step compare() {
-    SourceKind kind = db.kind();
-    Appends appends = new Appends(db, source, table);
-    boolean incremental = source.feed().mark() != null;
-    String nulls = "num_nulls(" + db.term("l.key") + ") > 0";
+    // Rows below a mark matter only where a fresh row competes with them, if the source says so.
+    boolean skipsOldRows = incremental && competes().isPresent();
     return db.fill(
         "Compare the source with what is stored, and take the rows of each key that differs.",
         table,
@@ -77,79 +87,64 @@ final class Batch {
                   ${rows}),
                 ${fresh}
                 differing AS MATERIALIZED (
-                  SELECT s.*${facts}${rivalled}
-                  FROM ${compared} s
+                  SELECT ${differing} FROM ${compared} s
                   ${joins}
                   -- As equations, this test and the counts below make the planner expect few rows.
-                  WHERE CASE WHEN s._problem IS NULL AND ${known}
-                             THEN 0 ELSE 1 END = 1),
-                ${presence}
+                  WHERE CASE WHEN s._problem IS NULL AND ${known} THEN 0 ELSE 1 END = 1),
+                ${absences}
                 repeated AS MATERIALIZED (
                   SELECT ${key}${times} FROM ${together} s WHERE ${many differ}${unbalanced} GROUP BY ${key} HAVING least(count(*), 2) = 2 UNION ALL
                   SELECT ${key}${times} FROM ${together} s WHERE EXISTS (TABLE differing) AND NOT ${many differ}${unbalanced} AND EXISTS (SELECT FROM differing l WHERE ${l is s})
                   GROUP BY ${key} HAVING least(count(*), 2) = 2),
-                -- The keys that have several rows, or a history that needs the general rules.
+                -- The keys that are judged with all of their rows, the known ones too.
                 whole AS MATERIALIZED (
-                  ${with news}
+                  ${with companions}
                   UNION SELECT ${s.key} FROM ${compared} s JOIN (SELECT * FROM ${ledger} WHERE ${unusual}) l ON ${l is s}
-                  WHERE ${casts}${more whole}),
-                single AS (
-                  ${single})
-                ${routed}
-                UNION ALL
-                SELECT ${general} FROM ${together} s WHERE EXISTS (SELECT FROM whole) AND EXISTS (SELECT FROM whole l WHERE ${l is s})
+                        WHERE ${needs full history}
+                  ${competing}
+                  ${returned})
+                ${other keys}
+                ${absent}
+                UNION ALL SELECT ${routed} FROM ${together} s WHERE EXISTS (TABLE whole) AND EXISTS (SELECT FROM whole l WHERE ${l is s})
                 ${read before}
                 UNION ALL SELECT ${total}
                 """)
-            .with("rows", source.query())
-            // Past that, counting every key is cheaper than looking each one up.
-            .with("many differ", "EXISTS (TABLE differing OFFSET 200000)")
-            .when("unbalanced", kind.closes(), " AND NOT EXISTS (TABLE balanced)")
+            .with("rows", rows.query())
             .with("fresh", incremental ? fresh() : "")
             .with("compared", incremental ? "fresh" : "source")
-            .with("together", rereadsRivalsOnly() ? "fresh" : "source")
-            .with("facts", Sql.when(!known.joinsByVersion(), ", " + appends.currentRow()))
+            .with("together", skipsOldRows ? "fresh" : "source")
             .with(
-                "rivalled",
-                Sql.when(rereadsRivalsOnly(), ", " + known.meetsStored() + " AS _rivalled"))
+                "differing",
+                Sql.list(
+                    "s.*",
+                    Sql.when(fullExtract(), "d.ctid IS NOT NULL AS _has_row"),
+                    comparison.joinsStandingRow() && repeats.apply() ? repeats.ofCurrentRow().toString() : "",
+                    competes().map(condition -> condition + " AS _competes").orElse("")))
+            .with("joins", comparison.joins())
+            .with("known", comparison.known())
+            .with("absences", source.absences(rows).map(Template::toString).orElse(""))
+            // Past that, counting every key is cheaper than looking each one up.
+            .with("many differ", "EXISTS (TABLE differing OFFSET 200000)")
+            .when("unbalanced", fullExtract(), " AND NOT EXISTS (TABLE balanced)")
             .when(
                 "times",
-                known.missesOlderRows(),
+                comparison.companions() instanceof Comparison.Companions.AllUnlessOlder,
                 ", min(_at) FILTER (WHERE _problem IS NULL) AS _oldest, max(_at) FILTER (WHERE _problem IS NULL) AS _newest")
-            .with("with news", known.keysWithNews())
-            .with("joins", known.joins())
-            .with("known", known.isKnown())
-            .with("presence", kind.closes() ? new Absences(db, source).tables() : "")
+            .with("with companions", keysWithCompanions())
             .with("unusual", LedgerSql.UNUSUAL)
-            .with("casts", known.casts())
-            .with(
-                "more whole",
-                Sql.when(
-                        rereadsRivalsOnly(),
-                        "\n" + db.text("UNION SELECT ${key} FROM differing WHERE _rivalled"))
-                    + Sql.when(incremental && kind.closes(), "\nUNION TABLE returned"))
-            // A FULL JOIN is never a nested loop.
-            .with(
-                "single",
-                single(
-                    appends,
-                    db.sql(
-                            "SELECT s.* FROM differing s FULL JOIN ${others} l ON ${l is s} WHERE ${nulls}")
-                        .with(
-                            "others",
-                            known.missesOlderRows()
-                                ? db.text("(TABLE whole UNION SELECT ${key} FROM repeated)")
-                                : "whole")
-                        .with("nulls", nulls)))
-            .with("routed", appends.routed())
-            .with("general", table.row().from("s", source.columns()).set("_route", "'general'"))
+            .with("needs full history", comparison.needsFullHistory())
+            .when("competing", skipsOldRows, "UNION SELECT ${key} FROM differing WHERE _competes")
+            .when("returned", incremental && fullExtract(), "UNION TABLE returned")
+            .with("other keys", otherKeys())
+            .with("absence", routed().set("_route", route("s._has_row")).setIfThere("_has_row", "s._has_row"))
+            .when("absent", fullExtract(), "UNION ALL SELECT ${absence} FROM absent s")
+            .with("routed", routed())
             .when(
                 "read before",
-                rereadsRivalsOnly(),
+                skipsOldRows,
                 """
-                UNION ALL
-                SELECT ${general} FROM source s
-                WHERE EXISTS (SELECT FROM differing WHERE _rivalled) AND NOT _fresh AND EXISTS (SELECT FROM differing l WHERE _rivalled AND ${l is s})
+                UNION ALL SELECT ${routed} FROM source s
+                WHERE EXISTS (SELECT FROM differing WHERE _competes) AND NOT _fresh AND EXISTS (SELECT FROM differing l WHERE _competes AND ${l is s})
                 """)
             .with(
                 "total",
@@ -157,144 +152,115 @@ final class Batch {
                     .row()
                     .set(
                         "_rows_read",
-                        kind.closes()
+                        fullExtract()
                             ? "(SELECT _rows FROM totals)"
-                            : "(SELECT count(*) FROM "
-                                + (incremental ? "fresh" : "source")
-                                + ")")));
+                            : "(SELECT count(*) FROM " + (incremental ? "fresh" : "source") + ")")));
+  }
+
+  private Optional<String> competes() {
+    if (comparison.companions() instanceof Comparison.Companions.Competitors competitors) {
+      return Optional.of(competitors.competes());
+    }
+    return comparison.companions() instanceof Comparison.Companions.AllUnlessOlder older
+        ? older.competes()
+        : Optional.empty();
   }
 
   /** A full extract can be read again, and so in parallel. */
   private Template fresh() {
     return db.sql(
-            db.kind().closes()
+            fullExtract()
                 ? "fresh AS NOT MATERIALIZED (SELECT * FROM source WHERE _fresh),"
                 : """
-            fresh AS MATERIALIZED (
-              SELECT * FROM source WHERE _fresh
-              -- Adds no row. Marks newer than the statistics are taken for one row, which makes joins quadratic.
-              UNION ALL SELECT ${blank} FROM generate_series(1, 2000) WHERE (SELECT false)),
-            """)
-        .with("blank", source.columns().row());
+                fresh AS MATERIALIZED (
+                  SELECT * FROM source WHERE _fresh
+                  -- Adds no row. Marks newer than the statistics are taken for one row, which makes joins quadratic.
+                  UNION ALL SELECT ${blank} FROM generate_series(1, 2000) WHERE (SELECT false)),
+                """)
+        .with("blank", rows.columns().row());
   }
 
-  /**
-   * Whether rows below the mark matter only where a fresh row has their key and time. With other
-   * kinds of source, a key's rows are judged together whenever they came.
-   */
-  private boolean rereadsRivalsOnly() {
-    return source.feed().mark() != null && known.joinsByVersion() && !db.kind().replays();
-  }
-
-  /** The keys with one row, which may be an absence, each with the facts of its current row. */
-  private String single(Appends appends, Template rows) {
-    if (!known.joinsByVersion()) {
-      return Sql.unionAll(List.of(rows, Sql.when(db.kind().closes(), "TABLE absent")));
+  /** The repeated keys whose known rows matter. A FULL JOIN, since that is never a nested loop. */
+  private Template keysWithCompanions() {
+    String joins = "";
+    String condition = "";
+    if (comparison.companions() instanceof Comparison.Companions.AllUnlessOlder older) {
+      joins = older.joins();
+      condition = "(s._problem IS NULL AND s._at < r._newest AND " + older.known() + ") IS NOT TRUE";
     }
+    boolean competitors = comparison.companions() instanceof Comparison.Companions.Competitors;
     return db.sql(
             """
-            SELECT s.*, ${facts}
-            FROM (${rows}) s
-            LEFT JOIN LATERAL (SELECT tableoid, ctid, * FROM ${dimension} d WHERE ${d is s} AND ${d.current} LIMIT 1) d ON true
+            SELECT ${s.key} FROM ${differing} s FULL JOIN repeated r ON ${r is s}
+            ${joins}
+            WHERE EXISTS (TABLE repeated) AND ${condition}
             """)
-        .with("facts", appends.currentRow())
-        .with("rows", rows)
-        .toString();
+        .with("differing", competitors ? "(SELECT * FROM differing WHERE _competes)" : "differing")
+        .with("r is s", db.sameKey("r", "s"))
+        .with("joins", joins)
+        .with(
+            "condition",
+            Sql.all(
+                "num_nulls(%s, %s) = 0".formatted(db.term("s.key"), Alias.work("r").values(db.dimension().key())),
+                condition));
+  }
+
+  /** The differing rows of the keys that are not whole, with their routes. */
+  private Template otherKeys() {
+    boolean takesSeveral = comparison.companions() instanceof Comparison.Companions.Competitors;
+    boolean allWhole = comparison.companions() instanceof Comparison.Companions.All;
+    Template taken =
+        db.sql(
+                takesSeveral
+                    ? """
+                    (SELECT s.*, l._whole IS NULL AS _only
+                     FROM differing s FULL JOIN (SELECT ${key}, bool_or(_whole) AS _whole
+                                                 FROM (SELECT ${key}, true AS _whole FROM whole UNION ALL SELECT ${key}, false FROM repeated) k
+                                                 GROUP BY ${key}) l ON ${l is s}
+                     WHERE num_nulls(s._kind) = 0 AND l._whole IS NOT TRUE)
+                    """
+                    : "(SELECT s.*, true AS _only FROM differing s FULL JOIN ${set aside} l ON ${l is s} WHERE num_nulls(${l.key}) > 0)")
+            .with("set aside", allWhole ? "whole" : db.text("(TABLE whole UNION SELECT ${key} FROM repeated)"));
+    if (!repeats.apply()) {
+      return db.sql("SELECT ${routed} FROM ${taken} s").with("routed", routed()).with("taken", taken);
+    }
+    return repeats.routed(
+        comparison.joinsStandingRow()
+            ? taken
+            : db.sql("(SELECT s.*, ${facts}\n FROM ${taken} s\n ${current row})")
+                .with("facts", repeats.ofCurrentRow())
+                .with("taken", taken)
+                .with("current row", Appends.currentRow(db, "s._only")),
+        table,
+        routed(),
+        route("s._problem IS NULL"));
+  }
+
+  private Columns.Row routed() {
+    return table.row().from("s", rows.columns()).set("_route", route("s._problem IS NULL"));
+  }
+
+  /** {@link Appends} has the last word on a row that may be appended. */
+  private String route(String sound) {
+    return "CASE WHEN %s THEN 'append' ELSE 'general' END"
+        .formatted(Sql.all(sound, db.text("@short_cuts"), source.mayAppend()));
   }
 
   private Step count() {
     return db.count(
-        "Count the routes.",
+        "Count the rows.",
         db.sql(
                 """
-                SELECT max(_rows_read) AS rows_read, count(*) FILTER (WHERE ${ending}) AS absent,
-                       count(*) FILTER (WHERE _route IN ('new', 'change')) AS inserted, count(*) FILTER (WHERE _route IN ('change', 'end')) AS updated,
-                       count(*) FILTER (WHERE _route = 'end') AS deleted, count(*) FILTER (WHERE _route = 'reload') AS reloaded,
-                       count(*) FILTER (WHERE _route <> 'general') AS appended, count(*) FILTER (WHERE _route = 'general') AS general
+                SELECT max(_rows_read) AS rows_read, count(_route) AS taken, ${absent} AS absent,
+                       count(*) FILTER (WHERE _route IN ('confirm', 'reload')) AS repeats, count(*) FILTER (WHERE _route = 'reload') AS reloaded
                 FROM ${batch}
                 """)
-            .with("ending", Absences.ENDING)
+            .with("absent", fullExtract() ? "count(*) FILTER (WHERE " + Absences.ENDING + ")" : "0")
             .with("batch", table),
         "rows_read",
+        "taken",
         "absent",
-        "inserted",
-        "updated",
-        "deleted",
-        "reloaded",
-        "appended",
-        "general");
-  }
-
-  /** Gives the rows of erased keys the values that those keys have now. */
-  Step maskErased() {
-    Erasure erasure = new Erasure(db);
-    List<String> assignments = new ArrayList<>();
-    db.dimension()
-        .attributes()
-        .forEach(
-            attribute ->
-                assignments.add(
-                    Alias.BARE.value(attribute) + " = " + erasure.masked(attribute, Alias.S)));
-    assignments.add(
-        db.options().limits().rejects()
-            ? "_source_row = " + erasure.maskedSourceRow("s._source_row", "l._columns")
-            : "_route = s._route");
-    return Step.when(
-        "@erased",
-        db.run(
-            "Blank what was erased, although the source sends it again.",
-            db.sql(
-                    "UPDATE ${batch} s SET ${assignments}\nFROM ${ledger} l WHERE ${l is s} AND l._kind = 'erased' AND s._kind <> 'absent'")
-                .with("batch", table)
-                .with("assignments", Sql.list(assignments))));
-  }
-
-  /** The keys on the general route, as {@link KeyHistories#gather} takes them. */
-  Template keys() {
-    return db.sql(
-            """
-            SELECT ${key}, min(_at) AS _first, max(_at) AS _last${position}
-            FROM ${batch} WHERE _route = 'general' AND num_nulls(${key}) = 0 GROUP BY ${key}
-            """)
-        .with("batch", table)
-        .when(
-            "position",
-            db.kind().sequenced(),
-            ", (array_agg(_sequence1 ORDER BY _sequence1))[1] AS _lowest");
-  }
-
-  /** Its rows that meet a condition, as {@link Arrivals#columns}. */
-  Template arrivals(String condition) {
-    return db.sql("SELECT ${row} FROM ${batch} s WHERE ${condition}")
-        .with("row", Arrivals.of(db, source.columns()))
-        .with("batch", table)
-        .with("condition", Sql.likely("s._route = 'general' AND " + condition));
-  }
-
-  /** The good rows on the general route, less those that others of the same run make pointless. */
-  Template arrivals() {
-    Template good = arrivals("s._problem IS NULL");
-    SourceKind kind = db.kind();
-    boolean lastAlone = kind.timing() == SourceKind.Timing.RUN_IN_SEQUENCE && !kind.inherits();
-    if (!lastAlone && !(db.ledger().keepsEndsOnly() && kind.dated())) {
-      return good;
-    }
-    return db.sql(
-            """
-            SELECT ${columns}
-            FROM (SELECT *, lead(true) OVER w IS NULL${first} AS _needed FROM (
-                    ${good}) s
-                  WINDOW w AS (PARTITION BY ${key}${of each kind} ORDER BY ${order})) s
-            WHERE _needed
-            """)
-        .with("columns", Sql.list(Arrivals.columns(db).names()))
-        .when(
-            "first",
-            !lastAlone && !db.dimension().observed().isEmpty(),
-            " OR lag(true) OVER w IS NULL")
-        // A deletion supplies no values, so a type 1 key needs its last live row too.
-        .when("of each kind", lastAlone && !db.dimension().history(), ", _kind")
-        .with("good", good)
-        .with("order", kind.sequenced() ? db.ledger().order("", "") : "_at");
+        "repeats",
+        "reloaded");
   }
 }

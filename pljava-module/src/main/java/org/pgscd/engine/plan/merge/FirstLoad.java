@@ -1,5 +1,11 @@
 package org.pgscd.engine.plan.merge;
 
+import org.pgscd.engine.plan.source.SourceRows;
+import org.pgscd.engine.plan.history.Timeline;
+import org.pgscd.engine.plan.history.Versions;
+import org.pgscd.engine.plan.source.Source;
+import org.pgscd.engine.plan.source.TextOrder;
+
 import java.util.List;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
@@ -13,12 +19,12 @@ import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
 
 /**
- * A short cut that fills an empty dimension straight from the source, with no work table. It has no
- * rules of its own: it feeds {@link Appends}' or the {@link Timeline}'s. Each attempt checks and
+ * A short cut that fills an empty dimension straight from the source, with no work table. Its rules
+ * are the {@link Timeline}'s. Each attempt checks and
  * writes in one statement, so it judges one reading, and writes nothing unless every row is plain.
- * It makes the benchmark's initial load 9 times as fast.
+ * 
  */
-record FirstLoad(DimensionSql db, SourceRows source, WorkTable batch) {
+record FirstLoad(DimensionSql db, Source source, SourceRows rows) {
   /** From this many rows on, building indexes afterwards is faster than filling them. */
   private static final int MANY_ROWS = 20_000;
 
@@ -36,7 +42,7 @@ record FirstLoad(DimensionSql db, SourceRows source, WorkTable batch) {
                                 ${rows}) s LIMIT ${many}) sample
                               GROUP BY ${key}) k
                         """)
-                        .with("rows", source.query())
+                        .with("rows", rows.query())
                         .with("many", MANY_ROWS),
                     "sampled",
                     "repeated"))
@@ -49,9 +55,9 @@ record FirstLoad(DimensionSql db, SourceRows source, WorkTable batch) {
                         .with("table", Sql.literal(db.term("dimension")))
                         .with("beside", Sql.literal(db.term("ledger")))))
             .then(Step.when("@@repeated = 0", oneRowAKey()));
-    if (db.kind().dated()
-        && db.dimension().late().isEmpty()
-        && !new TextOrder(db, source).applies()) {
+    if (db.options().reading().dated()
+        && db.dimension().addedLater().isEmpty()
+        && !new TextOrder(db, rows).applies()) {
       steps.then(Step.when("NOT @loaded", inLittleMemory(wholeHistories())));
     }
     return steps.then(
@@ -75,108 +81,87 @@ record FirstLoad(DimensionSql db, SourceRows source, WorkTable batch) {
                 "SELECT set_config('work_mem', @work_mem, true) AS work_mem, set_config('hash_mem_multiplier', '1', true) AS hash_mem"));
   }
 
+  private Columns candidate() {
+    return db.ledger().observation().add("_flawed", "boolean");
+  }
+
   private Step oneRowAKey() {
-    Appends appends = new Appends(db, source, batch);
-    String plain = "(SELECT * FROM routed WHERE (SELECT plain FROM verdict))";
     return attempt(
         "Load one version a key, if each key has one live row.",
+        new Timeline(db, source, candidate()).ofSingleRows(),
+        "NOT MATERIALIZED",
         db.sql(
                 """
-                routed AS NOT MATERIALIZED (
-                  SELECT ${row} FROM (
-                    ${rows}) s),
-                verdict AS MATERIALIZED (
-                  SELECT n AS rows_read, n AS versions, n = (${keys}) AND flawed = 0 AS plain
-                  FROM (SELECT count(*) AS n, count(*) FILTER (WHERE _problem IS NOT NULL OR _kind <> 'live') AS flawed FROM routed s) o)
+                SELECT n AS rows_read, n AS versions, n = (${keys}) AND flawed = 0 AS plain
+                FROM (SELECT count(*) AS n, count(*) FILTER (WHERE _flawed OR _kind <> 'live') AS flawed FROM timeline) s
                 """)
-            .with("row", batch.row().from("s", source.columns()).set("_route", "'new'::text"))
-            .with("rows", source.query())
-            .with(
+            .when(
                 "keys",
-                db.text(
-                    db.dimension().key().size() == 1
-                        ? "SELECT count(DISTINCT ${key}) FROM routed"
-                        : "SELECT count(*) FROM (SELECT DISTINCT ${key} FROM routed) k")),
-        appends.opened(plain),
-        appends.entries(plain));
+                true,
+                db.dimension().key().size() == 1
+                    ? "SELECT count(DISTINCT ${key}) FROM timeline"
+                    : "SELECT count(*) FROM (SELECT DISTINCT ${key} FROM timeline) k"));
   }
 
   private Step wholeHistories() {
-    Versions versions = new Versions(db);
-    Columns candidate = db.ledger().observation().add("_flawed", "boolean");
-    Pipeline timeline = new Timeline(db, candidate).cutUnrivalled();
-    // Where every observation is visible, an entry can tell its version's values without the
-    // version.
-    boolean joins =
-        timeline.has("_next_at")
-            || (!db.dimension().history() && !db.dimension().observed().isEmpty());
-    Alias lender = Alias.work("v");
     return attempt(
-        "Load whole histories in one sort, if no two rows of a key are rivals.",
+        "Load whole histories in one sort, if no two rows of a key compete.",
+        new Timeline(db, source, candidate()).ofLaterRows(),
+        "MATERIALIZED",
         db.sql(
-                """
-                candidate AS (
-                  SELECT ${row} FROM (SELECT ${arrival}, _problem IS NOT NULL AS _flawed FROM (
-                    ${rows}) s) s),
-                ${stages},
-                timeline AS MATERIALIZED (TABLE ${last}),
-                verdict AS MATERIALIZED (
-                  SELECT count(*) AS rows_read, count(*) FILTER (WHERE _breaks AND _kind = 'live') AS versions,
-                         count(*) FILTER (WHERE _flawed OR _crowded) = 0 AS plain
-                  FROM timeline),
-                version AS (
-                  ${versions})
-                """)
-            .with("row", candidate.row().from("s", candidate))
-            .with("arrival", Arrivals.of(db, source.columns()))
-            .with("rows", source.query())
-            .with("stages", timeline)
-            .with("last", timeline.last())
-            .with("versions", versions.versions()),
-        "SELECT * FROM version WHERE (SELECT plain FROM verdict)",
-        db.sql(
-                """
-                SELECT ${entry} FROM (${kept}) s
-                ${join}
-                WHERE (SELECT plain FROM verdict) AND (${implied}) IS NOT TRUE
-                """)
-            .with("entry", versions.entry(db.ledger().entry(), lender))
-            .with("kept", versions.kept(false))
-            .with(
-                "join",
-                joins
-                    ? "LEFT JOIN version v ON "
-                        + db.sameKey("v", "s")
-                        + " AND v._stretch = s._lender"
-                    : versions.joinOwn())
-            .with("implied", versions.standsFor(lender)));
+            """
+            SELECT count(*) AS rows_read, count(*) FILTER (WHERE _starts_stretch AND _kind = 'live') AS versions,
+                   count(*) FILTER (WHERE _flawed OR _collides) = 0 AS plain
+            FROM timeline
+            """));
   }
 
-  private Step attempt(String comment, Template judged, Object versions, Object entries) {
+  private Step attempt(String comment, Pipeline timeline, String materialized, Template verdict) {
+    Versions versions = new Versions(db, source, timeline);
+    boolean deletes = rows.table().deleted() != null;
     return new Step.Let(
         comment,
         db.sql(
                 """
-                WITH ${judged},
+                WITH candidate AS NOT MATERIALIZED (
+                  SELECT ${candidate} FROM (SELECT ${observation}, _problem IS NOT NULL AS _flawed FROM (
+                    ${rows}) s) s),
+                ${stages},
+                timeline AS ${materialized} (TABLE ${last}),
+                verdict AS MATERIALIZED (
+                  ${verdict}),
+                version AS (
+                  ${versions}),
                 added AS (
-                  ${versions}${returning}),
+                  ${insert}${returning}),
                 entries AS (
                   ${entries})
                 SELECT plain AS loaded, rows_read, CASE WHEN plain THEN versions ELSE 0 END AS inserted${deleted} FROM verdict
                 """)
-            .with("judged", judged)
+            .with("candidate", candidate().row().from("s", candidate()))
+            .with("observation", rows.asObservation())
+            .with("rows", rows.query())
+            .with("stages", timeline)
+            .with("materialized", materialized)
+            .with("last", timeline.last())
+            .with("verdict", verdict)
+            .with("versions", versions.versions(Versions.IN_WRITTEN_ORDER))
             .with(
-                "versions",
+                "insert",
                 new RowWrites(db)
-                    .unjournaled(versions, db.dimension().carried(), source.timeType(), true))
-            .with("entries", db.ledger().insert(entries))
+                    .unjournaled(
+                        "SELECT * FROM version WHERE (SELECT plain FROM verdict)",
+                        db.dimension().carried(),
+                        rows.timeType(),
+                        true))
+            .with("entries", db.ledger().insert(versions.entriesOfLaterRows("(SELECT plain FROM verdict)")))
             .when(
                 "returning",
-                source.feed().deleted() != null,
+                deletes,
                 "\nRETURNING ${d.key}, ${d.open} AS _open")
             .when(
                 "deleted",
-                source.feed().deleted() != null,
+                deletes,
                 ",\n       (SELECT count(*) FROM (SELECT FROM added GROUP BY ${key} HAVING NOT bool_or(_open)) ended) AS deleted"));
   }
 }

@@ -1,5 +1,8 @@
 package org.pgscd.engine.plan.merge;
 
+import org.pgscd.engine.plan.source.BadRow;
+import org.pgscd.engine.plan.source.SourceRows;
+
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,7 +73,7 @@ record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
                 """)
             .with(
                 "bad",
-                db.venue()
+                db.location()
                     .rows(
                         "SELECT _problem, _source_row FROM "
                             + batch
@@ -78,12 +81,12 @@ record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
                         new Columns().add("_problem", "text").add("_source_row", "jsonb")))
             .when(
                 "unless old",
-                source.feed().mark() != null,
+                source.table().mark() != null,
                 " WHERE NOT EXISTS (SELECT FROM scd.reject WHERE dimension = ${label} AND source_row = _source_row)"));
   }
 
   /** The rows are all that the merge is about to write. */
-  List<Step> massChange(List<RowWrites.Pending> pending) {
+  List<Step> massChange(RowWrites.Pending pending) {
     BigDecimal percent = db.options().limits().maxChangePercent();
     if (percent == null) {
       return List.of();
@@ -128,7 +131,7 @@ record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
                             """)
                         .with(
                             "columns",
-                            db.venue()
+                            db.location()
                                 .rows(
                                     columns,
                                     new Columns().add("_column", "text").add("_keys", "bigint")))
@@ -140,14 +143,14 @@ record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
    * A key and a column for each value that changes: against its own row, or for a new row against
    * the current one.
    */
-  private String changes(List<RowWrites.Pending> pending) {
+  private String changes(RowWrites.Pending pending) {
     List<String> names = new ArrayList<>();
     for (Attribute attribute :
         db.dimension().withRole(Role.TRACK, Role.OVERWRITE, Role.UPDATE_LATEST, Role.FIXED)) {
       // Filling in a new column is no change.
       String filled =
           Sql.when(
-              attribute.carried().late(), " AND num_nulls(" + Alias.D.value(attribute) + ") = 0");
+              attribute.carried().addedLater(), " AND num_nulls(" + Alias.D.value(attribute) + ") = 0");
       names.add(
           "CASE WHEN "
               + Alias.S.differs(Alias.D, attribute)
@@ -156,7 +159,7 @@ record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
               + Sql.literal(attribute.name())
               + " END");
     }
-    List<Template> parts = new ArrayList<>();
+    
     BiFunction<String, String, Template> part =
         (rows, row) ->
             db.sql(
@@ -169,12 +172,9 @@ record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
                 .with("rows", rows)
                 .with("row", db.text(row))
                 .with("names", Sql.list(names));
-    for (RowWrites.Pending rows : pending) {
-      parts.add(part.apply(rows.inserts(), "${d is s} AND ${d.current}"));
-      if (rows.revalues()) {
-        parts.add(part.apply(rows.updates(), "${d is addressed}"));
-      }
-    }
-    return Sql.unionAll(parts);
+    return Sql.unionAll(
+        List.of(
+            part.apply(pending.inserts(), "${d is s} AND ${d.current}"),
+            part.apply(pending.updates(), "${d is addressed}")));
   }
 }

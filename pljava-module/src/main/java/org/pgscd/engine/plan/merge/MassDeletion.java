@@ -1,5 +1,9 @@
 package org.pgscd.engine.plan.merge;
 
+import org.pgscd.engine.plan.source.Absences;
+import org.pgscd.engine.plan.source.SourceRows;
+import org.pgscd.engine.plan.source.Source;
+
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.Stream;
@@ -17,30 +21,33 @@ import org.pgscd.engine.sql.WorkTable;
  * Refuses a full extract that is empty, and a run that ends too many keys with no change of their
  * own to show for it: they are missing, or a loader has flagged them, as some do during a re-sync.
  */
-record MassDeletion(DimensionSql db, SourceRows source, WorkTable batch) {
+record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable batch) {
   private static final String UNSEEN =
       "@@absent > 0 AND (@hidden OR @@rows_read = 0 AND NOT @force)";
   private static final String COUNTED = "Keys that would end";
   private static final String HINT =
       "Check that the extract is complete. If it is, pass force => true";
 
-  /** A change log orders its deletions, so each is a change of its own. */
   private boolean countsDeletions() {
-    return source.feed().deleted() != null && !db.kind().sequenced();
+    return rows.table().deleted() != null && !source.ordersDeletions();
+  }
+
+  private boolean fullExtract() {
+    return db.options().reading().fullExtract();
   }
 
   private String absent() {
-    return "(SELECT * FROM " + batch + " WHERE " + Absences.ENDING + ")";
+    return "(SELECT * FROM " + batch + " WHERE " + (fullExtract() ? Absences.ENDING : "false") + ")";
   }
 
   /** Runs steps, for a batch of appends, only if no refusal could follow. */
   List<Step> ifHarmless(List<Step> steps) {
     // A flagged row is appended only if its time is later.
     List<Step> checked =
-        countsDeletions() && (!db.kind().dated() || source.hasRowTime())
+        countsDeletions() && (!db.options().reading().dated() || rows.hasRowTime())
             ? List.of(Step.when("@@deleted <= 10 OR @force", steps))
             : steps;
-    return !db.kind().closes()
+    return !fullExtract()
         ? checked
         : List.of(
             findScopesOverLimit(absent(), "@@absent"),
@@ -50,7 +57,7 @@ record MassDeletion(DimensionSql db, SourceRows source, WorkTable batch) {
   /** Refuses an extract that is empty, or that the caller may see only part of. */
   List<Step> refuseUnseen() {
     String named = "source " + db.options().source() + " of " + db.named();
-    return !db.kind().closes()
+    return !fullExtract()
         ? List.of()
         : List.of(
             Step.when(
@@ -72,11 +79,11 @@ record MassDeletion(DimensionSql db, SourceRows source, WorkTable batch) {
   /** Comes once the differences are counted. */
   List<Step> refuseTooMany(WorkTable change) {
     if (!countsDeletions()) {
-      return !db.kind().closes()
+      return !fullExtract()
           ? List.of()
           : refusal(absent(), "@@absent", "missing from its source", HINT);
     }
-    WorkTable ending = db.workTable("ending", keyAndScope());
+    WorkTable ending = db.workTable("ending", db.keyAndScope());
     return List.of(
         Step.when(
             "@@absent + @@deleted > 10 AND NOT @force",
@@ -97,16 +104,14 @@ record MassDeletion(DimensionSql db, SourceRows source, WorkTable batch) {
                     refusal(
                         ending,
                         "@@ending",
-                        Sql.when(db.kind().closes(), "missing from or ") + "deleted in its source",
+                        Sql.when(fullExtract(), "missing from or ") + "deleted in its source",
                         "Check that no loader is in the middle of a sync. If the keys are really gone, pass force => true"))));
   }
 
-  private Columns keyAndScope() {
-    return db.columns(db.dimension().key()).add(db.columns(db.dimension().scope()));
-  }
+  
 
   private Template missingOrFlagged(WorkTable change) {
-    Columns.Row current = keyAndScope().row();
+    Columns.Row current = db.keyAndScope().row();
     Stream.concat(db.dimension().key().stream(), db.dimension().scope().stream())
         .forEach(attribute -> current.set(Alias.BARE.value(attribute), Alias.D.value(attribute)));
     return db.sql(
@@ -116,20 +121,20 @@ record MassDeletion(DimensionSql db, SourceRows source, WorkTable batch) {
             SELECT ${current}
             FROM (SELECT ${key}, max(${row time}) AS _row_at FROM ${batch}
                   WHERE _kind = 'deleted' AND _problem IS NULL
-                    AND (${key}) IN (SELECT ${key} FROM ${batch} WHERE _route = 'end' UNION SELECT ${key} FROM ${change} WHERE _write = 'ended')
+                    AND (${key}) IN ( SELECT ${key} FROM ${change} WHERE _write = 'ended')
                   GROUP BY ${key}) s,
                  LATERAL (SELECT * FROM ${dimension} d WHERE ${d is s} AND ${d.current} ${one key at a time}) d
             ${unless later}
             """)
-        .with("named", Sql.list(keyAndScope().names()))
+        .with("named", Sql.list(db.keyAndScope().names()))
         .with("absent", absent())
         .with("current", current)
-        .with("row time", source.hasRowTime() ? "_row_at" : "_at")
+        .with("row time", rows.hasRowTime() ? "_row_at" : "_at")
         .with("batch", batch)
         .with("change", change)
         .when(
             "unless later",
-            db.kind().dated(),
+            db.options().reading().dated(),
             """
             WHERE (s._row_at > coalesce((SELECT max(coalesce(l._stated_at, l._at)) FROM ${ledger} l
                                          WHERE ${l is s} AND l._at >= ${d.from} AND l._kind ${is live}), ${d.from})) IS NOT TRUE
@@ -146,7 +151,7 @@ record MassDeletion(DimensionSql db, SourceRows source, WorkTable batch) {
                 "more than %s percent of the keys of %s%s are %s"
                     .formatted(
                         percent().toPlainString(),
-                        Sql.when(db.kind().scoped(), "a scope of "),
+                        Sql.when(db.dimension().scoped(), "a scope of "),
                         db.named(),
                         cause),
                 COUNTED,
@@ -169,7 +174,7 @@ record MassDeletion(DimensionSql db, SourceRows source, WorkTable batch) {
         // A type 1 table cannot say which of its keys an older extract should have held.
         count
             + " > 10 AND NOT @force"
-            + Sql.when(!db.dimension().history() && db.kind().closes(), " AND NOT @backfill"),
+            + Sql.when(!db.dimension().history() && fullExtract(), " AND NOT @backfill"),
         new Step.Let(
             "Find the scopes that lose too many of their keys. A whole source is one scope.",
             db.sql(
@@ -179,7 +184,7 @@ record MassDeletion(DimensionSql db, SourceRows source, WorkTable batch) {
                             ${counts}) s
                           GROUP BY _scope HAVING sum(_ending) > 10 AND sum(_open) * ${percent} < sum(_ending) * 100) s
                     """)
-                .with("counts", db.venue().rows(countsByScope(ending, count), counts))
+                .with("counts", db.location().rows(countsByScope(ending, count), counts))
                 .with("percent", percent().toPlainString())));
   }
 
@@ -193,9 +198,9 @@ record MassDeletion(DimensionSql db, SourceRows source, WorkTable batch) {
         .with("ending", ending)
         .with("s.scope", db.scope(Alias.S))
         .with("d.scope", Alias.D.selected(db.dimension().scope()))
-        .with("grouped", db.kind().scoped() ? Alias.S.values(db.dimension().scope()) : "()")
-        .with("standing", new KnownRows(db).standing())
-        .with("enough", db.kind().scoped() ? "" : enough(db, count, percent()))
+        .with("grouped", db.dimension().scoped() ? Alias.S.values(db.dimension().scope()) : "()")
+        .with("standing", source.standing())
+        .with("enough", db.dimension().scoped() ? "" : enough(db, count, percent()))
         .toString();
   }
 

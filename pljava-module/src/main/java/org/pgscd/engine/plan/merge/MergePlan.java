@@ -1,93 +1,73 @@
 package org.pgscd.engine.plan.merge;
 
-import java.util.List;
-import org.pgscd.engine.definition.Feed;
-import org.pgscd.engine.definition.SourceKind;
-import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.upkeep.PastPlan;
+import org.pgscd.engine.plan.source.SourceReading;
+import org.pgscd.engine.plan.table.UnknownRow;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Deferred;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.plan.table.Shards;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.sql.Steps;
+import org.pgscd.engine.plan.source.SourceRows;
+import org.pgscd.engine.plan.history.Writes;
+import java.util.List;
 import org.pgscd.engine.plan.table.LostWrites;
 import org.pgscd.engine.plan.table.RowWrites;
-import org.pgscd.engine.plan.table.UnknownRow;
-import org.pgscd.engine.plan.table.Venue;
-import org.pgscd.engine.plan.upkeep.PastPlan;
-import org.pgscd.engine.plan.upkeep.PrunePlan;
-import org.pgscd.engine.sql.Columns;
-import org.pgscd.engine.sql.Deferred;
-import org.pgscd.engine.sql.Sql;
-import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Steps;
+import org.pgscd.engine.definition.SourceTable;
+import org.pgscd.engine.plan.source.Source;
 
 /**
  * The plan of a merge: a fixed number of set-based statements, whatever the number of rows. Its
  * arguments are started_at, as_of, dry_run and force.
  */
 public final class MergePlan {
-  private final DimensionSql db;
-  private final SourceRows source;
-  private final Batch batch;
-  private final Appends appends;
-  private final Guards guards;
+  /** A dry run writes nothing, and what a trigger writes must be checked. */
+  private static final String PLAIN_RUN = "NOT @dry_run AND @triggers = ''";
 
-  public MergePlan(DimensionSql db, Feed feed) {
+  private final DimensionSql db;
+  private final Source source;
+  private final SourceRows rows;
+  private final Batch batch;
+  private final Writes writes;
+  private final RunLog log;
+
+  public MergePlan(DimensionSql db, SourceTable table) {
     this.db = db;
-    source = new SourceRows(db, feed);
-    batch = new Batch(db, source);
-    appends = new Appends(db, source, batch.table());
-    guards = new Guards(db, source, batch.table());
+    source = Source.of(db);
+    rows = new SourceRows(db, table);
+    batch = new Batch(db, source, rows);
+    writes = new Writes(db);
+    log = new RunLog(db);
   }
 
   public List<Step> merge() {
-    Steps steps = begin();
-    if (db.venue() instanceof Venue.Here) {
-      steps.then(
-          new Step.Aside(
-              "the short cut that fills an empty dimension.",
-              Step.when(
-                  "@first_load AND @short_cuts AND NOT @dry_run AND @triggers = ''",
-                  new Deferred(
-                      () ->
-                          new Steps()
-                              .then(new FirstLoad(db, source, batch.table()).steps())
-                              .then(Step.when("@loaded", finish()))))));
-    }
-    steps.then(batch.take());
-    if (db.options().limits().maxChangePercent() == null) {
-      steps.then(Step.when("@@general = 0 AND NOT @dry_run AND @triggers = ''", everyday()));
-    }
-    return steps.then(Step.lazily(this::generalMerge));
+    return new Steps()
+        .then(begin())
+        .then(finishIfFirstLoad())
+        .then(batch.take())
+        .then(finishIfNothingDiffers())
+        .then(appendLaterRows())
+        .then(finishIfAllAppended())
+        .then(Step.lazily(() -> new Steps().then(deriveOtherKeys()).then(check()).then(write())));
   }
 
   /** Its arguments are a merge's, and blank_row. */
   public List<Step> preview() {
-    KeyHistories histories = new KeyHistories(db);
-    DifferenceWrites writes = new DifferenceWrites(db, new Differences(db, histories).table());
-    RowWrites rows = new RowWrites(db);
-    String changes =
-        Sql.unionAll(
-            List.of(
-                rows.preview(appends.pending(), source.timeType()),
-                rows.preview(writes.pending(), source.timeType())));
-    return begin()
+    String changes = new RowWrites(db).preview(writes.pending(), rows.timeType());
+    return new Steps()
+        .then(begin())
         .then(batch.take())
-        .then(judge(histories, writes))
-        .then(db.venue().leave(db.venue().rows(changes, PastPlan.rowChange()) + "\nORDER BY 1, 2"));
+        .then(appendLaterRows())
+        .then(deriveOtherKeys())
+        .then(check())
+        .then(db.location().leave(db.location().rows(changes, PastPlan.rowChange()) + "\nORDER BY 1, 2"));
   }
 
-  private Steps begin() {
+  private List<Step> begin() {
     return new Steps()
-        .then(db.venue().enter())
-        .then(
-            db.count(
-                "See whether the dimension has rows.",
-                db.sql(
-                    "SELECT count(*) AS present FROM (SELECT FROM ${dimension} d WHERE ${d.member} LIMIT 1) d"),
-                "present"))
-        .then(
-            db.let(
-                "Fix the run's time, or refuse one that cannot be placed.",
-                "SELECT *, '[[]]' AS scopes, '[]' AS scopes_over_limit, 0 AS inserted, 0 AS updated, 0 AS deleted, 0 AS rejected, "
-                    + RowWrites.COUNTERS
-                    + " FROM scd._begin_run(${label}, @as_of, @dry_run, @force, @@present = 0)"))
+        .then(db.location().enter())
+        .then(log.beginMerge())
         .then(
             new Step.Aside(
                 "the check for a table that was filled again from an older copy.",
@@ -96,143 +76,80 @@ public final class MergePlan {
             db.dimension().declaration().unknown() == null
                 ? List.of()
                 : List.of(Step.when("@@present = 0 AND NOT @dry_run", new UnknownRow(db).insert())))
-        .then(new SourceReading(db, source).open());
+        .then(new SourceReading(db, rows).open());
   }
 
-  /** For a batch that holds only what {@link Appends} can write. */
-  private List<Step> everyday() {
-    return new MassDeletion(db, source, batch.table())
-        .ifHarmless(
-            new Steps()
-                .then(new SourceReading(db, source).warnOfRowsBelowMark(batch.table(), "true"))
-                .then(appends.writes())
-                .then(DifferenceWrites.refuseIfOvertaken(db))
-                .then(finish()));
+  private List<Step> finishIfFirstLoad() {
+    if (db.location() instanceof Shards) {
+      return List.of();
+    }
+    Deferred load =
+        new Deferred(
+            () -> new Steps().then(new FirstLoad(db, source, rows).steps()).then(Step.when("@loaded", log.endMerge())));
+    return List.of(
+        new Step.Aside(
+            "the short cut that fills an empty dimension.",
+            Step.when("@first_load AND @short_cuts AND " + PLAIN_RUN, load)));
   }
 
-  private List<Step> generalMerge() {
-    KeyHistories histories = new KeyHistories(db);
-    DifferenceWrites writes = new DifferenceWrites(db, new Differences(db, histories).table());
-    RowWrites rows = new RowWrites(db);
+  private Step finishIfNothingDiffers() {
+    return new Step.Aside(
+        "the end of a merge that finds nothing new.", Step.when("@@taken = 0 AND NOT @dry_run", log.endMerge()));
+  }
+
+  private List<Step> appendLaterRows() {
+    return List.of(
+        Step.lazily(
+            () -> db.joiningByHash(List.of(new Appends(db, source, rows, batch.table()).find(writes)))),
+        writes.count(false));
+  }
+
+  /** The everyday end of a merge, where no guard can have anything to say. */
+  private List<Step> finishIfAllAppended() {
+    if (db.options().limits().maxChangePercent() != null) {
+      return List.of();
+    }
+    return List.of(
+        Step.when(
+            "@@general = 0 AND " + PLAIN_RUN,
+            new Deferred(
+                () ->
+                    massDeletion()
+                        .ifHarmless(
+                            new Steps()
+                                .then(new SourceReading(db, rows).warnOfRowsBelowMark(batch.table(), "true"))
+                                .then(new Repeats(db, source, rows).writes(batch.table()))
+                                .then(writes.writeAppended(rows.timeType()))
+                                .then(log.endMerge())))));
+  }
+
+  private List<Step> deriveOtherKeys() {
+    return new Steps().then(new GeneralPath(db, source, rows, batch.table()).find(writes)).then(writes.count(true));
+  }
+
+  private List<Step> check() {
     return new Steps()
-        .then(judge(histories, writes))
+        .then(massDeletion().refuseTooMany(writes.table()))
+        .then(new Guards(db, rows, batch.table()).massChange(writes.pending()))
+        .then(
+            new SourceReading(db, rows)
+                .warnOfRowsBelowMark(batch.table(), Sql.any("s._route <> 'general'", writes.stores())))
+        .then(writes.warnOfReplacements());
+  }
+
+  private List<Step> write() {
+    return new Steps()
         .then(
             Step.when(
                 "NOT @dry_run",
                 new Steps()
-                    .then(Step.when("@@appended > 0", appends.writes()))
-                    .then(writes.write(source.timeType(), false))
-                    .then(rows.verify(appends.pending()))
-                    .then(rows.verify(writes.pending()))
-                    .then(finish())))
-        .then(result(db, "NULL::bigint"));
+                    .then(new Repeats(db, source, rows).writes(batch.table()))
+                    .then(writes.write(rows.timeType(), false))
+                    .then(log.endMerge())))
+        .then(log.result("NULL::bigint"));
   }
 
-  /** Applies the guards and the general rules, and writes only rejects. */
-  private List<Step> judge(KeyHistories histories, DifferenceWrites writes) {
-    SourceKind kind = db.kind();
-    Rivals rivals = new Rivals(db, source, batch.table());
-    Arrivals arrivals = new Arrivals(db, histories);
-    Steps steps =
-        new Steps()
-            .then(batch.maskErased())
-            .then(rivals.find())
-            .then(histories.gather(batch.keys(), true))
-            .then(new TextOrder(db, source).refusals(batch.table(), histories.table()))
-            .then(rivals.findDeletionTies(histories.table()));
-    if (BadRow.REUSED_POSITION.arisesIn(db)) {
-      steps.then(new ReusedPositions(db).mark(batch.table(), histories.table()));
-    }
-    boolean stale = BadRow.STALE.arisesIn(db);
-    if (stale) {
-      steps.then(arrivals.markStale(batch.table(), "s._route = 'general'"));
-    }
-    MassDeletion massDeletion = new MassDeletion(db, source, batch.table());
-    steps
-        .then(guards.badRows())
-        .then(massDeletion.refuseUnseen())
-        .then(rivals.dropLosers(histories.table()));
-    if (kind.restates()) {
-      steps.then(new Restatements(db, histories).listLaterExtracts());
-    }
-    if (kind.placesArrivals()) {
-      steps.then(arrivals.place(Sql.unionAll(List.of(batch.arrivals(), unobserved()))));
-    }
-    steps.then(
-        new Differences(db, histories)
-            .find(
-                kind.placesArrivals() ? histories.arrived() : batch.arrivals(),
-                stale
-                    ? db.sql("SELECT DISTINCT ON (${key}) * FROM (${rows}) s")
-                        .with("rows", batch.arrivals("s._problem = " + BadRow.STALE.literal()))
-                    : "",
-                "false"));
-    return new Steps()
-        .then(db.joiningByHash(steps))
-        .then(writes.count())
-        .then(massDeletion.refuseTooMany(writes.change()))
-        .then(guards.massChange(List.of(appends.pending(), writes.pending())))
-        .then(
-            new SourceReading(db, source)
-                .warnOfRowsBelowMark(
-                    batch.table(), Sql.any("s._route <> 'general'", writes.stores())))
-        .then(writes.warnOfReplacements());
-  }
-
-  /**
-   * Rule 8: an extract does not observe a key whose rows it all rejected, unless its first try did.
-   */
-  private String unobserved() {
-    if (!db.kind().restates() || !db.options().limits().rejects()) {
-      return "";
-    }
-    Columns.Row mark =
-        Arrivals.columns(db)
-            .row()
-            .from("s", db.columns(db.dimension().key()).add(db.columns(db.dimension().scope())))
-            .from("s", "_at", "_stated_at", "_run", "_run_at")
-            .set("_kind", "'unobserved'");
-    return db.sql(
-            """
-            (SELECT DISTINCT ON (${s.key}) ${mark} FROM (${bad}) s
-             WHERE NOT EXISTS (SELECT FROM ${batch} l WHERE ${l is s} AND l._problem IS NULL)
-               AND NOT EXISTS (SELECT FROM jsonb_to_recordset(@extracts) e (scope jsonb, times ${time}[]) WHERE e.scope = ${scope} AND e.times[1] = s._at))
-            """)
-        .with("mark", mark)
-        .with("bad", batch.arrivals(db.text("s._problem IS NOT NULL AND num_nulls(${s.key}) = 0")))
-        .with("batch", batch.table())
-        .with("scope", db.scope(Alias.S))
-        .toString();
-  }
-
-  private List<Step> finish() {
-    Steps logging =
-        new Steps()
-            .then(
-                new Step.Run(
-                    "Log the run.",
-                    db.text(
-                        """
-                    SELECT scd._end_run(${label}, @run, @run_time, @started_at, @first_load, @scopes,
-                                        @rows_read, @inserted, @updated, @deleted, @rejected)
-                    """)));
-    if (db.options().limits().retain() != null) {
-      logging.then(new PrunePlan(db).retaining());
-    }
-    return logging.then(result(db, "@run::bigint"));
-  }
-
-  /** Ends a plan with a row of scd.merge_result. */
-  static List<Step> result(DimensionSql db, String runId) {
-    return db.venue()
-        .leave(
-            db.text(
-                "SELECT "
-                    + runId
-                    + """
-                 AS run_id, ${label}::text AS dimension, @rows_read::bigint AS rows_read,
-                       @inserted::bigint AS inserted, @updated::bigint AS updated, @deleted::bigint AS deleted,
-                       @rejected::bigint AS rejected, clock_timestamp() - @started_at::timestamptz AS elapsed
-                """));
+  private MassDeletion massDeletion() {
+    return new MassDeletion(db, source, rows, batch.table());
   }
 }

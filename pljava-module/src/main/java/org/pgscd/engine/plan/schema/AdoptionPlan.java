@@ -33,7 +33,7 @@ record AdoptionPlan(DimensionSql db) {
                     db.text(
                         "UPDATE scd._progress SET last_write = NULL WHERE dimension = ${label}")));
     if (dimension.history()) {
-      steps.then(recordDeletions());
+      steps.then(recordDeletions()).then(markRetiredRows());
     }
     steps.then(refuseIfUnsound());
     if (dimension.has(Service.VERSION)) {
@@ -71,7 +71,7 @@ record AdoptionPlan(DimensionSql db) {
                     "SELECT sum(_rows) > 0 AS filled, concat(max(_latest)) AS latest, concat(max(_ahead)::timestamp) AS ahead FROM (\n  ${times}) t")
                 .with(
                     "times",
-                    db.venue()
+                    db.location()
                         .rows(
                             times,
                             new Columns()
@@ -80,7 +80,7 @@ record AdoptionPlan(DimensionSql db) {
                                 .add("_ahead", "timestamptz")))));
     if (pinsEveryRow
         && dimension.history()
-        && (!db.kind().dated() || db.kind().closes())
+        && (!db.options().reading().dated() || db.options().reading().fullExtract())
         && dimension.periods().type() == TimeType.TIMESTAMP) {
       steps.then(checkZone());
     }
@@ -97,7 +97,7 @@ record AdoptionPlan(DimensionSql db) {
                 .with(
                     "outdated",
                     "last_run_time IS NULL"
-                        + Sql.when(!db.kind().dated(), " OR latest > last_run_time"))));
+                        + Sql.when(!db.options().reading().dated(), " OR latest > last_run_time"))));
   }
 
   /**
@@ -127,7 +127,7 @@ record AdoptionPlan(DimensionSql db) {
                 .toString(),
             "If the old loader worked in UTC, all is well. If not: " + hint);
     // An effective_at may rightly lie ahead.
-    return db.kind().dated() ? List.of(warning) : List.of(refusal, warning);
+    return db.options().reading().dated() ? List.of(warning) : List.of(refusal, warning);
   }
 
   /** A type 1 row that shows its effective_at must not be overwritten by an older one. */
@@ -151,6 +151,18 @@ record AdoptionPlan(DimensionSql db) {
             new Step.Run(
                 "Let the column be NULL.",
                 "ALTER TABLE " + table + " ALTER " + Sql.name(column) + " DROP NOT NULL")));
+  }
+
+  Step markRetiredRows() {
+    return db.run(
+        "Note where retired rows lie, since each returns if its version does.",
+        db.sql(
+            """
+            INSERT INTO ${ledger} (${key}, _at, _kind)
+            SELECT ${d.key}, ${d.from}, 'retired' FROM ${dimension} d
+            WHERE ${d.retired} AND ${d.member} AND (SELECT num_nulls(${key}) = 0 FROM (SELECT ${d.key}) k)
+              AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d} AND l._at = ${d.from} AND l._kind = 'retired')
+            """));
   }
 
   private Step recordDeletions() {
@@ -185,7 +197,7 @@ record AdoptionPlan(DimensionSql db) {
                 """)
             .with(
                 "kinds",
-                db.venue()
+                db.location()
                     .rows(
                         "SELECT DISTINCT _problem FROM (\n" + problems + ") p",
                         new Columns().add("_problem", "text")))

@@ -14,7 +14,7 @@ import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.Site;
+import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.table.DimensionSql;
@@ -29,7 +29,7 @@ import org.pgscd.engine.sql.Steps;
  *
  * @param markedLate the columns that the ledger already marks as having come late
  */
-public record HistoryChanges(DimensionSql db, Site site, Set<String> markedLate) {
+public record HistoryChanges(DimensionSql db, ExistingTable existingTable, Set<String> markedLate) {
   /**
    * The steps that it takes, if any.
    *
@@ -37,12 +37,12 @@ public record HistoryChanges(DimensionSql db, Site site, Set<String> markedLate)
    */
   public List<Step> steps(boolean newLedger, boolean foreignRows) {
     Declaration now = db.dimension().declaration();
-    Declaration prior = requireNonNullElse(site.prior(), now);
+    Declaration prior = requireNonNullElse(existingTable.prior(), now);
     Steps steps = new Steps();
-    if (newLedger || site.prior() == null) {
+    if (newLedger || existingTable.prior() == null) {
       steps.then(startAfresh(newLedger));
     }
-    if (site.filled()) {
+    if (existingTable.filled()) {
       steps.then(carryOver(prior, newLedger, foreignRows));
     }
     return steps.then(writeRows(prior));
@@ -50,7 +50,7 @@ public record HistoryChanges(DimensionSql db, Site site, Set<String> markedLate)
 
   /** Runs are numbered by installation, so a ledger that outlived one must forget their numbers. */
   private List<Step> startAfresh(boolean newLedger) {
-    boolean alwaysEmpty = !site.filled() && db.dimension().declaration().unknown() == null;
+    boolean alwaysEmpty = !existingTable.filled() && db.dimension().declaration().unknown() == null;
     Steps steps =
         new Steps()
             .then(
@@ -58,7 +58,7 @@ public record HistoryChanges(DimensionSql db, Site site, Set<String> markedLate)
                     "Forget earlier runs.",
                     db.text(
                         "SELECT scd._forget_runs(${label}, "
-                            + (alwaysEmpty && site.table() == null
+                            + (alwaysEmpty && existingTable.table() == null
                                 ? "'-infinity'"
                                 : "clock_timestamp()")
                             + ")")));
@@ -101,7 +101,7 @@ public record HistoryChanges(DimensionSql db, Site site, Set<String> markedLate)
       steps.then(redeclaration.startTracking(newlyTracked));
     }
     List<Attribute> unshared =
-        dimension.observed().stream()
+        dimension.keptInLedger().stream()
             .filter(
                 attribute ->
                     prior.carried(attribute.name()).filter(Carried::sharedWithLedger).isPresent())
@@ -110,11 +110,11 @@ public record HistoryChanges(DimensionSql db, Site site, Set<String> markedLate)
       steps.then(redeclaration.stopSharing(unshared));
     }
     List<String> newer =
-        (site.prior() == null ? now.carried() : changes.added())
+        (existingTable.prior() == null ? now.carried() : changes.added())
             .stream()
-                .filter(Carried::late)
+                .filter(Carried::addedLater)
                 .map(Carried::name)
-                .filter(name -> site.prior() != null || !markedLate.contains(name))
+                .filter(name -> existingTable.prior() != null || !markedLate.contains(name))
                 .toList();
     if (!newer.isEmpty()) {
       steps.then(redeclaration.markOlder(newer));
@@ -141,7 +141,7 @@ public record HistoryChanges(DimensionSql db, Site site, Set<String> markedLate)
     return prior
         .carried(attribute.name())
         .map(before -> before.role() != Role.TRACK)
-        .orElse(requireNonNull(site.table()).columns().containsKey(attribute.name()));
+        .orElse(requireNonNull(existingTable.table()).columns().containsKey(attribute.name()));
   }
 
   private List<Step> changeOfReading(Declaration prior) {
@@ -179,7 +179,7 @@ public record HistoryChanges(DimensionSql db, Site site, Set<String> markedLate)
     Declaration now = db.dimension().declaration();
     RowWrites writes = new RowWrites(db);
     Steps steps = new Steps();
-    if (site.filled()
+    if (existingTable.filled()
         && !Objects.equals(prior.periods().minValidFrom(), now.periods().minValidFrom())) {
       steps.then(new RedeclarationPlan(db).moveFirstStarts());
       if (now.unknown() != null) {
@@ -189,7 +189,7 @@ public record HistoryChanges(DimensionSql db, Site site, Set<String> markedLate)
     boolean unknownChanged =
         !Objects.equals(prior.options().unknownMember(), now.options().unknownMember());
     UnknownRow unknown = new UnknownRow(db);
-    if (now.unknown() != null && site.filled() && unknownChanged) {
+    if (now.unknown() != null && existingTable.filled() && unknownChanged) {
       steps
           .then(prior.unknown() == null ? List.of() : List.of(unknown.update()))
           .then(unknown.insert())

@@ -55,7 +55,7 @@ public record LedgerMigrations(DimensionSql db) {
    */
   private List<Step> migrateLateColumns() {
     List<Attribute> late =
-        db.dimension().late().stream()
+        db.dimension().addedLater().stream()
             .filter(
                 attribute ->
                     db.dimension().ledger().columns().containsKey(Alias.workName(attribute.name())))
@@ -82,7 +82,7 @@ public record LedgerMigrations(DimensionSql db) {
                     late.isEmpty() ? "false" : "num_nulls(" + Alias.S.values(late) + ") = 0")));
   }
 
-  /** In format 3 a floor holds its placeholder's values, and the ledger names its time zone. */
+  /** In format 3 a floor holds its placeholder's values, retired rows have marks, and the ledger names its time zone. */
   public List<Step> toFormat3() {
     Steps steps =
         new Steps()
@@ -98,6 +98,7 @@ public record LedgerMigrations(DimensionSql db) {
             .then(
                 LedgerPlan.alterations(db.dimension().ledger(), new LedgerPlan(db).deletionTimes()))
             .then(migratePlaceholders())
+            .then(new AdoptionPlan(db).markRetiredRows())
             .then(
                 new Step.Run(
                     "The journal no longer keeps placeholders.",
@@ -116,7 +117,7 @@ public record LedgerMigrations(DimensionSql db) {
             .filter(attribute -> present.contains(Alias.workName(attribute.name())))
             .toList();
     if (attributes.isEmpty()
-        || (db.kind().ordered()
+        || (db.ledger().ordered()
             && !present.containsAll(LedgerSql.orderNames(db.options().reading())))) {
       return List.of();
     }

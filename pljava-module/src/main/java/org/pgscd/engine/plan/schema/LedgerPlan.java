@@ -5,7 +5,7 @@ import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Capacity;
 import org.pgscd.engine.definition.Column;
-import org.pgscd.engine.definition.Feed;
+import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
@@ -91,12 +91,12 @@ public record LedgerPlan(DimensionSql db) {
    *
    * @param reordered whether the declaration now names other columns in loaded_at or sequence
    */
-  public List<Step> alter(Feed feed, boolean reordered) {
+  public List<Step> alter(SourceTable sourceTable, boolean reordered) {
     Table ledger = db.dimension().ledger();
     List<String> changes = new ArrayList<>();
     List<String> names = LedgerSql.orderNames(db.options().reading());
-    for (int i = 0; db.kind().ordered() && i < names.size(); i++) {
-      changes.add(fitOrder(names.get(i), feed.order().get(i), feed, reordered));
+    for (int i = 0; db.ledger().ordered() && i < names.size(); i++) {
+      changes.add(fitOrder(names.get(i), sourceTable.order().get(i), sourceTable, reordered));
     }
     for (Attribute attribute : db.dimension().carried()) {
       changes.add(
@@ -117,7 +117,7 @@ public record LedgerPlan(DimensionSql db) {
     return db.ledger().deletionTimes().stream().map(name -> fit(ledger, name, time, time)).toList();
   }
 
-  private String fitOrder(String name, Column wanted, Feed feed, boolean reordered) {
+  private String fitOrder(String name, Column wanted, SourceTable sourceTable, boolean reordered) {
     Column kept = db.dimension().ledger().columns().get(name);
     if (kept != null && reordered) {
       return "ALTER " + name + " TYPE " + type(wanted) + " USING NULL";
@@ -131,8 +131,8 @@ public record LedgerPlan(DimensionSql db) {
           "column \"%s\" of %s can no longer be compared with the stored %s"
               .formatted(
                   wanted.name(),
-                  feed.source().name(),
-                  db.kind().sequenced() ? "sequence" : "loaded_at"),
+                  sourceTable.source().name(),
+                  sourceTable.loadedAt() == null ? "sequence" : "loaded_at"),
           "Cast it to " + kept.baseType() + " in a staging view, or name another column.");
     }
     // A cast to a shorter text would cut what is stored.

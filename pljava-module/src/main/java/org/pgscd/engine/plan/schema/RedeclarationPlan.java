@@ -57,7 +57,7 @@ record RedeclarationPlan(DimensionSql db) {
     List<String> copies =
         new ArrayList<>(List.of(db.text("_version_from = ${d.from}, _shares = false")));
     db.dimension()
-        .observed()
+        .keptInLedger()
         .forEach(
             attribute ->
                 copies.add(Alias.BARE.value(attribute) + " = " + ledger.value(attribute, lender)));
@@ -101,8 +101,8 @@ record RedeclarationPlan(DimensionSql db) {
    */
   Step pinEqualNeighbours() {
     List<String> differs =
-        new ArrayList<>(List.of(Alias.D.differsFromPrevious(db.dimension().shared())));
-    for (Attribute attribute : db.dimension().late()) {
+        new ArrayList<>(List.of(Alias.D.differsFromPrevious(db.dimension().borrowedFromRows())));
+    for (Attribute attribute : db.dimension().addedLater()) {
       if (attribute.role() == Role.TRACK) {
         differs.add(
             "num_nulls(%1$s, lag(%1$s) OVER w) = 0 AND %2$s"
@@ -183,7 +183,7 @@ record RedeclarationPlan(DimensionSql db) {
                     SELECT ${key}, _stated_at, 'live', _stated_at, true, true FROM ${first} WHERE _implies
                     """)
                 .with("first", first)),
-        db.run("Let the entries follow.", db.ledger().repay(rows)),
+        db.run("Let the entries follow.", db.ledger().copyValuesBeforeRowsChange(rows)),
         writes.update("Move the starts.", rows, List.of(), true));
   }
 }

@@ -16,7 +16,7 @@ import org.pgscd.engine.definition.Layout;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.Site;
+import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TimeType;
@@ -25,7 +25,7 @@ import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Template;
 
 /** Creates a dimension's table, or changes its columns to fit a declaration and its source. */
-public record TablePlan(Declaration declaration, Table source, Site site) {
+public record TablePlan(Declaration declaration, Table source, ExistingTable existingTable) {
   private static final int MAX_KEY_COLUMNS = 31;
 
   /** PostgreSQL's 1600, less the columns that a merge adds in its work tables. */
@@ -41,7 +41,7 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
    */
   public List<Step> steps(boolean restarts) {
     checkLimits();
-    Table table = site.table();
+    Table table = existingTable.table();
     if (table == null) {
       return declaration.service().containsKey(Service.TOMBSTONE)
           ? List.of(create(), warnOfTombstones())
@@ -49,8 +49,8 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
     }
     List<Step> steps = new ArrayList<>();
     Set<String> present = new HashSet<>(table.columns().keySet());
-    Declaration prior = site.prior();
-    if (restarts && site.malleable() && prior != null) {
+    Declaration prior = existingTable.prior();
+    if (restarts && existingTable.malleable() && prior != null) {
       for (String name : prior.service().values()) {
         if (present.remove(name)) {
           steps.add(alter("DROP COLUMN " + Sql.name(name)));
@@ -79,7 +79,7 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
                     alter(
                         "ADD COLUMN "
                             + definition(role, name)
-                            + Sql.when(site.filled() && role == Service.CURRENT, " DEFAULT true")));
+                            + Sql.when(existingTable.filled() && role == Service.CURRENT, " DEFAULT true")));
               }
             });
     return steps;
@@ -154,7 +154,7 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
   private String definition(Carried carried) {
     Column column = source.require(carried.source());
     // A domain that forbids NULL could not be added to the rows that are there.
-    String type = site.filled() ? column.baseType() : column.declaredType();
+    String type = existingTable.filled() ? column.baseType() : column.declaredType();
     return Sql.name(carried.name())
         + " "
         + type
@@ -183,10 +183,10 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
 
   /** An adopted column keeps its type until the source's own type grows past it. */
   private boolean changesType(Carried carried, Column existing) {
-    if (site.malleable()) {
+    if (existingTable.malleable()) {
       return !carried.sourceType().equals(existing.baseType());
     }
-    Declaration prior = site.prior();
+    Declaration prior = existingTable.prior();
     return prior != null
         && prior
             .carried(carried.name())
@@ -198,14 +198,14 @@ public record TablePlan(Declaration declaration, Table source, Site site) {
 
   private List<Step> retype(Carried carried) {
     Column column = source.require(carried.source());
-    Column existing = requireNonNull(site.table()).require(carried.name());
+    Column existing = requireNonNull(existingTable.table()).require(carried.name());
     Step.Run change =
         alter(
             "ALTER "
                 + Sql.name(carried.name())
                 + " TYPE "
                 + column.baseType()
-                + (site.malleable()
+                + (existingTable.malleable()
                     ? Sql.collation(column) + " USING NULL"
                     : Sql.when(column.collation() != null, Sql.collation(existing))));
     return List.of(

@@ -14,7 +14,7 @@ import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.Feed;
+import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SourceKind;
@@ -32,7 +32,7 @@ public final class DimensionSql {
 
   private final Dimension dimension;
   private final PeriodSql periods;
-  private final Venue venue;
+  private final Location location;
   private final String workSuffix;
   private final Map<String, String> terms = new HashMap<>();
 
@@ -40,20 +40,20 @@ public final class DimensionSql {
     this(dimension, null);
   }
 
-  public DimensionSql(Dimension dimension, @Nullable Feed feed) {
+  public DimensionSql(Dimension dimension, @Nullable SourceTable sourceTable) {
     this.dimension = dimension;
     periods = new PeriodSql(dimension);
-    venue =
+    location =
         dimension
             .distributedBy()
-            .<Venue>map(by -> new Shards(dimension.options(), by, feed))
-            .orElseGet(Venue.Here::new);
-    workSuffix = workSuffix(feed);
+            .<Location>map(by -> new Shards(dimension.options(), by, sourceTable))
+            .orElseGet(Location.Here::new);
+    workSuffix = workSuffix(sourceTable);
     List<Attribute> key = dimension.key();
     String time = dimension.periods().type().orderedAs();
-    terms.put("dimension", venue.table(dimension.options().table()));
-    terms.put("ledger", venue.table(dimension.ledger().name()));
-    terms.put("journal", venue.table(dimension.journal().name()));
+    terms.put("dimension", location.table(dimension.options().table()));
+    terms.put("ledger", location.table(dimension.ledger().name()));
+    terms.put("journal", location.table(dimension.journal().name()));
     terms.put("label", Sql.literal(dimension.options().label()));
     terms.put("time", time);
     terms.put("step", periods.step());
@@ -138,14 +138,14 @@ public final class DimensionSql {
   }
 
   /** Work tables outlast a call, so those of plans that may differ must not share a name. */
-  private String workSuffix(@Nullable Feed feed) {
+  private String workSuffix(@Nullable SourceTable sourceTable) {
     Options options = dimension.options();
     StringBuilder shape = new StringBuilder(options.label());
     List<Column> columns = new ArrayList<>(dimension.table().columns().values());
     columns.addAll(dimension.ledger().columns().values());
-    if (feed != null) {
-      columns.addAll(feed.source().columns().values());
-      shape.append(feed.steering());
+    if (sourceTable != null) {
+      columns.addAll(sourceTable.source().columns().values());
+      shape.append(sourceTable.steering());
     }
     for (Column column : columns) {
       shape.append(column.name()).append(column.declaredType()).append(column.collation());
@@ -154,7 +154,7 @@ public final class DimensionSql {
       shape
           .append(carried.name())
           .append(carried.role())
-          .append(carried.late())
+          .append(carried.addedLater())
           .append(carried.unchanged() == null);
     }
     SourceKind kind = dimension.kind();
@@ -193,8 +193,8 @@ public final class DimensionSql {
     return new JournalSql(this);
   }
 
-  public Venue venue() {
-    return venue;
+  public Location location() {
+    return location;
   }
 
   /** For messages. */
@@ -233,6 +233,11 @@ public final class DimensionSql {
     return columns;
   }
 
+  /** The key and the columns of missing_within, as work tables have them. */
+  public Columns keyAndScope() {
+    return columns(dimension.key()).add(columns(dimension.scope()));
+  }
+
   /** The key of a row as JSON. */
   public String keyAsJson(Alias row) {
     return dimension.key().stream()
@@ -251,23 +256,23 @@ public final class DimensionSql {
   }
 
   public WorkTable workTable(String role, Columns columns) {
-    return new WorkTable(venue.workTable("_scd_" + role + workSuffix), columns);
+    return new WorkTable(location.workTable("_scd_" + role + workSuffix), columns);
   }
 
   public Step run(String comment, Template statement) {
-    return venue.run(comment, statement.toString(), null);
+    return location.run(comment, statement.toString(), null);
   }
 
   public Step run(String comment, Template statement, String counter) {
-    return venue.run(comment, statement.toString(), counter);
+    return location.run(comment, statement.toString(), counter);
   }
 
   public Step fill(String comment, WorkTable table, Template query) {
-    return venue.fill(comment, table, query.toString());
+    return location.fill(comment, table, query.toString());
   }
 
   public Step count(String comment, Template statement, String... names) {
-    return venue.count(comment, statement.toString(), List.of(names));
+    return location.count(comment, statement.toString(), List.of(names));
   }
 
   /** A step that reads no rows of the dimension. */
@@ -325,7 +330,7 @@ public final class DimensionSql {
             """)
         .with(
             "first",
-            venue.rows(
+            location.rows(
                 first, columns(dimension.key()).add("_rows", "numeric").add("_rank", "bigint")))
         .with("texts", Sql.list(texts))
         .with("wording", Sql.literal(counted + ": %s. First keys (%s): %s."))

@@ -38,17 +38,18 @@ public record JournalQueries(DimensionSql db) {
         .with("run", db.text(run));
   }
 
-  /**
-   * The losers l of the keys s in a table that meet a condition, as observations. Each has the
-   * address of its _record, and the run that it _lost_in.
-   */
+  /** An observation that lost. One that never had a place has no _at. */
+  public Columns loser() {
+    return db.ledger()
+        .observation()
+        .add("_record", "tid") // its address in the journal
+        .add("_lost_in", "bigint"); // the run that it lost in
+  }
+
+  /** The losers l of the keys s in a table that meet a condition. */
   public Template losers(Object keys, String condition) {
     Columns.Row row =
-        db.ledger()
-            .observation()
-            .add("_record", "tid")
-            .add("_lost_in", "bigint")
-            .row()
+        loser().row()
             .from("l", db.columns(db.dimension().key()))
             .from("l", "_kind", "_at", "_stated_at")
             .setIfThere("_unstated", "l._unstated")

@@ -263,7 +263,7 @@ public record JournalSql(DimensionSql db) {
                         db.kind().timing() != SourceKind.Timing.RUN_IN_SEQUENCE,
                         " AND l._stated_at = s._stated_at")
                     + Sql.when(
-                        db.kind().inherits(), " AND l._unstated IS NOT DISTINCT FROM s._unstated")
+                        db.dimension().inherits(), " AND l._unstated IS NOT DISTINCT FROM s._unstated")
                     + " ${one key at a time}))");
     return db.run(
         "Keep in the journal what lost, in case the winner is undone.",

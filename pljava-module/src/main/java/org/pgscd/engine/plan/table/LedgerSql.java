@@ -39,9 +39,14 @@ public record LedgerSql(DimensionSql db) {
             .toList();
   }
 
+  /** Whether loaded_at or sequence is kept with each observation. */
+  public boolean ordered() {
+    return db.options().reading().ordered();
+  }
+
   /** The columns that order the observations of one key and time. */
   public List<Column> order() {
-    return !db.kind().ordered()
+    return !ordered()
         ? List.of()
         : orderNames(db.options().reading()).stream()
             .map(db.dimension().ledger()::require)
@@ -50,6 +55,11 @@ public record LedgerSql(DimensionSql db) {
 
   public String order(String prefix, String suffix) {
     return Sql.list(order().stream().map(column -> prefix + column.name() + suffix).toList());
+  }
+
+  /** Whether each load of a row has an entry, and not just the last. */
+  public boolean keepsEachLoad() {
+    return db.kind().keepsEachLoad();
   }
 
   /** Whether a row can take effect at its loaded_at, which is then a time. */
@@ -108,9 +118,9 @@ public record LedgerSql(DimensionSql db) {
     order().forEach(column -> columns.add(column.name(), column.baseType()));
     deletionTimes().forEach(name -> columns.add(name, db.term("time")));
     return columns
-        .addIf(db.kind().inherits(), "_unstated", "smallint[]") // the columns that it inherits
+        .addIf(db.dimension().inherits(), "_unstated", "smallint[]") // the columns that it inherits
         .addIf(
-            !db.dimension().late().isEmpty(), "_lacks", "smallint[]") // those that it is older than
+            !db.dimension().addedLater().isEmpty(), "_lacks", "smallint[]") // those that it is older than
         .add("_run", "bigint"); // the run that brought it, or NULL if only the journal can tell
   }
 
@@ -120,7 +130,7 @@ public record LedgerSql(DimensionSql db) {
         .add("_version_from", db.term("time")) // the start of a row with the same tracked values
         .add("_opens", "boolean") // whether it opens or continues a version; NULL if it shapes none
         .addIf(
-            !db.dimension().observed().isEmpty(), "_nulls", "smallint[]"); // NULLs that are its own
+            !db.dimension().keptInLedger().isEmpty(), "_nulls", "smallint[]"); // NULLs that are its own
   }
 
   /** A column's place in the ledger, which never changes. Sets of columns are arrays of these. */
@@ -170,6 +180,13 @@ public record LedgerSql(DimensionSql db) {
         .with("own", own)
         .with("lent", lender.value(attribute))
         .toString();
+  }
+
+  /** Whether entry l has the untracked value of row d. */
+  public String hasValueOfRow(Attribute attribute) {
+    Column column = attribute.column();
+    return Alias.notDistinct(
+        column, Alias.D.comparable(attribute), Alias.comparable(column, "(" + value(attribute, Alias.D) + ")"));
   }
 
   /** Whether two observations agree on all of some values that the first one states. */
@@ -228,6 +245,18 @@ public record LedgerSql(DimensionSql db) {
         .with("entries", entries);
   }
 
+  /** Gives an entry to each observation that only a row stands for, among the rows of a query. */
+  public Template addOpeningEntries(Object rows) {
+    return db.sql(
+            """
+            INSERT INTO ${ledger} (${key}, _at, _kind, _version_from, _opens, _shares)
+            SELECT ${key}, _from, 'live', _from, true, true FROM (${rows}) s
+            WHERE (SELECT l._opens AND l._version_from = s._from FROM ${ledger} l
+                   WHERE ${l is s} AND l._at >= s._from AND l._opens IS NOT NULL ORDER BY l._at LIMIT 1) IS NOT TRUE
+            """)
+        .with("rows", rows);
+  }
+
   /** Deletes the entries whose addresses a query gives. */
   public Template delete(Object addresses) {
     return db.sql("DELETE FROM ${ledger} WHERE ctid = ANY (ARRAY(${addresses}))")
@@ -239,10 +268,10 @@ public record LedgerSql(DimensionSql db) {
    * their own copy of an untracked value that they have borrowed. The rows are {@link RowWrites}'
    * updates, with all their values.
    */
-  public Template repay(Object updates) {
-    List<Attribute> observed = db.dimension().observed();
+  public Template copyValuesBeforeRowsChange(Object updates) {
+    List<Attribute> observed = db.dimension().keptInLedger();
     List<String> assignments = new ArrayList<>(List.of("_version_from = s._from"));
-    Function<Attribute, String> owed =
+    Function<Attribute, String> needsOwnCopy =
         attribute ->
             Sql.all(
                 "l._shares",
@@ -254,7 +283,7 @@ public record LedgerSql(DimensionSql db) {
           "%s = CASE WHEN %s THEN %s ELSE %s END"
               .formatted(
                   Alias.BARE.value(attribute),
-                  owed.apply(attribute),
+                  needsOwnCopy.apply(attribute),
                   Alias.D.value(attribute),
                   Alias.L.value(attribute)));
     }
@@ -264,7 +293,7 @@ public record LedgerSql(DimensionSql db) {
               + setOf(
                   observed,
                   attribute ->
-                      owed.apply(attribute)
+                      needsOwnCopy.apply(attribute)
                           + " AND num_nulls("
                           + Alias.D.value(attribute)
                           + ") = 1"));
@@ -277,17 +306,17 @@ public record LedgerSql(DimensionSql db) {
                 LATERAL (SELECT * FROM ${dimension} d WHERE ${d is addressed} AND ${d.version} ${one key at a time}) d),
             -- A key's entries are read once, however many of its rows change. A FULL JOIN is never a nested loop.
             lent AS MATERIALIZED (
-              SELECT l._debtor, s.* FROM lender s
+              SELECT l._entry, s.* FROM lender s
               FULL JOIN (SELECT l.* FROM (SELECT DISTINCT ${key} FROM lender) s,
-                           LATERAL (SELECT ctid AS _debtor, ${key}, _version_from FROM ${ledger} l WHERE ${l is s} ${one key at a time}) l) l
+                           LATERAL (SELECT ctid AS _entry, ${key}, _version_from FROM ${ledger} l WHERE ${l is s} ${one key at a time}) l) l
                      ON ${l is s} AND l._version_from = s._lent_from
-              WHERE num_nulls(l._debtor, s._lent_from) = 0)
+              WHERE num_nulls(l._entry, s._lent_from) = 0)
             UPDATE ${ledger} l SET ${assignments}
             FROM lent s, LATERAL (SELECT * FROM ${dimension} d WHERE ${d is addressed} ${one key at a time}) d
-            WHERE l.ctid = s._debtor AND (s._from <> s._lent_from OR ${owed})
+            WHERE l.ctid = s._entry AND (s._from <> s._lent_from OR ${owed})
             """)
         .with("updates", updates)
-        .with("owed", Sql.any(observed.stream().map(owed).toList()))
+        .with("owed", Sql.any(observed.stream().map(needsOwnCopy).toList()))
         .with("assignments", Sql.list(assignments));
   }
 
@@ -299,8 +328,8 @@ public record LedgerSql(DimensionSql db) {
     Dimension dimension = db.dimension();
     return !dimension.history()
         && !dimension.has(Service.CURRENT)
-        && !db.kind().inherits()
-        && dimension.late().isEmpty()
+        && !db.dimension().inherits()
+        && dimension.addedLater().isEmpty()
         // Any position may come again with another time.
         && !(db.kind().sequenced() && db.kind().dated());
   }
@@ -311,12 +340,12 @@ public record LedgerSql(DimensionSql db) {
   public String rowImplies(String row, String from) {
     Dimension dimension = db.dimension();
     if (!dimension.history()
-        && (db.kind().dated() || !keepsEndsOnly() || !dimension.observed().isEmpty())) {
+        && (db.kind().dated() || !keepsEndsOnly() || !dimension.keptInLedger().isEmpty())) {
       return "false";
     }
     return Sql.all(
         Sql.when(dimension.history(), row + "._at = " + from),
-        Sql.when(db.kind().ordered(), "num_nonnulls(" + order(row + ".", "") + ") = 0"),
-        Sql.when(db.kind().inherits(), row + "._unstated IS NULL"));
+        Sql.when(ordered(), "num_nonnulls(" + order(row + ".", "") + ") = 0"),
+        Sql.when(db.dimension().inherits(), row + "._unstated IS NULL"));
   }
 }

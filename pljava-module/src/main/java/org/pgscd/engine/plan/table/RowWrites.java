@@ -23,8 +23,8 @@ public record RowWrites(DimensionSql db) {
   /** The counters that a write adds to. */
   public static final String COUNTERS = "0 AS added, 0 AS written, 0 AS removed, 0 AS lost";
 
-  /** Rows to insert and to update, as queries. Updates of periods alone need no values. */
-  public record Pending(String inserts, String updates, boolean revalues) {}
+  /** Rows to insert and to update, as queries. */
+  public record Pending(String inserts, String updates) {}
 
   /** A row to be written. */
   public Columns columns() {
@@ -262,8 +262,7 @@ public record RowWrites(DimensionSql db) {
                             List.of(
                                 missing(rows.inserts(), db.dimension().attributes()),
                                 missing(
-                                    rows.updates(),
-                                    rows.revalues() ? db.dimension().attributes() : List.of())))))
+                                    rows.updates(), db.dimension().attributes())))))
                 .toString(),
             "Every merge would see a change again. Do what the trigger does in the staging view instead."));
   }
@@ -304,7 +303,7 @@ public record RowWrites(DimensionSql db) {
             "inserts",
             db.sql("SELECT * FROM (\n  ${rows}) s ORDER BY ${key}, _from")
                 .with("rows", rows.inserts()))
-        .with("updated", asStored(updated(rows.revalues() ? dimension.attributes() : List.of())))
+        .with("updated", asStored(updated(dimension.attributes())))
         .with("updates", rows.updates())
         .toString();
   }

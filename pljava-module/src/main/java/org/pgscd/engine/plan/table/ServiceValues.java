@@ -140,7 +140,7 @@ record ServiceValues(DimensionSql db) {
         // A shard sees only its own digests, so it cannot tell if two keys' parts ran together.
         .when(
             "unambiguous",
-            db.venue() instanceof Shards && dimension.key().size() > 1,
+            db.location() instanceof Shards && dimension.key().size() > 1,
             "AND strpos(concat(${s.key}) COLLATE \"C\", '|') = 0")
         .when(
             "unused",

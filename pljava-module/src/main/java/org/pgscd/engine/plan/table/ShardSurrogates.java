@@ -13,7 +13,7 @@ import org.pgscd.engine.sql.Template;
  */
 record ShardSurrogates(DimensionSql db) {
   boolean apply() {
-    return db.venue() instanceof Shards
+    return db.location() instanceof Shards
         && db.dimension().has(Service.SURROGATE)
         && Capacity.fits("smallint", db.dimension().column(Service.SURROGATE).baseType());
   }

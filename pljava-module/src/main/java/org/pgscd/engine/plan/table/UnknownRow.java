@@ -74,7 +74,7 @@ public record UnknownRow(DimensionSql db) {
         writes.given(
             db.sql(
                     "SELECT * FROM ${row} s WHERE NOT EXISTS (SELECT FROM ${dimension} d WHERE ${unknown})")
-                .with("row", db.venue().own("(SELECT " + row + ")"))
+                .with("row", db.location().own("(SELECT " + row + ")"))
                 .with("unknown", isIt()),
             values,
             given),

@@ -37,7 +37,7 @@ public record AssignKeysPlan(DimensionSql db) {
     FactSql facts = new FactSql(db);
     UnknownMember unknown = dimension.declaration().unknown();
     return new Steps()
-        .then(db.venue().enter())
+        .then(db.location().enter())
         .then(facts.checkColocated())
         .then(db.count("Count the facts.", db.sql("SELECT count(*) AS facts FROM @@fact"), "facts"))
         .then(
@@ -62,7 +62,7 @@ public record AssignKeysPlan(DimensionSql db) {
             Step.when(
                 unknown == null ? "@@keyed < @@facts" : "true",
                 new Deferred(() -> warnings(facts))))
-        .then(db.venue().leave(db.text("SELECT @@keyed AS written")));
+        .then(db.location().leave(db.text("SELECT @@keyed AS written")));
   }
 
   /** A short cut: it costs facts times a key's versions, but each of those costs little. */

@@ -79,7 +79,7 @@ public record ErasePlan(DimensionSql db) {
     }
     Steps steps =
         new Steps()
-            .then(db.venue().enter())
+            .then(db.location().enter())
             .then(refuseNulls(attributes))
             .then(writes.begin())
             .then(mark(attributes));
@@ -106,7 +106,7 @@ public record ErasePlan(DimensionSql db) {
         .then(traces.blankLogs(typed("@key", db.dimension().key())))
         .then(traces.renewStatistics(key()))
         .then(writes.end("erase"))
-        .then(db.venue().leave(db.text("SELECT @@written AS written")));
+        .then(db.location().leave(db.text("SELECT @@written AS written")));
   }
 
   private String chosen(Attribute attribute) {
@@ -145,7 +145,7 @@ public record ErasePlan(DimensionSql db) {
 
   /** The key as a row s. On a cluster, only the shard that it belongs to has it. */
   private String key() {
-    return db.venue().own(typed("@key", db.dimension().key())) + " s";
+    return db.location().own(typed("@key", db.dimension().key())) + " s";
   }
 
   /** The key as a row s, and its mark as a row l. */
@@ -241,7 +241,7 @@ public record ErasePlan(DimensionSql db) {
 
   private List<Step> refuseSurvivors() {
     return List.of(
-        db.venue()
+        db.location()
             .count(
                 "Count the rows that a trigger kept as they were.",
                 "SELECT count(*) AS survivors FROM (" + unblankedRows() + ") s",

@@ -26,7 +26,7 @@ record FactSql(DimensionSql db) {
 
   /** The variable key_n is the row's alias and a quoted column. */
   List<Step> checkColocated() {
-    if (!(db.venue() instanceof Shards shards)) {
+    if (!(db.location() instanceof Shards shards)) {
       return List.of();
     }
     int position = db.dimension().key().indexOf(shards.by()) + 1;

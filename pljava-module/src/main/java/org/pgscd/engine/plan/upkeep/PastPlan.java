@@ -28,7 +28,7 @@ public record PastPlan(DimensionSql db) {
         .columns()
         .forEach((name, column) -> columns.add(Sql.name(name), column.declaredType()));
     return new Steps()
-        .then(db.venue().enter())
+        .then(db.location().enter())
         .then(
             db.let(
                 "Find the first write after that time.",
@@ -37,8 +37,8 @@ public record PastPlan(DimensionSql db) {
             FROM scd._change WHERE dimension = ${label} AND written_at > @at
             """))
         .then(
-            db.venue()
-                .leave(db.venue().rows(known("@since", "NOT @unloaded").toString(), columns)));
+            db.location()
+                .leave(db.location().rows(known("@since", "NOT @unloaded").toString(), columns)));
   }
 
   /** The rows as they stood before a run. */
@@ -88,12 +88,12 @@ public record PastPlan(DimensionSql db) {
             .with("a is s", db.sameKey("a", "s"))
             .toString();
     return new Steps()
-        .then(db.venue().enter())
+        .then(db.location().enter())
         .then(db.joinByHash())
         .then(
             Step.when(
                 "@first_load",
-                db.venue().leave(db.venue().rows(loaded, rowChange()) + "\nORDER BY 1")))
-        .then(db.venue().leave(db.venue().rows(written, rowChange()) + "\nORDER BY 1, 2"));
+                db.location().leave(db.location().rows(loaded, rowChange()) + "\nORDER BY 1")))
+        .then(db.location().leave(db.location().rows(written, rowChange()) + "\nORDER BY 1, 2"));
   }
 }

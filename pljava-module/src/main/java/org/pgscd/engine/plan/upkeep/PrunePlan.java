@@ -29,12 +29,12 @@ public record PrunePlan(DimensionSql db) {
                 "before is NULL",
                 "'Nothing was pruned.'",
                 "Give the time before which to forget."))
-        .then(db.venue().enter())
+        .then(db.location().enter())
         .then(findSpent())
         .then(db.let("Count what goes to the journal.", "SELECT " + RowWrites.COUNTERS))
         .then(Step.when("@@undoable > 0", writes.begin(), keepUndoable(), writes.end("prune")))
         .then(forget())
-        .then(db.venue().leave(db.text("SELECT @forgotten::bigint AS forgotten")));
+        .then(db.location().leave(db.text("SELECT @forgotten::bigint AS forgotten")));
   }
 
   /**
@@ -142,15 +142,15 @@ public record PrunePlan(DimensionSql db) {
     // A later row may end the version at the cut-off, which then shows its last values before it.
     boolean keepsLastBefore =
         dimension.history()
-            ? !dimension.observed().isEmpty() || !kind.dated()
+            ? !dimension.keptInLedger().isEmpty() || !kind.dated()
             : dimension.has(Service.CURRENT);
     // Whether a value is inherited or filled in can depend on any observation that states one.
-    boolean passesValuesOn = kind.inherits() || !dimension.late().isEmpty();
+    boolean passesValuesOn = db.dimension().inherits() || !dimension.addedLater().isEmpty();
     String own =
-        dimension.observed().isEmpty()
+        dimension.keptInLedger().isEmpty()
             ? ""
             : "l._shares IS NOT TRUE OR num_nonnulls(l._nulls, "
-                + Alias.L.values(dimension.observed())
+                + Alias.L.values(dimension.keptInLedger())
                 + ") > 0";
     return db.sql(
             """
@@ -201,7 +201,7 @@ public record PrunePlan(DimensionSql db) {
                 "_continues",
                 dimension.history()
                     ? "lead(_continues) OVER w"
-                    : Sql.when(!dimension.observed().isEmpty(), "lag(true) OVER w"),
+                    : Sql.when(!dimension.keptInLedger().isEmpty(), "lag(true) OVER w"),
                 Sql.when(
                     keepsLastBefore, db.text("lead(_at) OVER w < @before::timestamptz::${time}")),
                 Sql.when(
@@ -209,12 +209,12 @@ public record PrunePlan(DimensionSql db) {
                     dimension.history() ? "NOT _distinct AND NOT lag(_distinct) OVER w" : "false")))
         .with(
             "reloaded",
-            kind.inherits() || kind.scoped()
+            db.dimension().inherits() || db.dimension().scoped()
                 ? "false"
                 : "l._kind = 'live' AND l._at = s._at AND l._stated_at IS NULL AND s._stated_at = s._at")
         .when(
             "earlier loads",
-            dimension.history() && !kind.inherits() && !kind.scoped(),
+            dimension.history() && !db.dimension().inherits() && !db.dimension().scoped(),
             """
             UNION ALL
             SELECT ctid, ${key}, _at, _at, _run FROM ${ledger} s

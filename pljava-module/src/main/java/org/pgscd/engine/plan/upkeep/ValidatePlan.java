@@ -22,7 +22,7 @@ public record ValidatePlan(DimensionSql db) {
                 "SELECT ${key}, 'older than its ledger', 'The table lacks what its latest run wrote.' FROM (\n  ${keys}) s")
             .with("keys", lostWrites.keys());
     return new Steps()
-        .then(db.venue().enter())
+        .then(db.location().enter())
         .then(lostWrites.findLastWrite())
         .then(Step.when("@@last_write > 0", listing(Sql.unionAll(List.of(problems(), outdated)))))
         .then(listing(problems()));
@@ -31,7 +31,7 @@ public record ValidatePlan(DimensionSql db) {
   private List<Step> listing(String problems) {
     Columns columns =
         db.columns(db.dimension().key()).add("_problem", "text").add("_detail", "text");
-    return db.venue()
+    return db.location()
         .leave(
             db.sql(
                     """
@@ -41,7 +41,7 @@ public record ValidatePlan(DimensionSql db) {
                       ORDER BY ${s.key}, _problem, _detail
                       """)
                 .with("json", db.keyAsJson(Alias.S))
-                .with("problems", db.venue().rows(problems, columns))
+                .with("problems", db.location().rows(problems, columns))
                 .toString());
   }
 

@@ -1,0 +1,79 @@
+package org.pgscd.engine.plan.history;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.definition.SourceKind;
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.LedgerSql;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Template;
+
+/** Makes candidates for the {@link Timeline} of observations that are not stored yet. */
+record NewObservations(DimensionSql db, KeyHistories histories) {
+  /**
+   * A new observation takes the claim of an equal one in its slot. One that is stored already is
+   * left out.
+   */
+  Template candidates(Object arrivals) {
+    
+    LedgerSql ledger = db.ledger();
+    Dimension dimension = db.dimension();
+    Alias o = Alias.work("o");
+    String same =
+        Sql.all(
+            db.text("s._kind ${is live}"), ledger.sameWhereStated(Alias.S, o, dimension.borrowedFromRows()));
+    List<String> unreplaced = new ArrayList<>(List.of(same));
+    for (Attribute attribute : dimension.addedLater()) {
+      if (attribute.role() == Role.TRACK) {
+        unreplaced.add(
+            Sql.any(
+                ledger.isIn(attribute, "o._lacks"),
+                ledger.sameWhereStated(Alias.S, o, List.of(attribute))));
+      }
+    }
+    String identical =
+        Sql.all(
+            histories.rules().isSameObservation(),
+            !histories.rules().comparesValues()
+                ? ""
+                : Sql.all(
+                    Sql.when(dimension.inherits(), "l._unstated IS NOT DISTINCT FROM s._unstated"),
+                    Sql.when(!dimension.addedLater().isEmpty(), "l._lacks IS NULL"),
+                    Sql.any("s._kind = 'deleted'", ledger.sameWhereStated(Alias.S, Alias.L, dimension.attributes()))));
+    return db.sql(
+            """
+            SELECT ${row}
+            FROM (
+              SELECT * FROM (
+                ${arrivals}) s
+              WHERE NOT EXISTS (SELECT FROM ${history} l
+                                WHERE l._origin <> 'arrived' AND l._kind ${is observation} AND ${l is s} AND s._run = @run AND ${identical})
+              ${narrowed first}) s
+            LEFT JOIN ${history} o ON o._origin <> 'arrived' AND o._row_from IS NOT NULL AND ${o is s} AND ${same slot}
+            """)
+        .with(
+            "row",
+            histories
+                .candidate()
+                .row()
+                .from("s", ledger.observation())
+                .set("_row_from", "coalesce(s._row_from, CASE WHEN " + same + " THEN o._row_from END)")
+                .set(
+                    "_displaces",
+                    "CASE WHEN "
+                        + Sql.all(
+                            db.text("s._run = @run"),
+                            histories.rules().corrects(),
+                            "NOT (" + Sql.all(unreplaced) + ")")
+                        + " THEN o._at END"))
+        .with("arrivals", arrivals)
+        .with("history", histories.table())
+        .with("o is s", db.sameKey("o", "s"))
+        .with("same slot", db.periods().slot("o._at") + " = " + db.periods().slot("s._at"))
+        .with("identical", identical);
+  }
+}

@@ -1,0 +1,60 @@
+package org.pgscd.engine.plan.merge;
+
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.plan.upkeep.PrunePlan;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.sql.Steps;
+import java.util.List;
+import org.pgscd.engine.plan.table.RowWrites;
+
+/** Begins and ends a run: its number, its time, its counts and its row in scd.run. */
+record RunLog(DimensionSql db) {
+  /** Sets the variable present. */
+  Step countRows() {
+    return db.count(
+        "See whether the dimension has rows.",
+        db.sql("SELECT count(*) AS present FROM (SELECT FROM ${dimension} d WHERE ${d.member} LIMIT 1) d"),
+        "present");
+  }
+
+  List<Step> beginMerge() {
+    return List.of(
+        countRows(),
+        db.let(
+            "Fix the run's time, or refuse one that cannot be placed.",
+            "SELECT *, '[[]]' AS scopes, '[]' AS scopes_over_limit, 0 AS inserted, 0 AS updated, 0 AS deleted, 0 AS rejected, "
+                + RowWrites.COUNTERS
+                + " FROM scd._begin_run(${label}, @as_of, @dry_run, @force, @@present = 0)"));
+  }
+
+  List<Step> endMerge() {
+    Steps steps =
+        new Steps()
+            .then(
+                new Step.Run(
+                    "Log the run.",
+                    db.text(
+                        """
+                        SELECT scd._end_run(${label}, @run, @run_time, @started_at, @first_load, @scopes,
+                                            @rows_read, @inserted, @updated, @deleted, @rejected)
+                        """)));
+    if (db.options().limits().retain() != null) {
+      steps.then(new PrunePlan(db).retaining());
+    }
+    return steps.then(result("@run::bigint"));
+  }
+
+  /** Ends a plan with a row of scd.merge_result. */
+  List<Step> result(String runId) {
+    return db.location()
+        .leave(
+            db.sql(
+                    """
+                    SELECT ${run} AS run_id, ${label}::text AS dimension, @rows_read::bigint AS rows_read,
+                           @inserted::bigint AS inserted, @updated::bigint AS updated, @deleted::bigint AS deleted,
+                           @rejected::bigint AS rejected, clock_timestamp() - @started_at::timestamptz AS elapsed
+                    """)
+                .with("run", db.text(runId))
+                .toString());
+  }
+}

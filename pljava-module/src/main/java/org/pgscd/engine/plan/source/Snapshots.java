@@ -1,0 +1,159 @@
+package org.pgscd.engine.plan.source;
+
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.definition.SourceKind;
+import java.util.function.Consumer;
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.sql.Pipeline;
+import java.util.Set;
+import org.pgscd.engine.sql.Sql;
+import java.util.Optional;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.plan.table.DimensionSql;
+import java.util.List;
+
+/**
+ * A source without effective_at: each row says what its key is at the run's time. Only changes are
+ * stored. A deletion may have a time of its own, which {@link TimedEndings} places.
+ */
+sealed class Snapshots extends Source permits Extracts {
+  final boolean timedEndings;
+
+  Snapshots(DimensionSql db) {
+    super(db);
+    timedEndings = db.kind().timing() == SourceKind.Timing.RUN_OR_DELETED_AT;
+  }
+
+  @Override
+  public Comparison comparison() {
+    // What a row leaves unstated is kept too, and only the key's last entry has that.
+    return new Comparison(
+        Comparison.join(db, "dimension", "d", db.term("d is s"), standing()),
+        true,
+        db.dimension().inherits() ? "false" : isKnown(),
+        Comparison.marksOr(revisitsSlot(db), needsFullHistory()),
+        new Comparison.Companions.All());
+  }
+
+  String needsFullHistory() {
+    return "";
+  }
+
+  String isKnown() {
+    if (db.options().reading().deleted() == null) {
+      return repeatsRow();
+    }
+    return db.sql("CASE WHEN s._kind = 'deleted' THEN ${has ended}\n     ELSE ${repeats} END")
+        .with(
+            "has ended",
+            Sql.all(
+                "d.ctid IS NULL",
+                Sql.when(!db.dimension().history(), db.text("NOT @backfill")),
+                Sql.when(timedEndings, repeatsDeletion())))
+        .with("repeats", repeatsRow())
+        .toString();
+  }
+
+  String repeatsRow() {
+    Dimension dimension = db.dimension();
+    List<Attribute> takingFirst = dimension.withRole(Role.IGNORE, Role.FIXED);
+    String floor = dimension.periods().minValidFrom();
+    String openedEarlier =
+        Sql.all(
+            db.term("d.from") + " < " + db.periods().slot(db.term("run_at")),
+            Sql.when(floor != null, db.term("d.from") + " > " + db.periods().time(floor)));
+    return Sql.all(
+        "d.ctid IS NOT NULL",
+        Alias.S.same(Alias.D, dimension.withRole(Role.TRACK, Role.UPDATE_LATEST, Role.OVERWRITE)),
+        // A first value matters only to a run that may hold the version's first observation.
+        Sql.when(
+            !takingFirst.isEmpty(),
+            Sql.any(
+                "NOT " + revisitsSlot(db),
+                Sql.when(dimension.history(), openedEarlier),
+                Alias.S.same(Alias.D, takingFirst))));
+  }
+
+  /** A deletion's own time is kept, in case an earlier run changes. So it must be the last one's. */
+  private String repeatsDeletion() {
+    return db.sql(
+            """
+            ${run_at} > @last_at::${time} AND s._ended_at = (
+              SELECT CASE _kind WHEN 'deleted' THEN coalesce(_ended_at, _at) END FROM ${ledger} l
+              WHERE ${l is s} AND _kind ${is deletion}${in scope} ORDER BY coalesce(_stated_at, _at) DESC LIMIT 1)
+            """)
+        .with(
+            "in scope",
+            Sql.when(db.dimension().scoped(), " AND " + db.scope(Alias.L) + " = " + db.scope(Alias.S)))
+        .toString();
+  }
+
+  /** Whether this run falls in a slot that a run has reached before. */
+  static String revisitsSlot(DimensionSql db) {
+    return "(" + db.periods().slot(db.term("run_at")) + db.text(" <= @last_at::${time})");
+  }
+
+  @Override
+  public String mayAppend() {
+    return db.text("NOT @backfill");
+  }
+
+  @Override
+  public String reachesBack() {
+    return timedEndings ? "s._kind <> 'live'" : "false";
+  }
+
+  @Override
+  public Set<BadRow> badRows() {
+    return Set.of(BadRow.TIE);
+  }
+
+  @Override
+  public void place(Pipeline timeline) {
+    if (timedEndings) {
+      new TimedEndings(db, this).rewind(timeline);
+    }
+    if (replaceable().equals("false")) {
+      replaceByIdentity(
+          timeline, Sql.list("_stated_at", Sql.when(db.dimension().scoped(), db.scope(Alias.BARE))), "");
+    }
+  }
+
+  @Override
+  public Optional<Consumer<Pipeline>> endings() {
+    return timedEndings ? Optional.of(new TimedEndings(db, this)::place) : Optional.empty();
+  }
+
+  @Override
+  public String strongestLast() {
+    return Sql.list("_stated_at", "_run NULLS FIRST", deletionLastInTypeOne());
+  }
+
+  @Override
+  public String replaceable() {
+    return String.valueOf(!timedEndings);
+  }
+
+  @Override
+  public boolean movesObservations() {
+    return false;
+  }
+
+  @Override
+  public boolean storesOnlyChanges() {
+    return true;
+  }
+
+  @Override
+  public String isSameObservation() {
+    return Sql.all(
+        super.isSameObservation(),
+        timedEndings ? "l._ended_at IS NOT DISTINCT FROM s._ended_at" : "l._at = s._at");
+  }
+
+  @Override
+  public Reach reach() {
+    return timedEndings ? Reach.EVERYTHING : Reach.LATER_TIMES;
+  }
+}

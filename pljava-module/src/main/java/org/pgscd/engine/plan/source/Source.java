@@ -1,0 +1,130 @@
+package org.pgscd.engine.plan.source;
+
+import org.pgscd.engine.plan.history.KeyHistories;
+import java.util.Map;
+import org.pgscd.engine.sql.Pipeline;
+import java.util.Set;
+import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.Sql;
+import java.util.Optional;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.WorkTable;
+import org.pgscd.engine.plan.history.TimeRules;
+import org.pgscd.engine.plan.table.DimensionSql;
+import java.util.List;
+
+/**
+ * A kind of source: what its rows observe, and when. The merge asks it, stage by stage, and never
+ * asks which kind it is. A new kind is a subclass, and a line in {@link #of}.
+ *
+ * <p>In the SQL here, s is a source row, d a row of the dimension and l an entry of the ledger.
+ */
+public abstract sealed class Source implements TimeRules permits Snapshots, Events, ChangeLog {
+  final DimensionSql db;
+
+  Source(DimensionSql db) {
+    this.db = db;
+  }
+
+  public static Source of(DimensionSql db) {
+    boolean fullExtract = db.options().reading().fullExtract();
+    return switch (db.kind().timing()) {
+      case RUN, RUN_OR_DELETED_AT -> fullExtract ? new Extracts(db) : new Snapshots(db);
+      case STATED, STATED_OR_DELETED_AT, SOFT_AT_RUN, SOFT_AT_LOAD ->
+          fullExtract ? new DatedExtracts(db) : new Events(db);
+      case STATED_IN_SEQUENCE -> new ChangeLog(db);
+      case RUN_IN_SEQUENCE -> new UndatedChangeLog(db);
+    };
+  }
+
+  // Comparing the source with what is stored.
+
+  public abstract Comparison comparison();
+
+  /** Whether row d is what the dimension says of its key at the run's time. */
+  public String standing() {
+    return db.term("d.current");
+  }
+
+  /** The WITH queries that find the keys that the source lacks, if that ends them. */
+  public Optional<Template> absences(SourceRows rows) {
+    return Optional.empty();
+  }
+
+  /** The columns that, with the key, make two rows of one run compete. */
+  public List<String> place(SourceRows rows) {
+    return List.of("_at");
+  }
+
+  /** The rows of a query, less those that others of the same run make pointless. */
+  public Template needed(Template rows) {
+    return rows;
+  }
+
+  /** Whether every deletion is a change of its own, however many there are. */
+  public boolean ordersDeletions() {
+    return false;
+  }
+
+  // Appending.
+
+  /** Whether this run's rows may be appended at all. */
+  public String mayAppend() {
+    return "true";
+  }
+
+  /** Whether row s, although it is later than its key's last entry l, may change the past. */
+  public abstract String reachesBack();
+
+  // Deriving versions again.
+
+  /** The ways in which its rows can be bad, besides those that any row can. */
+  public abstract Set<BadRow> badRows();
+
+  /** Marks the rows of the batch that only their key's history shows to be bad. */
+  public List<Step> markBadRows(WorkTable batch, KeyHistories histories) {
+    return List.of();
+  }
+
+  /** Turns the rows on the general route into observations. */
+  public Observations observe(GeneralRows rows, KeyHistories histories) {
+    return new Observations(List.of(), needed(rows.good()), "");
+  }
+
+  public Withdrawal withdrawal(KeyHistories histories) {
+    return new RunWithdrawal(db, histories, false);
+  }
+
+  @Override
+  public String isSameObservation() {
+    return "l._stated_at = s._stated_at AND l._kind = s._kind";
+  }
+
+  /** The start of a window over one key's observations that count. */
+  String byKey(Pipeline timeline, String more) {
+    return "PARTITION BY "
+        + Sql.list(db.term("key"), Sql.when(timeline.has("_excluded"), "_excluded"), more);
+  }
+
+  /** Excludes the observations that meet a condition, for now or for good. */
+  static Map<String, String> exclude(Pipeline timeline, String condition, String how) {
+    String now = "CASE WHEN " + condition + " THEN '" + how + "' END";
+    return Map.of("_excluded", timeline.has("_excluded") ? "coalesce(_excluded, " + now + ")" : now);
+  }
+
+  /** Adds the stage in which each observation replaces those before it that have its identity. */
+  void replaceByIdentity(Pipeline timeline, String identity, String replaceable) {
+    timeline.stage(
+        "identified",
+        "Of two that are one observation, the later replaces the earlier.",
+        exclude(timeline, Sql.all("lead(true) OVER w", replaceable), "lost"),
+        byKey(timeline, identity)
+            + " ORDER BY "
+            + Sql.list(db.ledger().order("", " NULLS FIRST"), "_run NULLS FIRST"));
+  }
+
+  /** In type 1 a deletion comes after a live row of its time, whose values the key still shows. */
+  String deletionLastInTypeOne() {
+    return Sql.when(!db.dimension().history() && db.options().deletes(), "_kind = 'deleted'");
+  }
+}
