@@ -96,12 +96,13 @@ final class Batch {
                   SELECT ${key}${times} FROM ${together} s WHERE ${many differ}${unbalanced} GROUP BY ${key} HAVING least(count(*), 2) = 2 UNION ALL
                   SELECT ${key}${times} FROM ${together} s WHERE EXISTS (TABLE differing) AND NOT ${many differ}${unbalanced} AND EXISTS (SELECT FROM differing l WHERE ${l is s})
                   GROUP BY ${key} HAVING least(count(*), 2) = 2),
+                ${competing}
                 -- The keys that are judged with all of their rows, the known ones too.
                 whole AS MATERIALIZED (
                   ${with companions}
                   UNION SELECT ${s.key} FROM ${compared} s JOIN (SELECT * FROM ${ledger} WHERE ${unusual}) l ON ${l is s}
                         WHERE ${needs full history}
-                  ${competing}
+                  ${fresh competitors}
                   ${returned})
                 ${other keys}
                 ${absent}
@@ -133,7 +134,8 @@ final class Batch {
             .with("with companions", keysWithCompanions())
             .with("unusual", LedgerSql.UNUSUAL)
             .with("needs full history", comparison.needsFullHistory())
-            .when("competing", skipsOldRows, "UNION SELECT ${key} FROM differing WHERE _competes")
+            .with("competing", competes().isPresent() ? competing() : "")
+            .when("fresh competitors", skipsOldRows, "UNION TABLE competing")
             .when("returned", incremental && fullExtract(), "UNION TABLE returned")
             .with("other keys", otherKeys())
             .with("absence", routed().set("_route", route("s._has_row")).setIfThere("_has_row", "s._has_row"))
@@ -144,7 +146,7 @@ final class Batch {
                 skipsOldRows,
                 """
                 UNION ALL SELECT ${routed} FROM source s
-                WHERE EXISTS (SELECT FROM differing WHERE _competes) AND NOT _fresh AND EXISTS (SELECT FROM differing l WHERE _competes AND ${l is s})
+                WHERE EXISTS (TABLE competing) AND NOT _fresh AND EXISTS (SELECT FROM competing l WHERE ${l is s})
                 """)
             .with(
                 "total",
@@ -164,6 +166,15 @@ final class Batch {
     return comparison.companions() instanceof Comparison.Companions.AllUnlessOlder older
         ? older.competes()
         : Optional.empty();
+  }
+
+  /** Two new rows of one time are no tie if a known row was loaded after both. */
+  private Template competing() {
+    return db.sql("competing AS MATERIALIZED (SELECT ${key} FROM differing WHERE _competes${ties}),")
+        .when(
+            "ties",
+            rows.table().loadedAt() != null,
+            "\n  UNION ALL SELECT ${key} FROM differing WHERE EXISTS (TABLE repeated) GROUP BY ${key}, _at HAVING least(count(*), 2) = 2");
   }
 
   /** A full extract can be read again, and so in parallel. */
@@ -195,7 +206,7 @@ final class Batch {
             ${joins}
             WHERE EXISTS (TABLE repeated) AND ${condition}
             """)
-        .with("differing", competitors ? "(SELECT * FROM differing WHERE _competes)" : "differing")
+        .with("differing", competitors ? "competing" : "differing")
         .with("r is s", db.sameKey("r", "s"))
         .with("joins", joins)
         .with(

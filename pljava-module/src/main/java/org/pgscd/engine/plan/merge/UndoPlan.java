@@ -35,7 +35,7 @@ public record UndoPlan(DimensionSql db) {
         .then(
             db.let(
                 "Refuse an undo that could not be exact.",
-                "SELECT *, undone_time::${time} AS run_at, undone_time AS run_time, 0 AS rows_read, 0 AS rejected FROM scd._begin_undo(${label}, @undone)"))
+                "SELECT *, undone_time::${time} AS run_at,  0 AS rows_read, 0 AS rejected FROM scd._begin_undo(${label}, @undone)"))
         .then(new RowWrites(db).begin())
         .then(
             db.joiningByHash(

@@ -107,14 +107,14 @@ record Confirmations(DimensionSql db, KeyHistories histories, boolean timedEndin
         .with("history", histories.table());
   }
 
-  /** Sets the variable extracts: for each scope, the times of its extracts from this run's on. */
-  Step listLaterExtracts() {
+  /** Sets the variable extracts: for each scope, the times of its extracts from that of a run on. */
+  Step listLaterExtracts(String runTime) {
     return db.let(
         "List the extracts that this run may be earlier than, or correct.",
         """
         SELECT coalesce(jsonb_agg(e), '[]') AS extracts
         FROM (SELECT scope, array_agg(DISTINCT run_time::${time} ORDER BY run_time::${time}) AS times FROM scd._extract
-              WHERE dimension = ${label} AND run_time >= @run_time AND run_time::${time} >= ${run_at} GROUP BY scope) e
-        """);
+              WHERE dimension = ${label} AND run_time >= %s AND run_time::${time} >= ${run_at} GROUP BY scope) e
+        """.formatted(runTime));
   }
 }

@@ -44,7 +44,7 @@ record ExtractWithdrawal(DimensionSql db, KeyHistories histories, Confirmations 
                 .toString();
     return Observations.addedBy(
         List.of(
-            confirmations.listLaterExtracts(),
+            confirmations.listLaterExtracts("@undone_time"),
             db.fill(
                 "Fetch what the run replaced at its own time.",
                 losers,

@@ -92,7 +92,7 @@ final class Extracts extends Snapshots {
                 confirmations.resumptions("source"),
                 db.dimension().scoped() ? confirmations.lackingNow() : ""));
     return Observations.addedBy(
-        List.of(confirmations.listLaterExtracts(), new Placement(db, histories).add(seen, "", placed)),
+        List.of(confirmations.listLaterExtracts("@run_time"), new Placement(db, histories).add(seen, "", placed)),
         histories,
         "");
   }

@@ -306,14 +306,14 @@ public record LedgerSql(DimensionSql db) {
                 LATERAL (SELECT * FROM ${dimension} d WHERE ${d is addressed} AND ${d.version} ${one key at a time}) d),
             -- A key's entries are read once, however many of its rows change. A FULL JOIN is never a nested loop.
             lent AS MATERIALIZED (
-              SELECT l._entry, s.* FROM lender s
+              SELECT l._borrower, s.* FROM lender s
               FULL JOIN (SELECT l.* FROM (SELECT DISTINCT ${key} FROM lender) s,
-                           LATERAL (SELECT ctid AS _entry, ${key}, _version_from FROM ${ledger} l WHERE ${l is s} ${one key at a time}) l) l
+                           LATERAL (SELECT ctid AS _borrower, ${key}, _version_from FROM ${ledger} l WHERE ${l is s} ${one key at a time}) l) l
                      ON ${l is s} AND l._version_from = s._lent_from
-              WHERE num_nulls(l._entry, s._lent_from) = 0)
+              WHERE num_nulls(l._borrower, s._lent_from) = 0)
             UPDATE ${ledger} l SET ${assignments}
             FROM lent s, LATERAL (SELECT * FROM ${dimension} d WHERE ${d is addressed} ${one key at a time}) d
-            WHERE l.ctid = s._entry AND (s._from <> s._lent_from OR ${owed})
+            WHERE l.ctid = s._borrower AND (s._from <> s._lent_from OR ${owed})
             """)
         .with("updates", updates)
         .with("owed", Sql.any(observed.stream().map(needsOwnCopy).toList()))
