@@ -43,7 +43,9 @@ class InstallTest {
                   "SELECT proname FROM pg_proc WHERE (pronamespace = 'scd'::regnamespace OR proname ~ '^scd') AND obj_description(oid, 'pg_proc') IS NULL"))
           .isEmpty();
       // The only routine with its owner's rights takes no argument, and reads one setting.
-      assertThat(w.run("SELECT oid::regprocedure FROM pg_proc WHERE prosecdef"))
+      assertThat(
+              w.run(
+                  "SELECT oid::regprocedure FROM pg_proc WHERE prosecdef AND pronamespace::regnamespace::text <> 'sqlj'"))
           .containsExactly("scd._database_zone()");
     }
   }

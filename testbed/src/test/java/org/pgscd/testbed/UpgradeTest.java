@@ -99,7 +99,7 @@ class UpgradeTest {
           WHERE proname IN ('define', 'prune', 'scd1_merge') ORDER BY 1, 2, 3
           """;
       String kept =
-          "SELECT * FROM my_runs ORDER BY 1; SELECT * FROM my_dimensions ORDER BY 1;"
+          "SELECT * FROM my_runs ORDER BY 1; SELECT to_jsonb(d) - 'max_future' FROM my_dimensions d ORDER BY 1;"
               + rights
               + (hasJournal ? ";" + RepairedCustomers.ROWS : "")
               + (cron ? "; TABLE cron.job" : "");
@@ -145,6 +145,8 @@ class UpgradeTest {
           Warehouse fresh = Warehouse.on(host)) {
         assertThat(EveryShape.rows(etl)).isEqualTo(rows);
         assertThat(etl.run(kept)).isEqualTo(before);
+        assertThat(etl.run("SELECT DISTINCT max_future FROM scd.dimension"))
+            .containsExactly("10 years");
         assertThat(Dumps.schema(url)).containsExactlyElementsOf(Dumps.schema(fresh.url()));
         EveryShape.assertTheSameStagingChangesNothing(etl);
         EveryShape.assertLateRowsAndBackfills(etl);
