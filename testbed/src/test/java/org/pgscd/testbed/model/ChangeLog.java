@@ -38,6 +38,12 @@ final class ChangeLog implements Observed {
   }
 
   @Override
+  public void erase() {
+    byPosition.replaceAll((position, seen) -> seen.erased());
+    adopted.replaceAll(Seen::erased);
+  }
+
+  @Override
   public void adopt(Seen seen) {
     adopted.add(seen);
   }

@@ -26,7 +26,7 @@ class DistributedPropertiesTest {
               .filter(its -> !Setup.random(new Random(its)).incremental())
               .limit(Integer.getInteger("scd.clusterTries", 3))
               .toArray()) {
-        new Trial(cluster, seed, 30).run();
+        new Trial(cluster, Setup.random(new Random(seed)), seed, 30).run();
       }
     }
   }

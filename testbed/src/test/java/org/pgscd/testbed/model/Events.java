@@ -1,5 +1,7 @@
 package org.pgscd.testbed.model;
 
+import java.util.stream.Stream;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -37,6 +39,34 @@ final class Events implements Observed {
                     .computeIfAbsent(time, unused -> new Life(setup))
                     .observe(together, load.time(), at -> at < lastAt));
     presence.keySet().forEach(at -> lives.values().forEach(life -> life.dropTurnAt(at)));
+  }
+
+  /** A row that was sent before is news again if it turns or reopens its key. */
+  @Override
+  public Load observeNews(Load load, Predicate<Row> sentBefore) {
+    boolean turns = setup.softDeletes(Setup.Loaded.NONE);
+    if (!setup.closes() && !turns) {
+      return Observed.super.observeNews(load, sentBefore);
+    }
+    List<Seen> before = held();
+    observe(load);
+    List<Seen> placed = new ArrayList<>(held());
+    placed.removeAll(before);
+    List<Row> news =
+        load.rows().stream()
+            .filter(row -> placed.stream().anyMatch(seen -> seen.row().equals(row) || seen.how() == Seen.How.ABSENCE) || (!turns && !sentBefore.test(row)))
+            .toList();
+    return load.with(news, !news.isEmpty() || !placed.isEmpty());
+  }
+
+  @Override
+  public void erase() {
+    lives.values().forEach(Life::erase);
+    presence.replaceAll((at, seen) -> seen.erased());
+  }
+
+  private List<Seen> held() {
+    return Stream.concat(lives.values().stream().flatMap(life -> life.inOrder().stream()), presence.values().stream()).toList();
   }
 
   /** Rule 8. A full extract has at most one row for the key. */

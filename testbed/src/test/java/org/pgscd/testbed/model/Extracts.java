@@ -1,5 +1,8 @@
 package org.pgscd.testbed.model;
 
+import java.util.Collections;
+import java.util.function.Predicate;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -37,6 +40,71 @@ final class Extracts implements Observed {
     }
   }
 
+  /** A full extract observes each key anew. Any other run does so only if its row is a change. */
+  @Override
+  public Load observeNews(Load load, Predicate<Row> sentBefore) {
+    List<Seen> before = inOrder();
+    boolean repeats =
+        !setup.closes()
+            && load.rows().stream()
+                .anyMatch(
+                    row ->
+                        before.isEmpty()
+                            ? !row.live() && !setup.endsBeforeRun()
+                            : repeats(new Seen(load.time(), row, Seen.How.ROW), before.get(before.size() - 1)));
+    Load news = repeats ? load.with(List.of(), false) : load;
+    observe(news);
+    return news;
+  }
+
+  /** The columns that take a first value count only within a slot. */
+  private boolean repeats(Seen seen, Seen before) {
+    Row row = seen.row();
+    Row earlier = before.row();
+    if (!row.live() || !earlier.live()) {
+      return row.live() == earlier.live() && (!setup.endsBeforeRun() || row.time() == earlier.time());
+    }
+    return (setup.cut(seen.at()) == setup.cut(before.at()) ? row : withFirstValuesOf(earlier, row))
+        .values()
+        .equals(earlier.values());
+  }
+
+  private static Row withFirstValuesOf(Row earlier, Row row) {
+    for (String column : List.of("i", "f")) {
+      if (!Row.UNSTATED.equals(earlier.get(column)) && !Row.UNSTATED.equals(row.get(column))) {
+        row = row.with(column, earlier.get(column));
+      }
+    }
+    return row;
+  }
+
+  /** An extract that only confirms the one before it has that one's first values from then on. */
+  @Override
+  public void forgetRepeats() {
+    Seen before = null;
+    for (Seen seen : setup.closes() ? inOrder() : List.<Seen>of()) {
+      if (before != null && seen.row().live() && repeats(seen, before)) {
+        Seen kept = new Seen(seen.at(), seen.row().with(before.row().values()), seen.how());
+        Collections.replaceAll(said.get(seen.at()), seen, kept);
+      } else {
+        before = seen;
+      }
+    }
+  }
+
+  @Override
+  public void continueFrom(Observed before) {
+    said.forEach(
+        (time, together) ->
+            together.replaceAll(
+                seen ->
+                    ((Extracts) before)
+                        .said.getOrDefault(time, List.of()).stream()
+                            .filter(kept -> seen.row().live() && kept.row().live() && kept.row().sameRowAs(seen.row()))
+                            .findFirst()
+                            .orElse(seen)));
+  }
+
   @Override
   public List<Seen> inOrder() {
     List<Seen> all = new ArrayList<>();
@@ -55,6 +123,11 @@ final class Extracts implements Observed {
       }
     }
     return all;
+  }
+
+  @Override
+  public void erase() {
+    said.values().forEach(together -> together.replaceAll(Seen::erased));
   }
 
   @Override

@@ -1,5 +1,9 @@
 package org.pgscd.testbed.model;
 
+import java.util.Map;
+import java.util.HashMap;
+import java.util.function.Predicate;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -16,23 +20,73 @@ import java.util.stream.Stream;
 final class History {
   private final Setup setup;
   private Observed observed;
-  private final Set<Long> adoptedStarts = new HashSet<>();
+  private final Set<Long> pins = new HashSet<>();
   private Set<Mark> shown = Set.of();
   private Long earliestFact;
+  private final Map<Long, List<Row>> lastStale = new HashMap<>();
 
   History(Setup setup) {
     this.setup = setup;
     observed = Observed.of(setup);
   }
 
-  /** Takes what a run says of the key, and returns how many of its rows are rejected as stale. */
-  int observe(Load load) {
-    if (!load.rows().isEmpty() && isStale(load.rows().get(0))) {
-      return load.rows().size();
+  /** Takes what a run brought for the key. */
+  void observe(Load load) {
+    if (isStale(load)) {
+      lastStale.put(load.rows().get(0).time(), load.rows());
+    } else {
+      observed.observe(load);
+      merged();
     }
-    observed.observe(load);
+  }
+
+  /** Takes all that a run says of the key, and returns what of it was not a repeat. */
+  Load observeNews(Load load, Predicate<Row> sentBefore) {
+    if (isStale(load)) {
+      boolean repeats = load.rows().equals(lastStale.put(load.rows().get(0).time(), load.rows()));
+      return repeats ? load.with(List.of(), false) : load;
+    }
+    Load news = observed.observeNews(load, sentBefore);
     merged();
-    return 0;
+    return news;
+  }
+
+  /** The scope in which an extract could find the key missing. */
+  Integer scopeBefore(Load load) {
+    return observed.inOrder().stream()
+        .filter(seen -> seen.row().live() && seen.at() < load.time())
+        .reduce((earlier, later) -> later)
+        .map(seen -> seen.row().scope())
+        .orElse(null);
+  }
+
+  /** For a twin that takes over after an undo. */
+  void continueFrom(History before) {
+    
+    observed.continueFrom(before.observed);
+    pins.addAll(before.pins);
+    shown = before.shown;
+    merged();
+  }
+
+  /** Keeps each version apart from the one before, which may look the same after an erasure. */
+  void pinVersions() {
+    realVersions().stream().skip(1).forEach(version -> pins.add(version.start()));
+  }
+
+  void erase() {
+    Set<Mark> withRows = shown;
+    if (!pins.isEmpty()) {
+      withRows = stretches().stream().flatMap(List::stream).filter(seen -> seen.row().live())
+          .flatMap(seen -> marks(seen.erased())).collect(Collectors.toSet());
+    }
+    observed.erase();
+    lastStale.replaceAll((time, rows) -> rows.stream().map(Row::erased).toList());
+    shown = withRows;
+  }
+
+  boolean isStale(Load load) {
+    return !load.rows().isEmpty() && isStale(load.rows().get(0));
   }
 
   private boolean isStale(Row row) {
@@ -63,20 +117,19 @@ final class History {
   }
 
   /** Forgets all but what the rows of the dimension show. */
-  void adopt() {
-    List<Version> versions = realVersions();
+  void adopt(List<Version> versions, boolean hasNewColumn) {
     observed = Observed.of(setup);
+    earliestFact = null;
+    lastStale.clear();
+    pins.clear();
     for (Version version : versions) {
       Integer scope = setup.scoped() ? version.values().get(1) : null;
-      observed.adopt(
-          new Seen(
-              version.start(),
-              new Row(0, version.start(), null, version.values(), scope),
-              Seen.How.ROW));
+      Row row = new Row(0, version.start(), null, version.values(), scope);
+      observed.adopt(new Seen(version.start(), hasNewColumn ? row : row.with("x", Row.LACKING), Seen.How.ROW));
       if (version.endsInDeletion()) {
         observed.adopt(Seen.absence(version.end()));
       }
-      adoptedStarts.add(version.start());
+      pins.add(version.start());
     }
     merged();
   }
@@ -89,7 +142,7 @@ final class History {
   List<Version> versions() {
     List<Version> versions = realVersions();
     return versions.isEmpty() && earliestFact != null
-        ? List.of(new Version(earliestFact, null, false, Arrays.asList(new Integer[7])))
+        ? List.of(new Version(setup.history() ? earliestFact : 0, null, false, Arrays.asList(new Integer[7])))
         : versions;
   }
 
@@ -97,7 +150,7 @@ final class History {
     return earliestFact != null;
   }
 
-  private List<Version> realVersions() {
+  List<Version> realVersions() {
     List<List<Seen>> stretches = stretches();
     List<Row> live =
         stretches.stream().flatMap(List::stream).map(Seen::row).filter(Row::live).toList();
@@ -118,7 +171,7 @@ final class History {
         long start = setup.cut(stretches.get(i).get(0).at());
         versions.add(
             new Version(
-                versions.isEmpty() && !adoptedStarts.contains(start) ? firstStart(start) : start,
+                versions.isEmpty() && !pins.contains(start) ? firstStart(start) : start,
                 next == null ? null : setup.cut(next.at()),
                 next != null && !next.row().live(),
                 opening
@@ -163,7 +216,7 @@ final class History {
       if (seen.row().live()) {
         boolean repeats =
             followsLive
-                && !adoptedStarts.contains(setup.cut(seen.at()))
+                && !pins.contains(setup.cut(seen.at()))
                 && shown(seen, asSent.get(i)).equals(shown(observed.get(i - 1), asSent.get(i - 1)));
         changedAt = repeats ? changedAt : seen.at();
       } else if (followsLive && seen.how() == Seen.How.ROW) {
@@ -178,7 +231,7 @@ final class History {
 
   /** What a row shows of a later observation, and which columns that one left unstated. */
   private List<Object> shown(Seen seen, Seen asSent) {
-    Row row = setup.event() == Setup.Event.NEW_COLUMN ? seen.row() : seen.row().with("x", 0);
+    Row row = seen.row();
     return List.of(
         row.with("i", 0).with("f", 0).values(),
         asSent.row().values().stream().map(Row.UNSTATED::equals).toList());
@@ -232,7 +285,7 @@ final class History {
           current != null
               && last(current).row().tracksAs(seen.row())
               && Objects.equals(last(current).row().get("x"), seen.row().get("x"));
-      if (continues && !adoptedStarts.contains(setup.cut(seen.at()))) {
+      if (continues && !pins.contains(setup.cut(seen.at()))) {
         current.add(seen);
         continue;
       }
@@ -241,7 +294,7 @@ final class History {
           && current.stream()
               .noneMatch(
                   earlier ->
-                      adoptedStarts.contains(setup.cut(earlier.at()))
+                      pins.contains(setup.cut(earlier.at()))
                           || marks(earlier).anyMatch(shown::contains))) {
         stretches.remove(stretches.size() - 1);
       }
@@ -266,7 +319,8 @@ final class History {
 
   /** Notes which observations have a row, now that a merge has written them. */
   private void merged() {
-    if (!adoptedStarts.isEmpty()) {
+    observed.forgetRepeats();
+    if (!pins.isEmpty()) {
       shown =
           stretches().stream()
               .flatMap(List::stream)

@@ -1,5 +1,7 @@
 package org.pgscd.testbed.model;
 
+import java.util.Random;
+
 import java.sql.SQLException;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -7,6 +9,7 @@ import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.lifecycle.PropagationMode;
 import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.lifecycle.AddLifecycleHook;
 import net.jqwik.api.lifecycle.AfterProperty;
@@ -17,36 +20,38 @@ import org.pgscd.testbed.Warehouse;
  * The engine against the model. Each try is one random declaration with -Dscd.keys key histories,
  * and -Djqwik.tries.default sets the number of tries.
  */
+@AddLifecycleHook(value = Seeded.class, propagateTo = PropagationMode.ALL_DESCENDANTS)
 class HistoryPropertiesTest {
   private static final int KEYS = Integer.getInteger("scd.keys", 30);
-
-  private static final long SEED = Long.getLong("scd.seed", 0);
 
   private Warehouse warehouse;
 
   @Provide
+  Arbitrary<Setup> setups() {
+    return Setup.arbitrary();
+  }
+
+  @Provide
   Arbitrary<Long> seeds() {
-    // -Dscd.seed gives another series of trials, and -Dscd.trial only that one.
-    return Arbitraries.randomValue(
-        random -> Long.getLong("scd.trial", random.nextLong() + SEED * 1_000_003));
+    return Arbitraries.randomValue(Random::nextLong);
   }
 
   @AddLifecycleHook(NeedsPlJava.class)
-  @Property(seed = "1", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
-  void holdOnPlJava(@ForAll("seeds") long seed) throws SQLException {
-    check(Host.PLJAVA, seed);
+  @Property
+  void holdOnPlJava(@ForAll("setups") Setup setup, @ForAll("seeds") long seed) throws SQLException {
+    check(Host.PLJAVA, setup, seed);
   }
 
-  @Property(seed = "2", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
-  void holdOnThePortableHost(@ForAll("seeds") long seed) throws SQLException {
-    check(Host.PORTABLE, seed);
+  @Property
+  void holdOnThePortableHost(@ForAll("setups") Setup setup, @ForAll("seeds") long seed) throws SQLException {
+    check(Host.PORTABLE, setup, seed);
   }
 
-  private void check(Host host, long seed) throws SQLException {
+  private void check(Host host, Setup setup, long seed) throws SQLException {
     if (warehouse == null) {
       warehouse = Warehouse.on(host);
     }
-    new Trial(warehouse, seed, KEYS).run();
+    new Trial(warehouse, setup, seed, KEYS).run();
   }
 
   @AfterProperty

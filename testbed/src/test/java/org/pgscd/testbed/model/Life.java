@@ -115,6 +115,11 @@ final class Life {
     sent.removeIf(dropped);
   }
 
+  void erase() {
+    sent.replaceAll(Seen::erased);
+    shown.replaceAll(Seen::erased);
+  }
+
   private Seen last() {
     return sent.get(sent.size() - 1);
   }

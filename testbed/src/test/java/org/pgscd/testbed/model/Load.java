@@ -10,6 +10,10 @@ import java.util.Set;
  * @param observes false if the key's rows were rejected, so that the run says nothing of it
  */
 record Load(long run, long time, List<Row> rows, Set<Integer> scopes, boolean observes) {
+  Load erased() {
+    return with(rows.stream().map(Row::erased).toList(), observes);
+  }
+
   Load with(List<Row> fewer, boolean stillObserves) {
     return new Load(run, time, fewer, scopes, stillObserves);
   }

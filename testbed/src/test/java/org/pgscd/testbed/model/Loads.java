@@ -35,10 +35,15 @@ final class Loads {
     return random.nextInt(setup.deep() ? 150 : 9) * 8L * Setup.HOUR;
   }
 
+  /** No run may be earlier than the times in an adopted table. */
+  void skipAhead() {
+    runTime += (setup.deep() ? 90 : 9) * Setup.DAY;
+  }
+
   /** Sometimes that of the run before, which this one then corrects. */
   long nextRunTime(boolean mayRepeat) {
     if (setup.restates()) {
-      return randomTime();
+      return runTime - Setup.HOUR + randomTime();
     }
     runTime += mayRepeat && random.nextInt(5) == 0 ? 0 : (1 + random.nextInt(2)) * 8L * Setup.HOUR;
     return runTime;

@@ -10,44 +10,32 @@ import java.util.stream.Stream;
 /**
  * The positions that a key has had in a change log with times. One cannot come with another time.
  */
-final class Positions {
-  private record Brought(long run, Row row) {}
-
-  private final Setup setup;
-  private final List<Brought> brought = new ArrayList<>();
-
-  Positions(Setup setup) {
-    this.setup = setup;
-  }
+record Positions(Setup setup, List<Load> brought) {
 
   /**
    * The rows that are not bad. A change may be sent again before the next one, and keeps its
    * earlier time.
    */
-  List<Row> accept(Load load, Set<Long> undone) {
+  List<Row> accept(List<Row> rows) {
     if (!setup.sequenced() || !setup.dated()) {
-      return load.rows();
+      return rows;
     }
     NavigableMap<Long, Row> stored = new TreeMap<>();
-    brought.stream()
-        .filter(its -> !undone.contains(its.run()))
-        .forEach(its -> stored.put(its.row().loaded(), its.row()));
+    brought.forEach(load -> load.rows().forEach(row -> stored.put(row.loaded(), row)));
     List<Row> accepted = new ArrayList<>();
-    for (Row row : load.rows()) {
+    for (Row row : rows) {
       Row before = stored.get(row.loaded());
       if (before == null || before.time() == row.time()) {
         accepted.add(row);
       } else if ((row.time() < before.time()
-              || Stream.concat(stored.values().stream(), load.rows().stream())
+              || Stream.concat(stored.values().stream(), rows.stream())
                   .noneMatch(next -> next.loaded() > row.loaded() && next.time() < row.time()))
           && compared(before).equals(compared(row))) {
         long time = Math.min(row.time(), before.time());
         accepted.add(new Row(row.key(), time, row.loaded(), row.values(), row.scope()));
       }
     }
-    accepted.stream()
-        .filter(row -> !row.equals(stored.get(row.loaded())))
-        .forEach(row -> brought.add(new Brought(load.run(), row)));
+    
     return accepted;
   }
 

@@ -1,5 +1,7 @@
 package org.pgscd.testbed.model;
 
+import java.util.Arrays;
+
 import java.util.ArrayList;
 import java.util.List;
 
@@ -37,6 +39,15 @@ record Row(int key, long time, Long loaded, List<Integer> values, Integer scope)
     List<Integer> others = new ArrayList<>(values);
     others.set(COLUMNS.indexOf(column), value);
     return with(others);
+  }
+
+  /** An erasure blanks all but b, which may be the scope, and x, which may come later. */
+  Row erased() {
+    return live() ? with(Arrays.asList(null, get("b"), null, null, null, null, get("x"))) : this;
+  }
+
+  boolean sameRowAs(Row other) {
+    return with("i", 0).with("f", 0).equals(other.with("i", 0).with("f", 0));
   }
 
   boolean tracksAs(Row other) {

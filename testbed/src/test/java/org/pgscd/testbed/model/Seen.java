@@ -23,6 +23,10 @@ record Seen(long at, Row row, How how) {
         && !Objects.equals(other.scope(), row.scope());
   }
 
+  Seen erased() {
+    return new Seen(at, row.erased(), how);
+  }
+
   boolean placedByRun() {
     return how == How.ABSENCE || at != row.time();
   }

@@ -1,6 +1,14 @@
 package org.pgscd.testbed.model;
 
+import java.util.Set;
+import net.jqwik.api.Arbitraries;
+import java.util.EnumSet;
+import java.util.List;
+import net.jqwik.api.Arbitrary;
+import java.util.Iterator;
+
 import java.util.Random;
+import net.jqwik.api.RandomDistribution;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -29,7 +37,7 @@ record Setup(
     boolean hasMin,
     boolean restates,
     boolean deep,
-    Event event,
+    Set<Event> events,
     String key) {
 
   static final long HOUR = 3_600_000_000L;
@@ -57,76 +65,79 @@ record Setup(
 
   /** What happens between the runs. */
   enum Event {
-    NOTHING,
     ADOPTION,
     NEW_COLUMN,
     INFERRED_MEMBERS,
     RESUMPTION,
+    ERASURE,
     UNDO
   }
 
+  /** How many choices {@link #of} may make, and a number that each of their ranges divides. */
+  static final int CHOICES = 32;
+
+  static final int RANGE = 120;
+
   static Setup random(Random random) {
-    boolean history = random.nextInt(5) > 0;
-    boolean dated = random.nextInt(3) > 0;
-    boolean closes = random.nextInt(dated ? 4 : 3) < (dated ? 1 : 2);
-    Loaded loaded =
-        !closes && random.nextInt(dated ? 4 : 2) == 0
-            ? Loaded.SEQUENCE
-            : dated ? pick(random, Loaded.NONE, Loaded.POSITION, Loaded.TIME) : Loaded.NONE;
-    Event event =
-        random.nextInt(3) == 0
-            ? Event.UNDO
-            : random.nextBoolean()
-                ? Event.NOTHING
-                : history ? pick(random, Event.values()) : Event.RESUMPTION;
-    String roles =
-        random.nextBoolean()
-            ? ""
-            : Stream.of("o", "u", "i", "f")
-                .filter(role -> random.nextBoolean())
-                .collect(Collectors.joining());
-    // Once its ledger is purged, a period shorter than the gap has no end on record.
-    String layout =
-        event == Event.ADOPTION
-            ? pick(random, "default", "adf", "dbt_scd2_plus", "dbt_snapshot")
-            : pick(random, "default", "adf", "dbt_scd2_plus", "dbt_snapshot", "databricks");
-    boolean restates =
-        !dated
-            && closes
-            && event != Event.ADOPTION
-            && event != Event.NEW_COLUMN
-            && event != Event.RESUMPTION
-            && random.nextInt(4) > 0;
-    Deletes deletes =
-        random.nextBoolean()
-            ? Deletes.NONE
-            : pick(random, Deletes.FLAG, Deletes.NUMBER, Deletes.CODE, Deletes.TIME);
-    boolean inherits = event != Event.ADOPTION && random.nextInt(4) == 0;
-    boolean scoped = closes && random.nextInt(3) == 0;
+    return of(random.ints(CHOICES, 0, RANGE).boxed().toList());
+  }
+
+  static Arbitrary<Setup> arbitrary() {
+    return Arbitraries.integers()
+        .between(0, RANGE - 1)
+        .withDistribution(RandomDistribution.uniform())
+        .withoutEdgeCases()
+        .list()
+        .ofSize(CHOICES)
+        .map(Setup::of);
+  }
+
+  /** A smaller number is a plainer choice, so that jqwik can shrink a declaration. */
+  static Setup of(List<Integer> numbers) {
+    Iterator<Integer> next = numbers.iterator();
+    boolean history = !oneIn(next, 5);
+    boolean dated = !oneIn(next, 3);
+    boolean closes = pick(next, false, !dated, !dated, true);
+    boolean sequenced = oneIn(next, dated ? 4 : 2) && !closes;
+    Loaded loaded = pick(next, Loaded.NONE, Loaded.POSITION, Loaded.TIME);
+    Set<Event> events = EnumSet.noneOf(Event.class);
+    for (Event event : Event.values()) {
+      // A type 1 table has no times to adopt.
+      if (oneIn(next, event == Event.UNDO ? 2 : 5) && (history || event != Event.ADOPTION)) {
+        events.add(event);
+      }
+    }
+    String roles = Stream.of("o", "u", "i", "f").filter(role -> oneIn(next, 3)).collect(Collectors.joining());
+    String layout = pick(next, "default", "adf", "dbt_scd2_plus", "dbt_snapshot", "databricks");
+    Deletes deletes = pick(next, Deletes.FLAG, Deletes.NUMBER, Deletes.CODE, Deletes.TIME);
     return new Setup(
         history,
         dated,
         closes,
-        deletes,
-        loaded,
-        inherits,
-        scoped,
-        random.nextInt(5) == 0,
+        oneIn(next, 2) ? deletes : Deletes.NONE,
+        sequenced ? Loaded.SEQUENCE : dated ? loaded : Loaded.NONE,
+        oneIn(next, 4),
+        oneIn(next, 3) && closes,
+        oneIn(next, 5),
         roles,
         layout,
-        !layout.equals("databricks") || event == Event.INFERRED_MEMBERS || random.nextBoolean(),
-        pick(random, "timestamp", "timestamptz"),
-        pick(random, "date", "timestamp", "timestamptz"),
-        history && random.nextInt(4) == 0,
-        restates,
-        dated && !closes && event != Event.UNDO && random.nextInt(4) == 0,
-        event,
-        pick(random, "{k}", "{k,k2}"));
+        !oneIn(next, 2) || !layout.equals("databricks") || events.contains(Event.INFERRED_MEMBERS),
+        pick(next, "timestamp", "timestamptz"),
+        pick(next, "timestamp", "timestamptz", "date"),
+        oneIn(next, 4) && history,
+        pick(next, false, true, true, true) && !dated && closes,
+        oneIn(next, 4) && dated && !closes,
+        events,
+        pick(next, "{k}", "{k,k2}"));
+  }
+
+  private static boolean oneIn(Iterator<Integer> next, int times) {
+    return next.next() >= RANGE - RANGE / times;
   }
 
   @SafeVarargs
-  private static <T> T pick(Random random, T... choices) {
-    return choices[random.nextInt(choices.length)];
+  private static <T> T pick(Iterator<Integer> next, T... choices) {
+    return choices[next.next() * choices.length / RANGE];
   }
 
   /** The smallest step of a period. */
@@ -169,15 +180,21 @@ record Setup(
     return dated && deletes != Deletes.NONE && deletes != Deletes.TIME && loaded == by;
   }
 
-  /** An undated source's unchanged rows are not kept, so first values are exact only in order. */
-  boolean knowsFirstValues() {
-    return (dated && (history || event != Event.UNDO))
-        || sequenced()
-        || (!restates
-            && step() == 1
-            && event != Event.UNDO
-            && !scoped
-            && !inherits
-            && !incremental);
+  /** Whether a deletion and a live row of one time are both kept. */
+  boolean pairsDeletions() {
+    return softDeletes(Loaded.NONE) || softDeletes(Loaded.TIME) || (dated && deletes == Deletes.TIME && !sequenced());
+  }
+
+  boolean keepsEachLoad() {
+    return softDeletes(Loaded.TIME) || undeletes() || (inherits && loaded != Loaded.NONE);
+  }
+
+  /** Whether a type 1 key can show only its first row and its last. */
+  boolean keepsEndsOnly() {
+    return !history && dated && !closes && deletes == Deletes.NONE && !inherits;
+  }
+
+  boolean hasFirstValues() {
+    return roles.contains("i") || roles.contains("f");
   }
 }

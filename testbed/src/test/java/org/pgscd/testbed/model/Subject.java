@@ -100,6 +100,12 @@ record Subject(Client client, Setup setup) {
             .formatted(setup.history() ? 2 : 1, asOf(runTime), dryRun));
   }
 
+  void erase(int key) throws SQLException {
+    client.run(
+        "SELECT scd.erase('dim', '{\"k\": %s%s}', '{a%s}')"
+            .formatted(key, setup.key().contains("k2") ? ", \"k2\": \"k\"" : "", setup.roles().replaceAll(".", ",$0")));
+  }
+
   Counts undo(long run, boolean remove) throws SQLException {
     return counts("scd.undo('dim', " + run + ", " + remove + ")");
   }

@@ -1,5 +1,7 @@
 package org.pgscd.testbed.model;
 
+import java.util.EnumMap;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.sql.SQLException;
@@ -27,12 +29,10 @@ final class Trial {
   private final List<Expected> keys;
   private final List<Long> undoable = new ArrayList<>();
   private boolean hasNewColumn;
-  private boolean hasUndone;
-
-  Trial(Client client, long seed, int keyCount) {
+  Trial(Client client, Setup setup, long seed, int keyCount) {
     this.client = client;
     random = new Random(seed);
-    setup = Setup.random(random);
+    this.setup = setup;
     subject = new Subject(client, setup);
     staging = new Staging(client, setup);
     copies = new Copies(client, setup);
@@ -42,49 +42,55 @@ final class Trial {
 
   void run() throws SQLException {
     subject.create(staging);
-    int eventAt = 1 + random.nextInt(3);
+    Map<Setup.Event, Integer> eventsAt = new EnumMap<>(Setup.Event.class);
+    setup.events().forEach(event -> eventsAt.put(event, 1 + random.nextInt(4)));
     for (int run = 0; run < 6; run++) {
-      if (run == eventAt) {
-        happen();
+      for (Setup.Event event : setup.events()) {
+        if (eventsAt.get(event) == run) {
+          happen(event);
+        }
       }
       // The last run reads whole histories, and so shows what a short cut left wrong in the ledger.
       boolean general = random.nextInt(5) == 0 || run == 5;
       client.run("SET scd.short_cuts = " + (general ? "off" : "on"));
-      long runTime = loads.nextRunTime(run != eventAt);
+      long runTime = loads.nextRunTime(true);
       merge(loads.nextRows(), runTime);
-      while (setup.event() == Setup.Event.UNDO
-          && run > 0
+      while (setup.events().contains(Setup.Event.UNDO) && run > 0
           && !undoable.isEmpty()
           && random.nextInt(5) < 2) {
         undo(undoable.remove(random.nextInt(undoable.size())));
       }
     }
     copies.checkThePast();
-    if (setup.history() && !hasUndone) {
+    if (setup.history()) {
       if (setup.surrogate()) {
         new FactCheck(client, subject)
-            .run(keys.stream().map(key -> key.history().versions()).toList());
+            .run(keys.stream().map(key -> key.versions()).toList());
       }
       checkPruning();
     }
   }
 
-  private void happen() throws SQLException {
-    keys.forEach(key -> key.note(setup.event().name()));
-    switch (setup.event()) {
-      case NOTHING -> {}
+  private void happen(Setup.Event event) throws SQLException {
+    switch (event) {
+      case ERASURE -> {
+        for (int key = 0; key < keys.size(); key += 1 + keys.size() / 8) {
+          subject.erase(key);
+          keys.get(key).erase();
+        }
+        copies.startOver();
+      }
       case RESUMPTION -> {
         client.run("SELECT scd.undefine('dim')");
-        subject.define(false);
+        subject.define(hasNewColumn);
+        undoable.clear();
       }
       case ADOPTION -> {
         client.run("SELECT scd.undefine('dim', purge => true)");
-        subject.define(false);
-        // The table's times may lie ahead of the trial's runs, which would then be backfills.
-        for (int skipped = 0; skipped < (setup.deep() ? 170 : 14); skipped++) {
-          loads.nextRunTime(false);
-        }
-        keys.forEach(Expected::adopt);
+        subject.define(hasNewColumn);
+        undoable.clear();
+        loads.skipAhead();
+        keys.forEach(key -> key.adopt(hasNewColumn));
         copies.startOver();
       }
       case NEW_COLUMN -> {
@@ -92,6 +98,7 @@ final class Trial {
         hasNewColumn = true;
         subject.define(true);
         loads.addColumn();
+        undoable.clear();
         copies.startOver();
       }
       case INFERRED_MEMBERS -> inferMembers();
@@ -100,11 +107,12 @@ final class Trial {
   }
 
   private void inferMembers() throws SQLException {
+    client.run("DELETE FROM fact");
     for (int key = 0; key < keys.size(); key++) {
       if (!keys.get(key).wasSent()) {
         long time = loads.randomTime();
         client.run("INSERT INTO fact VALUES (" + key + ", 'k', " + Subject.time(time) + ")");
-        keys.get(key).infer(time);
+        keys.get(key).happen("placeholder", history -> history.infer(time));
       }
     }
     client.run(
@@ -117,7 +125,7 @@ final class Trial {
     Set<Integer> tied = addTies(rows);
     staging.stage(rows);
     List<Subject.Stored> before = subject.rows();
-    List<List<Version>> was = keys.stream().map(key -> key.history().versions()).toList();
+    List<List<Version>> was = keys.stream().map(key -> key.versions()).toList();
     Subject.Counts predicted = random.nextInt(5) == 0 ? subject.merge(runTime, true) : null;
     List<String> foreseen = random.nextInt(5) == 0 ? copies.foresee(Subject.asOf(runTime)) : null;
     copies.take();
@@ -143,13 +151,11 @@ final class Trial {
 
     List<Subject.Stored> after = checkVersions();
     new WriteCheck(setup, keys, before, after).run(counts, !hasNewColumn);
-    if (!hasUndone) {
-      new WriteCheck(setup, keys, before, after).compareWithModel(counts, was);
-      // An old bad row is not rejected again.
-      assertThat(counts.rejected())
-          .as("rejected rows under %s", setup)
-          .isBetween(setup.incremental() ? 0 : rejected, rejected);
-    }
+    new WriteCheck(setup, keys, before, after).compareWithModel(counts, was);
+    // An old bad row is not rejected again.
+    assertThat(counts.rejected())
+        .as("rejected rows under %s", setup)
+        .isBetween(setup.incremental() ? 0 : rejected, rejected);
     if (predicted != null) {
       assertThat(predicted.written()).as("dry run under %s", setup).isEqualTo(counts.written());
     }
@@ -159,7 +165,7 @@ final class Trial {
     boolean idempotent =
         !(setup.dated() && (setup.closes() || setup.softDeletes(Setup.Loaded.NONE)))
             && tied.isEmpty();
-    if (idempotent && setup.event() != Setup.Event.UNDO && random.nextInt(4) == 0) {
+    if (idempotent && !setup.events().contains(Setup.Event.UNDO) && random.nextInt(4) == 0) {
       assertThat(subject.merge(runTime, false).written())
           .as("a repeat under %s", setup)
           .containsExactly(0, 0, 0, setup.incremental() ? 0 : counts.rejected());
@@ -175,7 +181,7 @@ final class Trial {
           && row.live()
           && random.nextInt(15) == 0
           && tied.add(row.key())) {
-        rows.add(row.with("a", 8));
+        rows.add(row.with("b", 8));
       }
     }
     return tied;
@@ -191,7 +197,7 @@ final class Trial {
       return;
     }
     copies.takeAfter(counts.run());
-    hasUndone = true;
+    
     keys.forEach(key -> key.undo(run));
     checkVersions();
   }

@@ -7,4 +7,8 @@ import java.util.List;
  *
  * @param end null while it is open
  */
-record Version(long start, Long end, boolean endsInDeletion, List<Integer> values) {}
+record Version(long start, Long end, boolean endsInDeletion, List<Integer> values) {
+  Version erased() {
+    return new Version(start, end, endsInDeletion, new Row(0, start, null, values, null).erased().values());
+  }
+}

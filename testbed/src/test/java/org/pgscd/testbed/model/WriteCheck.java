@@ -58,7 +58,7 @@ record WriteCheck(
     int added = 0;
     int touched = 0;
     for (int key = 0; key < keys.size(); key++) {
-      List<Version> now = keys.get(key).history().versions();
+      List<Version> now = keys.get(key).versions();
       boolean member = keys.get(key).history().isInferred();
       ended += isOpen(was.get(key)) && !isOpen(now) ? 1 : 0;
       mayHaveEnded += (!isOpen(now) && !now.equals(was.get(key))) || member ? 1 : 0;
@@ -72,7 +72,7 @@ record WriteCheck(
     assertThat(counts.deleted()).as("keys ended under %s", setup).isBetween(ended, mayHaveEnded);
     assertThat(counts.inserted() + counts.updated())
         .as("rows written under %s", setup)
-        .isBetween(added, setup.knowsFirstValues() ? touched : Integer.MAX_VALUE);
+        .isBetween(added, touched);
   }
 
   private static boolean isOpen(List<Version> versions) {

@@ -1,5 +1,7 @@
 package org.pgscd.engine.plan.history;
 
+import org.pgscd.engine.plan.table.JournalQueries;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Service;
@@ -58,6 +60,7 @@ public final class Differences {
         Step.when("@@marks = 0", new Deferred(() -> derive(arrivals, false))),
         Step.when("@@marks > 0", new Deferred(() -> derive(arrivals, true))),
         compare(rejected, removes),
+        Step.lazily(() -> histories.rules().identityOfLosers().isEmpty() ? List.of() : List.of(dropRepeatedLosers())),
         Step.when("@@marks > 0", new Deferred(() -> List.of(insert("Move the marks of placeholders.", "", takeovers())))));
   }
 
@@ -87,6 +90,27 @@ public final class Differences {
             db.sql("WITH timeline AS NOT MATERIALIZED (TABLE ${timeline}),\n${pairing}")
                 .with("timeline", timeline)
                 .with("pairing", new Pairing(db, versions, history, marked).query())));
+  }
+
+  /** A row that loses each time that it is sent belongs to the run that sent it first. */
+  private Step dropRepeatedLosers() {
+    TimeRules rules = histories.rules();
+    String lost = "SELECT * FROM " + writes.table() + db.text(" WHERE _write = 'lost' AND _run = @run");
+    return db.run(
+        "Do not journal again what has lost before.",
+        db.sql(
+                """
+                WITH last_loser AS MATERIALIZED (
+                  SELECT DISTINCT ON (${key}, ${identity}) * FROM (
+                    ${losers}) s
+                  ORDER BY ${key}, ${identity}, _lost_in DESC, _run DESC NULLS LAST)
+                DELETE FROM ${writes} s USING last_loser l
+                WHERE s._write = 'lost' AND s._run = @run AND ${l is s} AND (l._at IS NULL) = (s._at IS NULL) AND ${same}
+                """)
+            .with("identity", Sql.list(rules.identityOfLosers(), "_at IS NULL"))
+            .with("losers", new JournalQueries(db).losers(db.text("(SELECT DISTINCT ${key} FROM (") + lost + ") k)", "true"))
+            .with("writes", writes.table())
+            .with("same", new NewObservations(db, histories).isStored()));
   }
 
   private Step insert(String comment, Object tables, Object rows) {
@@ -185,7 +209,7 @@ public final class Differences {
                 .from("s", "_table", "_address", "_revalued"))
         .with(
             "left over",
-            writes.row(db.text("CASE WHEN " + removes + " THEN 'delete' ELSE 'update' END"))
+            writes.row("CASE WHEN " + removes + " THEN 'delete' ELSE 'update' END")
                 .from("s", db.columns(db.dimension().attributes()))
                 .from("s", "_table", "_address")
                 .set("_from", "s._at")
@@ -193,7 +217,7 @@ public final class Differences {
                     "_to",
                     versioned ? db.periods().lessGap("s._at") : db.periods().time("infinity"))
                 .set("_status", "'H'"))
-        .when("still open", !versioned, " WHERE _to IS NULL OR " + removes);
+        .with("still open", Sql.when(!versioned, " WHERE _to IS NULL OR " + removes));
   }
 
   private Template entries() {
@@ -247,7 +271,8 @@ public final class Differences {
 
   /** A retired row returns if its version does, so a mark keeps later rows from being appended. */
   private Template retirements(String removes) {
-    return db.sql("SELECT ${mark} FROM left_over s WHERE NOT " + removes)
+    return db.sql("SELECT ${mark} FROM left_over s WHERE NOT ${removes}")
+        .with("removes", removes)
         .with("mark", writes.row("'entry'").set("_kind", "'retired'").from("s", "_at"));
   }
 

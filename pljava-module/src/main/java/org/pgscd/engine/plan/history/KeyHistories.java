@@ -259,6 +259,13 @@ public final class KeyHistories {
             .with("condition", condition));
   }
 
+  /** Whether a live observation of the key of a row s was withdrawn. */
+  public String hasLostRow() {
+    return db.sql("(${s.key}) IN (SELECT ${key} FROM ${history} WHERE _withdrawn AND _kind ${is live})")
+        .with("history", table)
+        .toString();
+  }
+
   /** Puts in the observations of a query. */
   public Step add(String comment, Object observations) {
     return db.run(

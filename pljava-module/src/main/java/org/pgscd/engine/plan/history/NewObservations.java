@@ -35,15 +35,7 @@ record NewObservations(DimensionSql db, KeyHistories histories) {
                 ledger.sameWhereStated(Alias.S, o, List.of(attribute))));
       }
     }
-    String identical =
-        Sql.all(
-            histories.rules().isSameObservation(),
-            !histories.rules().comparesValues()
-                ? ""
-                : Sql.all(
-                    Sql.when(dimension.inherits(), "l._unstated IS NOT DISTINCT FROM s._unstated"),
-                    Sql.when(!dimension.addedLater().isEmpty(), "l._lacks IS NULL"),
-                    Sql.any("s._kind = 'deleted'", ledger.sameWhereStated(Alias.S, Alias.L, dimension.attributes()))));
+    
     return db.sql(
             """
             SELECT ${row}
@@ -74,6 +66,19 @@ record NewObservations(DimensionSql db, KeyHistories histories) {
         .with("history", histories.table())
         .with("o is s", db.sameKey("o", "s"))
         .with("same slot", db.periods().slot("o._at") + " = " + db.periods().slot("s._at"))
-        .with("identical", identical);
+        .with("identical", isStored());
+  }
+
+  /** Whether a new observation s says just what l does. */
+  String isStored() {
+    Dimension dimension = db.dimension();
+    return Sql.all(
+        histories.rules().isSameObservation(),
+        Sql.when(
+            histories.rules().comparesValues(),
+            Sql.all(
+                Sql.when(dimension.inherits(), "l._unstated IS NOT DISTINCT FROM s._unstated"),
+                Sql.when(!dimension.addedLater().isEmpty(), "l._lacks IS NULL"),
+                Sql.any("s._kind = 'deleted'", db.ledger().sameWhereStated(Alias.S, Alias.L, dimension.attributes())))));
   }
 }

@@ -49,6 +49,9 @@ public interface TimeRules {
     return true;
   }
 
+  /** The columns by which a losing row is known when it comes again, or none if it cannot. */
+  String identityOfLosers();
+
   /** Whether a new observation s corrects the stored one o that has its time. */
   default String corrects() {
     return "true";

@@ -254,7 +254,7 @@ public record Versions(DimensionSql db, TimeRules rules, Pipeline timeline) {
                 timeline.has("_repeats")
                     ? "NOT ("
                         + db.text(repeats)
-                        + Sql.when(!dimension.history(), " AND NOT s._starts_stretch")
+                        + Sql.when(!dimension.history() && !rules.findsRunsByTime(), " AND NOT s._starts_stretch")
                         + ")"
                     : ""))
         .with("same", Alias.S.same(Alias.L, dimension.borrowedFromRows()))

@@ -76,8 +76,7 @@ final class Batch {
   }
 
   private Step compare() {
-    // Rows below a mark matter only where a fresh row competes with them, if the source says so.
-    boolean skipsOldRows = incremental && competes().isPresent();
+    boolean skipsOldRows = competes().isPresent();
     return db.fill(
         "Compare the source with what is stored, and take the rows of each key that differs.",
         table,
@@ -93,10 +92,9 @@ final class Batch {
                   WHERE CASE WHEN s._problem IS NULL AND ${known} THEN 0 ELSE 1 END = 1),
                 ${absences}
                 repeated AS MATERIALIZED (
-                  SELECT ${key}${times} FROM ${together} s WHERE ${many differ}${unbalanced} GROUP BY ${key} HAVING least(count(*), 2) = 2 UNION ALL
+                  SELECT ${key}${times} FROM ${together} s WHERE ${many differ}${unbalanced} GROUP BY ${group} HAVING least(count(*), 2) = 2 UNION ALL
                   SELECT ${key}${times} FROM ${together} s WHERE EXISTS (TABLE differing) AND NOT ${many differ}${unbalanced} AND EXISTS (SELECT FROM differing l WHERE ${l is s})
-                  GROUP BY ${key} HAVING least(count(*), 2) = 2),
-                ${competing}
+                  GROUP BY ${group} HAVING least(count(*), 2) = 2),
                 -- The keys that are judged with all of their rows, the known ones too.
                 whole AS MATERIALIZED (
                   ${with companions}
@@ -134,8 +132,8 @@ final class Batch {
             .with("with companions", keysWithCompanions())
             .with("unusual", LedgerSql.UNUSUAL)
             .with("needs full history", comparison.needsFullHistory())
-            .with("competing", competes().isPresent() ? competing() : "")
-            .when("fresh competitors", skipsOldRows, "UNION TABLE competing")
+            .with("group", Sql.list(db.term("key"), Sql.when(onlyCompetitors(), Sql.list(source.place(rows)))))
+            .when("fresh competitors", skipsOldRows, "UNION SELECT ${key} FROM differing WHERE _competes")
             .when("returned", incremental && fullExtract(), "UNION TABLE returned")
             .with("other keys", otherKeys())
             .with("absence", routed().set("_route", route("s._has_row")).setIfThere("_has_row", "s._has_row"))
@@ -146,7 +144,7 @@ final class Batch {
                 skipsOldRows,
                 """
                 UNION ALL SELECT ${routed} FROM source s
-                WHERE EXISTS (TABLE competing) AND NOT _fresh AND EXISTS (SELECT FROM competing l WHERE ${l is s})
+                WHERE EXISTS (SELECT FROM differing WHERE _competes) AND NOT _fresh AND EXISTS (SELECT FROM differing l WHERE _competes AND ${l is s})
                 """)
             .with(
                 "total",
@@ -159,7 +157,15 @@ final class Batch {
                             : "(SELECT count(*) FROM " + (incremental ? "fresh" : "source") + ")")));
   }
 
+  private boolean onlyCompetitors() {
+    return comparison.companions() instanceof Comparison.Companions.Competitors;
+  }
+
+  /** If the rows below a mark matter only to some fresh rows s, the condition for that. */
   private Optional<String> competes() {
+    if (!incremental) {
+      return Optional.empty();
+    }
     if (comparison.companions() instanceof Comparison.Companions.Competitors competitors) {
       return Optional.of(competitors.competes());
     }
@@ -168,14 +174,7 @@ final class Batch {
         : Optional.empty();
   }
 
-  /** Two new rows of one time are no tie if a known row was loaded after both. */
-  private Template competing() {
-    return db.sql("competing AS MATERIALIZED (SELECT ${key} FROM differing WHERE _competes${ties}),")
-        .when(
-            "ties",
-            rows.table().loadedAt() != null,
-            "\n  UNION ALL SELECT ${key} FROM differing WHERE EXISTS (TABLE repeated) GROUP BY ${key}, _at HAVING least(count(*), 2) = 2");
-  }
+  
 
   /** A full extract can be read again, and so in parallel. */
   private Template fresh() {
@@ -199,14 +198,14 @@ final class Batch {
       joins = older.joins();
       condition = "(s._problem IS NULL AND s._at < r._newest AND " + older.known() + ") IS NOT TRUE";
     }
-    boolean competitors = comparison.companions() instanceof Comparison.Companions.Competitors;
+    
     return db.sql(
             """
-            SELECT ${s.key} FROM ${differing} s FULL JOIN repeated r ON ${r is s}
+            SELECT ${s.key} FROM differing s FULL JOIN repeated r ON ${r is s}
             ${joins}
             WHERE EXISTS (TABLE repeated) AND ${condition}
             """)
-        .with("differing", competitors ? "competing" : "differing")
+        
         .with("r is s", db.sameKey("r", "s"))
         .with("joins", joins)
         .with(
@@ -218,20 +217,19 @@ final class Batch {
 
   /** The differing rows of the keys that are not whole, with their routes. */
   private Template otherKeys() {
-    boolean takesSeveral = comparison.companions() instanceof Comparison.Companions.Competitors;
-    boolean allWhole = comparison.companions() instanceof Comparison.Companions.All;
+    
+    boolean dropsOlder = comparison.companions() instanceof Comparison.Companions.AllUnlessOlder;
     Template taken =
         db.sql(
-                takesSeveral
-                    ? """
-                    (SELECT s.*, l._whole IS NULL AS _only
-                     FROM differing s FULL JOIN (SELECT ${key}, bool_or(_whole) AS _whole
-                                                 FROM (SELECT ${key}, true AS _whole FROM whole UNION ALL SELECT ${key}, false FROM repeated) k
+                onlyCompetitors() && repeats.apply() ? """
+                    (SELECT s.*, l._rows = 1 AS _only
+                     FROM differing s FULL JOIN (SELECT ${key}, count(*) AS _rows, bool_or(_whole) AS _whole
+                                                 FROM (SELECT ${key}, true AS _whole FROM whole UNION ALL SELECT ${key}, false FROM differing) k
                                                  GROUP BY ${key}) l ON ${l is s}
                      WHERE num_nulls(s._kind) = 0 AND l._whole IS NOT TRUE)
                     """
                     : "(SELECT s.*, true AS _only FROM differing s FULL JOIN ${set aside} l ON ${l is s} WHERE num_nulls(${l.key}) > 0)")
-            .with("set aside", allWhole ? "whole" : db.text("(TABLE whole UNION SELECT ${key} FROM repeated)"));
+            .with("set aside", dropsOlder ? db.text("(TABLE whole UNION SELECT ${key} FROM repeated)") : "whole");
     if (!repeats.apply()) {
       return db.sql("SELECT ${routed} FROM ${taken} s").with("routed", routed()).with("taken", taken);
     }

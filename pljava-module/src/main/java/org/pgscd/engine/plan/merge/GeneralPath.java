@@ -66,6 +66,9 @@ record GeneralPath(DimensionSql db, Source source, SourceRows rows, WorkTable ba
     for (Attribute attribute : db.dimension().attributes()) {
       assignments.add(Alias.BARE.value(attribute) + " = " + erasure.masked(attribute, Alias.S));
     }
+    if (db.dimension().inherits()) {
+      assignments.add("_unstated = " + erasure.without(db.dimension().inheriting(), "s._unstated"));
+    }
     assignments.add(
         db.options().limits().rejects()
             ? "_source_row = " + erasure.maskedSourceRow("s._source_row", "l._columns")

@@ -74,7 +74,7 @@ record Repeats(DimensionSql db, Source source, SourceRows rows) {
         dimension.keptInLedger().stream()
             .filter(attribute -> !attribute.role().takesFirst() || attribute.carried().addedLater())
             .toList();
-    String alike = "s._only AND s._same AND s._kind = 'live' AND s._problem IS NULL";
+    String alike = "s._problem IS NULL AND s._only AND s._same AND s._kind = 'live'";
     String repeats =
         Sql.all(
             "NOT " + db.ledger().anyIn(following, "s._differs"),

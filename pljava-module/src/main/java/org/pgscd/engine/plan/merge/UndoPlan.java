@@ -46,7 +46,7 @@ public record UndoPlan(DimensionSql db) {
                     .then(writes.clear())
                     .then(
                         new Differences(db, histories, writes)
-                            .add(restored.placed(), restored.unplaced(), db.dimension().history() ? "@remove" : "true"))))
+                            .add(restored.placed(), restored.unplaced(), db.dimension().history() ? db.text("@remove") : histories.hasLostRow()))))
         .then(writes.count(true))
         .then(
             db.run(

@@ -30,7 +30,7 @@ sealed class ChangeLog extends Source permits UndatedChangeLog {
         false,
         events.isKnown(),
         Comparison.marksOr("l._at = s._at", ""),
-        new Comparison.Companions.Competitors(KnownEvents.MEETS_STORED));
+        new Comparison.Companions.Competitors(events.meetsStored()));
   }
 
   @Override

@@ -29,7 +29,11 @@ public record Comparison(
     /** All of the key's rows. */
     record All() implements Companions {}
 
-    /** None, unless a new row meets a condition of competing with a stored one. */
+    /**
+     * None, unless two rows share their place.
+     *
+     * @param competes whether a row may share it with a stored one, which may lie below a mark
+     */
     record Competitors(String competes) implements Companions {}
 
     /**

@@ -39,8 +39,8 @@ sealed class Events extends Source permits DatedExtracts {
         placedByRuns()
             ? new Comparison.Companions.All()
             : db.ledger().keepsEndsOnly()
-                ? olderRowsOfTypeOne(Optional.of(KnownEvents.MEETS_STORED))
-                : new Comparison.Companions.Competitors(KnownEvents.MEETS_STORED);
+                ? olderRowsOfTypeOne(Optional.of(events.meetsStored()))
+                : new Comparison.Companions.Competitors(events.meetsStored());
     return new Comparison(events.joinsByVersion(), false, events.isKnown(), needsFullHistory(), companions);
   }
 
@@ -175,8 +175,13 @@ sealed class Events extends Source permits DatedExtracts {
         super.isSameObservation(),
         kind.timing() == SourceKind.Timing.SOFT_AT_LOAD || kind.undeletes()
             ? "(l._at = s._at OR s." + FROM_A_ROW + ")"
-            : "l._at = s._at",
+            : "l._at IS NOT DISTINCT FROM s._at",
         db.ledger().sameOrder("l", "s"));
+  }
+
+  @Override
+  public String identityOfLosers() {
+    return Sql.list("_stated_at", super.identityOfLosers(), Sql.when(kind.pairsDeletions() || !db.dimension().history(), "_kind"));
   }
 
   @Override

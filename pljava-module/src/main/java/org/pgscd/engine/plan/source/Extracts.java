@@ -170,6 +170,11 @@ final class Extracts extends Snapshots {
     return true;
   }
 
+  @Override
+  String isAtItsTime() {
+    return "l._stated_at = s._stated_at";
+  }
+
   /** Of two scopes that have a key at one time, the later run's wins. */
   @Override
   public String isSameObservation() {

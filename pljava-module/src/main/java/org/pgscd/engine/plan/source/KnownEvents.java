@@ -15,7 +15,11 @@ import org.pgscd.engine.sql.Sql;
  */
 record KnownEvents(DimensionSql db, boolean againstStandingRow) {
   /** Whether something is stored for row s's key and time. */
-  static final String MEETS_STORED = "(l.ctid IS NOT NULL OR d.ctid IS NOT NULL)";
+  String meetsStored() {
+    return Sql.any(
+        "l.ctid IS NOT NULL OR d.ctid IS NOT NULL",
+        db.text("EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at = s._at ${one key at a time})"));
+  }
 
   /** Joins row s to the entry l that it may repeat, and to the row d of its version. */
   String joinsByVersion() {

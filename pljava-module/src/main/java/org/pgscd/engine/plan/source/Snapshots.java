@@ -57,22 +57,17 @@ sealed class Snapshots extends Source permits Extracts {
 
   String repeatsRow() {
     Dimension dimension = db.dimension();
-    List<Attribute> takingFirst = dimension.withRole(Role.IGNORE, Role.FIXED);
-    String floor = dimension.periods().minValidFrom();
-    String openedEarlier =
-        Sql.all(
-            db.term("d.from") + " < " + db.periods().slot(db.term("run_at")),
-            Sql.when(floor != null, db.term("d.from") + " > " + db.periods().time(floor)));
+    // Within the slot of the key's last observation, a row's first values may replace that one's.
+    String inNewSlot =
+        db.sql(
+                "(NOT ${revisits} OR ${d.from} < ${slot} AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at >= ${slot} AND l._at <= ${run_at}))")
+            .with("revisits", revisitsSlot(db))
+            .with("slot", db.periods().slot(db.term("run_at")))
+            .toString();
     return Sql.all(
         "d.ctid IS NOT NULL",
         Alias.S.same(Alias.D, dimension.withRole(Role.TRACK, Role.UPDATE_LATEST, Role.OVERWRITE)),
-        // A first value matters only to a run that may hold the version's first observation.
-        Sql.when(
-            !takingFirst.isEmpty(),
-            Sql.any(
-                "NOT " + revisitsSlot(db),
-                Sql.when(dimension.history(), openedEarlier),
-                Alias.S.same(Alias.D, takingFirst))));
+        Sql.when(!dimension.withRole(Role.IGNORE, Role.FIXED).isEmpty(), inNewSlot));
   }
 
   /** A deletion's own time is kept, in case an earlier run changes. So it must be the last one's. */
@@ -148,8 +143,20 @@ sealed class Snapshots extends Source permits Extracts {
   @Override
   public String isSameObservation() {
     return Sql.all(
-        super.isSameObservation(),
-        timedEndings ? "l._ended_at IS NOT DISTINCT FROM s._ended_at" : "l._at = s._at");
+        "l._kind = s._kind", isAtItsTime(), Sql.when(timedEndings, "l._ended_at IS NOT DISTINCT FROM s._ended_at"));
+  }
+
+  /** A row also repeats its key's last observation if that is earlier in its slot. */
+  String isAtItsTime() {
+    return db.sql(
+            """
+            (l._stated_at = s._stated_at OR ${l.slot} = ${s.slot}
+              AND NOT EXISTS (SELECT FROM ${ledger} n WHERE ${n is l} AND n._at > l._at AND n._kind ${is observation} ${one key at a time}))
+            """)
+        .with("l.slot", db.periods().slot("l._at"))
+        .with("s.slot", db.periods().slot("s._at"))
+        .with("n is l", db.sameKey("n", "l"))
+        .toString();
   }
 
   @Override

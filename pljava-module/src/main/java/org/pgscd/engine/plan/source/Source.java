@@ -100,6 +100,11 @@ public abstract sealed class Source implements TimeRules permits Snapshots, Even
     return "l._stated_at = s._stated_at AND l._kind = s._kind";
   }
 
+  @Override
+  public String identityOfLosers() {
+    return db.ledger().order("", "");
+  }
+
   /** The start of a window over one key's observations that count. */
   String byKey(Pipeline timeline, String more) {
     return "PARTITION BY "

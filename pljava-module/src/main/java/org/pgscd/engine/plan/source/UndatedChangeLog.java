@@ -28,7 +28,7 @@ final class UndatedChangeLog extends ChangeLog {
         true,
         "l.ctid IS NOT NULL",
         Comparison.marksOr(Snapshots.revisitsSlot(db), ""),
-        new Comparison.Companions.Competitors("false"));
+        new Comparison.Companions.All());
   }
 
   /** A deletion supplies no values, so a type 1 key needs its last live row too. */

@@ -16,6 +16,12 @@ public record Erasure(DimensionSql db) {
         .formatted(covers(attribute.name()), Alias.L.value(attribute), row.value(attribute));
   }
 
+  /** A set of some attributes, less those that the mark covers. */
+  public String without(List<Attribute> attributes, String set) {
+    return db.ledger()
+        .setOf(attributes, attribute -> db.ledger().isIn(attribute, set) + " AND NOT " + covers(attribute.name()));
+  }
+
   /** Whether row d has a value in some attributes that the mark should have replaced. */
   public String survivesIn(List<Attribute> attributes) {
     return Sql.any(

@@ -203,7 +203,7 @@ public record JournalSql(DimensionSql db) {
 
   /**
    * Records observations that lost, before any row changes. Each may have the address of a row that
-   * shares some of its values. One with none is not recorded a second time.
+   * shares some of its values.
    */
   public Step lose(Object observations) {
     Dimension dimension = db.dimension();
@@ -237,7 +237,6 @@ public record JournalSql(DimensionSql db) {
                    ${observations}) s
                  LEFT JOIN LATERAL (SELECT ctid, * FROM ${dimension} d WHERE ${d is addressed} ${one key at a time}) d ON true) s
                 WHERE @journaled
-                  ${unless repeated}
                 """)
             .with("row", row())
             .with(
@@ -250,21 +249,7 @@ public record JournalSql(DimensionSql db) {
                         .toList()))
             .with("old", texts(changed, name -> requireNonNull(own.get(name))))
             .with("observations", observations)
-            .with("values", WITH_VALUES)
-            .when(
-                "unless repeated",
-                !db.kind().restates(),
-                """
-                AND (s._brought_by IS DISTINCT FROM @run OR NOT EXISTS (
-                       SELECT FROM ${journal} l
-                       WHERE ${l is s} AND ${values} AND l._row IS NULL AND l._kind = s._kind AND l._order = s._order
-                         AND l._old IS NOT DISTINCT FROM s._old"""
-                    + Sql.when(
-                        db.kind().timing() != SourceKind.Timing.RUN_IN_SEQUENCE,
-                        " AND l._stated_at = s._stated_at")
-                    + Sql.when(
-                        db.dimension().inherits(), " AND l._unstated IS NOT DISTINCT FROM s._unstated")
-                    + " ${one key at a time}))");
+            ;
     return db.run(
         "Keep in the journal what lost, in case the winner is undone.",
         record('l', "lost", values, losers),

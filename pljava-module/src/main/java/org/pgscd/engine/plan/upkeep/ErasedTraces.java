@@ -32,13 +32,7 @@ record ErasedTraces(DimensionSql db, List<Attribute> attributes, String marks) {
       assignments.add(
           set
               + " = "
-              + db.ledger()
-                  .setOf(
-                      attributes,
-                      attribute ->
-                          db.ledger().isIn(attribute, "e." + set)
-                              + " AND NOT "
-                              + erasure.covers(attribute.name())));
+              + erasure.without(attributes, "e." + set));
     }
     return db.run(
         "Blank its entries.",
