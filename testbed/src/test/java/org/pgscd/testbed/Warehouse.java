@@ -60,7 +60,7 @@ public final class Warehouse extends Client {
     }
   }
 
-  static boolean available(String extension) throws SQLException {
+  public static boolean available(String extension) throws SQLException {
     return !admin("SELECT 1 FROM pg_available_extensions WHERE name = '" + extension + "'")
         .isEmpty();
   }

@@ -1,5 +1,8 @@
 package org.pgscd.testbed.model;
 
+import java.util.Map;
+import java.util.HashMap;
+
 import java.util.Collections;
 import java.util.function.Predicate;
 
@@ -18,6 +21,13 @@ final class Extracts implements Observed {
   /** By run time, in the order of the runs. An absence has the scope that lacked the key. */
   private final NavigableMap<Long, List<Seen>> said = new TreeMap<>();
 
+  private record Place(long time, Integer scope) {}
+
+  private final Map<Place, Long> saidBy = new HashMap<>();
+
+  /** By run, the live row as far as it is remembered. */
+  private final Map<Long, Row> remembered = new HashMap<>();
+
   Extracts(Setup setup) {
     this.setup = setup;
   }
@@ -31,6 +41,7 @@ final class Extracts implements Observed {
       if (!load.observes() || (row.isEmpty() && !setup.closes())) {
         continue;
       }
+      saidBy.put(new Place(load.time(), scope), load.run());
       now.removeIf(earlier -> Objects.equals(earlier.row().scope(), scope));
       now.add(
           row.map(its -> new Seen(load.time(), its, Seen.How.ROW))
@@ -90,19 +101,26 @@ final class Extracts implements Observed {
         before = seen;
       }
     }
+    saidBy.forEach((place, run) -> liveAt(place).ifPresent(seen -> remembered.put(run, seen.row())));
   }
 
   @Override
-  public void continueFrom(Observed before) {
-    said.forEach(
-        (time, together) ->
-            together.replaceAll(
-                seen ->
-                    ((Extracts) before)
-                        .said.getOrDefault(time, List.of()).stream()
-                            .filter(kept -> seen.row().live() && kept.row().live() && kept.row().sameRowAs(seen.row()))
-                            .findFirst()
-                            .orElse(seen)));
+  public void continueFrom(Observed observed) {
+    remembered.clear();
+    remembered.putAll(((Extracts) observed).remembered);
+    saidBy.forEach(
+        (place, run) ->
+            liveAt(place)
+                .ifPresent(
+                    seen ->
+                        Collections.replaceAll(
+                            said.get(place.time()), seen, new Seen(seen.at(), remembered.get(run), seen.how()))));
+  }
+
+  private Optional<Seen> liveAt(Place place) {
+    return said.get(place.time()).stream()
+        .filter(seen -> seen.row().live() && Objects.equals(seen.row().scope(), place.scope()))
+        .findFirst();
   }
 
   @Override
@@ -128,6 +146,7 @@ final class Extracts implements Observed {
   @Override
   public void erase() {
     said.values().forEach(together -> together.replaceAll(Seen::erased));
+    remembered.replaceAll((run, row) -> row.erased());
   }
 
   @Override

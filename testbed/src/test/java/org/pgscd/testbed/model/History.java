@@ -64,8 +64,12 @@ final class History {
   void continueFrom(History before) {
     
     observed.continueFrom(before.observed);
+    pins.clear();
     pins.addAll(before.pins);
     shown = before.shown;
+    List<Long> lost = new ArrayList<>(before.realVersions().stream().map(Version::start).toList());
+    realVersions().forEach(version -> lost.remove(Long.valueOf(version.start())));
+    lost.forEach(pins::remove);
     merged();
   }
 
@@ -200,7 +204,7 @@ final class History {
           row = row.with(column, Row.LACKING.equals(previous) ? null : previous);
         }
       }
-      all.add(new Seen(seen.at(), row, seen.how()));
+      all.add(new Seen(seen.at(), row, seen.how(), seen.row()));
     }
     return setup.endsBeforeRun() ? withTimedEndings(all) : all;
   }
@@ -208,7 +212,7 @@ final class History {
   /** A key ends at its deletion's time, but after its last change and no later than the run. */
   private List<Seen> withTimedEndings(List<Seen> observed) {
     List<Seen> placed = new ArrayList<>();
-    List<Seen> asSent = this.observed.inOrder();
+    
     long changedAt = 0;
     for (int i = 0; i < observed.size(); i++) {
       Seen seen = observed.get(i);
@@ -217,7 +221,7 @@ final class History {
         boolean repeats =
             followsLive
                 && !pins.contains(setup.cut(seen.at()))
-                && shown(seen, asSent.get(i)).equals(shown(observed.get(i - 1), asSent.get(i - 1)));
+                && shown(seen).equals(shown(observed.get(i - 1)));
         changedAt = repeats ? changedAt : seen.at();
       } else if (followsLive && seen.how() == Seen.How.ROW) {
         long end = Math.min(seen.at(), Math.max(seen.row().time(), changedAt + 1));
@@ -230,11 +234,10 @@ final class History {
   }
 
   /** What a row shows of a later observation, and which columns that one left unstated. */
-  private List<Object> shown(Seen seen, Seen asSent) {
-    Row row = seen.row();
+  private List<Object> shown(Seen seen) {
     return List.of(
-        row.with("i", 0).with("f", 0).values(),
-        asSent.row().values().stream().map(Row.UNSTATED::equals).toList());
+        seen.row().with("i", 0).with("f", 0).values(),
+        seen.asSent().values().stream().map(Row.UNSTATED::equals).toList());
   }
 
   /**
@@ -271,7 +274,7 @@ final class History {
                     .findFirst()
                     .map(later -> later.get("x"))
                     .orElse(null);
-        standing.set(i, new Seen(standing.get(i).at(), row.with("x", x), standing.get(i).how()));
+        standing.set(i, new Seen(standing.get(i).at(), row.with("x", x), standing.get(i).how(), standing.get(i).asSent()));
       }
     }
     return standing;
@@ -307,14 +310,12 @@ final class History {
 
   private record Place(long start, List<Integer> tracked) implements Mark {}
 
-  private record Stated(long time, Long loaded) implements Mark {}
+  private record Sent(Row row, Seen.How how) implements Mark {}
 
-  /** A soft delete or a sequence can move an observation, which then takes its row along. */
+  /** An observation that moves, or that inherits other values, takes its row along. */
   private Stream<Mark> marks(Seen seen) {
     Mark place = new Place(setup.cut(seen.at()), seen.row().values().subList(0, 2));
-    return setup.softDeletes(Setup.Loaded.TIME)
-        ? Stream.of(place, new Stated(seen.row().time(), seen.row().loaded()))
-        : Stream.of(place);
+    return setup.dated() ? Stream.of(place, new Sent(seen.asSent(), seen.how())) : Stream.of(place);
   }
 
   /** Notes which observations have a row, now that a merge has written them. */

@@ -1,5 +1,8 @@
 package org.pgscd.testbed.model;
 
+import java.util.HashSet;
+import java.util.Set;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -15,6 +18,7 @@ final class Loads {
   private final int keys;
   private final List<Row> sent = new ArrayList<>();
   private final Map<Integer, Row> latest = new HashMap<>();
+  private final Set<Integer> deleted = new HashSet<>();
   private long runTime = Setup.HOUR;
   private boolean hasNewColumn;
 
@@ -82,8 +86,27 @@ final class Loads {
     return batch;
   }
 
+  /**
+   * At most one row a key, none of which repeats an earlier one: each has a time, a position and a
+   * value of its own. A key is deleted once at most, and not by a full extract.
+   */
+  List<Row> nextNews(int run) {
+    List<Row> rows = new ArrayList<>();
+    for (int key = 0; key < keys; key++) {
+      Row row = row(key, true);
+      Long loaded = setup.sequenced() ? Long.valueOf(row.loaded() * 8 + run) : row.loaded();
+      if (!row.live() && (setup.closes() || !deleted.add(key))) {
+        continue;
+      }
+      if (random.nextInt(4) > 0) {
+        rows.add(new Row(key, row.time() + run, loaded, row.live() ? row.with("a", 10 + run).values() : null, row.scope()));
+      }
+    }
+    return rows;
+  }
+
   /** Two different rows with the same identity would be a tie. */
-  private List<Object> identity(Row row) {
+  List<Object> identity(Row row) {
     boolean bothKinds =
         setup.softDeletes(Setup.Loaded.NONE)
             || setup.softDeletes(Setup.Loaded.TIME)

@@ -46,9 +46,7 @@ record Row(int key, long time, Long loaded, List<Integer> values, Integer scope)
     return live() ? with(Arrays.asList(null, get("b"), null, null, null, null, get("x"))) : this;
   }
 
-  boolean sameRowAs(Row other) {
-    return with("i", 0).with("f", 0).equals(other.with("i", 0).with("f", 0));
-  }
+  
 
   boolean tracksAs(Row other) {
     return live() && other.live() && values.subList(0, 2).equals(other.values.subList(0, 2));

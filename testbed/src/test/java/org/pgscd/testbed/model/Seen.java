@@ -3,7 +3,10 @@ package org.pgscd.testbed.model;
 import java.util.Objects;
 
 /** An observation at the time when it takes effect. */
-record Seen(long at, Row row, How how) {
+record Seen(long at, Row row, How how, Row asSent) {
+  Seen(long at, Row row, How how) {
+    this(at, row, how, row);
+  }
   /** How an observation came about. */
   enum How {
     ROW,
@@ -24,7 +27,7 @@ record Seen(long at, Row row, How how) {
   }
 
   Seen erased() {
-    return new Seen(at, row.erased(), how);
+    return new Seen(at, row.erased(), how, asSent.erased());
   }
 
   boolean placedByRun() {

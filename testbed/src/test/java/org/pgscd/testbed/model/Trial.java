@@ -82,6 +82,10 @@ final class Trial {
       }
       case RESUMPTION -> {
         client.run("SELECT scd.undefine('dim')");
+        // A resumed table is adopted anew, and may have times that no run is left to account for.
+        if (setup.restates() || setup.events().contains(Setup.Event.UNDO)) {
+          loads.skipAhead();
+        }
         subject.define(hasNewColumn);
         undoable.clear();
       }

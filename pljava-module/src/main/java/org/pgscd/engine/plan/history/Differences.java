@@ -131,8 +131,10 @@ public final class Differences {
 
   private Step compare(Object rejected, String removes) {
     List<Object> parts = new ArrayList<>(List.of(rows(removes), entries(), losers(rejected), endings()));
+    parts.add(histories.rules().storesOnlyChanges() && stages.has("_lacks") ? stillOlder() : "");
     parts.add(db.dimension().has(Service.TOMBSTONE) ? tombstones() : "");
-    parts.add(db.dimension().history() ? Sql.unionAll(List.of(replacements(), retirements(removes))) : "");
+    parts.add(db.dimension().history() ? replacements() : "");
+    parts.add(retirements(removes));
     return insert(
         "Find what differs from what is stored.",
         db.sql(
@@ -269,11 +271,21 @@ public final class Differences {
         .with("ended", writes.row("'ended'"));
   }
 
-  /** A retired row returns if its version does, so a mark keeps later rows from being appended. */
+  /**
+   * A retired row returns if its version does, so a mark keeps later rows from being appended. In
+   * type 1 the mark says that the row stands for no observation.
+   */
   private Template retirements(String removes) {
-    return db.sql("SELECT ${mark} FROM left_over s WHERE NOT ${removes}")
+    return db.sql("SELECT ${mark} FROM left_over s WHERE NOT ${removes}${still open}")
+        .when("still open", !db.dimension().history(), " AND _to IS NULL")
         .with("removes", removes)
         .with("mark", writes.row("'entry'").set("_kind", "'retired'").from("s", "_at"));
+  }
+
+  /** A key's next row is no mere repeat while its last observation is older than a column. */
+  private Template stillOlder() {
+    return db.sql("SELECT ${mark} FROM timeline s WHERE _visible AND _next_at IS NULL AND _lacks IS NOT NULL")
+        .with("mark", writes.row("'entry'").set("_kind", "'older'").set("_at", db.periods().time("infinity")));
   }
 
   private String replacements() {

@@ -120,7 +120,7 @@ public final class KeyHistories {
             .with("opened", dimension.history() ? "_version_from" : db.periods().time("-infinity"))
             .with(
                 "opening",
-                db.text(dimension.history() ? "_opens" : "_opens OR _kind ${is observation}"))
+                db.text(dimension.history() ? "_opens" : "_opens OR _kind ${is observation} OR _kind = 'retired'"))
             .with("l is r", db.sameKey("l", "r"))
             .with("entry", entry())
             .with("ended", dimension.history() ? "" : "\n" + endedBeforeUs())
@@ -182,7 +182,7 @@ public final class KeyHistories {
             """
             UNION ALL
             SELECT ${absence} FROM dimension_row r
-            WHERE r._to IS NOT NULL AND NOT EXISTS (SELECT FROM entry l WHERE ${l is r} AND l._kind ${is observation})
+            WHERE r._to IS NOT NULL AND NOT EXISTS (SELECT FROM entry l WHERE ${l is r} AND (l._kind ${is observation} OR l._kind = 'retired'))
             """)
         .with(
             "absence",
@@ -264,6 +264,20 @@ public final class KeyHistories {
     return db.sql("(${s.key}) IN (SELECT ${key} FROM ${history} WHERE _withdrawn AND _kind ${is live})")
         .with("history", table)
         .toString();
+  }
+
+  /** Comes once the rows are written. */
+  public Step dropPinsOfLostVersions() {
+    return db.run(
+        "Drop the pins of the versions that are gone.",
+        db.sql(
+                """
+                DELETE FROM ${ledger} WHERE ctid = ANY (ARRAY(
+                  SELECT s._entry FROM ${history} s JOIN ${history} l ON ${l is s} AND l._at = s._at AND l._state = 'version'
+                  WHERE s._kind = 'pin'
+                    AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND ${d.version} AND ${d.from} = s._at ${one key at a time})))
+                """)
+            .with("history", table));
   }
 
   /** Puts in the observations of a query. */

@@ -232,12 +232,11 @@ public record Versions(DimensionSql db, TimeRules rules, Pipeline timeline) {
     if (allShapeVersions()) {
       return db.sql("SELECT *, CASE WHEN _kind ${is live} THEN _stretch END AS _version FROM timeline");
     }
-    // An observation that lost once is kept although it repeats, since what it repeats may be
-    // undone.
+    // One that has replaced another, or lost once, is kept, since an undo lets them compete again.
     String repeats =
         "s._repeats"
             + Sql.when(dimension.history(), " AND NOT (s._starts_stretch AND s._kind = 'live')")
-            + Sql.when(!rules.findsRunsByTime(), " AND s._stored IS NULL AND s._run = @run");
+            + Sql.when(!rules.findsRunsByTime(), " AND s._stored IS NULL AND s._run = @run" + Sql.when(timeline.has("_replaces"), " AND NOT s._replaces"));
     return db.sql(
             """
             SELECT s.*, CASE WHEN s._kind ${is live} THEN s._stretch END AS _version FROM timeline s WHERE ${shapes} AND ${needed}

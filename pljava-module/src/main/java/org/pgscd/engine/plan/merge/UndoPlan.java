@@ -54,6 +54,7 @@ public record UndoPlan(DimensionSql db) {
                 db.sql("DELETE FROM ${journal} WHERE ctid = ANY (ARRAY(SELECT _record FROM ${losers}))")
                     .with("losers", losers)))
         .then(writes.write(db.dimension().periods().type().sql(), true))
+        .then(db.joiningByHash(List.of(histories.dropPinsOfLostVersions())))
         .then(log.countRows())
         .then(
             new Step.Run(

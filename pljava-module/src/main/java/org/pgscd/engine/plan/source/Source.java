@@ -1,5 +1,7 @@
 package org.pgscd.engine.plan.source;
 
+import java.util.HashMap;
+
 import org.pgscd.engine.plan.history.KeyHistories;
 import java.util.Map;
 import org.pgscd.engine.sql.Pipeline;
@@ -119,10 +121,14 @@ public abstract sealed class Source implements TimeRules permits Snapshots, Even
 
   /** Adds the stage in which each observation replaces those before it that have its identity. */
   void replaceByIdentity(Pipeline timeline, String identity, String replaceable) {
+    Map<String, String> values = new HashMap<>(exclude(timeline, Sql.all("lead(true) OVER w", replaceable), "lost"));
+    if (storesOnlyChanges()) {
+      values.put("_replaces", "lag(true) OVER w IS NOT NULL");
+    }
     timeline.stage(
         "identified",
         "Of two that are one observation, the later replaces the earlier.",
-        exclude(timeline, Sql.all("lead(true) OVER w", replaceable), "lost"),
+        values,
         byKey(timeline, identity)
             + " ORDER BY "
             + Sql.list(db.ledger().order("", " NULLS FIRST"), "_run NULLS FIRST"));

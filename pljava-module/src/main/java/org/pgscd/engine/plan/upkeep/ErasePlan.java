@@ -203,13 +203,12 @@ public record ErasePlan(DimensionSql db) {
         db.sql(
                 """
                 INSERT INTO ${ledger} (${key}, _at, _kind)
-                SELECT ${d.key}, ${d.from}, 'pin' FROM ${the key} JOIN ${dimension} d ON ${d is s}
-                WHERE ${d.version} AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at = ${d.from} AND l._kind = 'pin')
-                  AND EXISTS (SELECT FROM ${dimension} n WHERE ${n is s} AND ${n.from} < ${d.from})
+                SELECT ${key}, _from, 'pin'
+                FROM (SELECT ${d.key}, ${d.from} AS _from FROM ${the key} JOIN ${dimension} d ON ${d is s}
+                      WHERE ${d.version} ORDER BY _from OFFSET 1) s
+                WHERE NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at = s._from AND l._kind = 'pin')
                 """)
-            .with("the key", key())
-            .with("n is s", new Alias("n", true).matches(Alias.S, db.dimension().key()))
-            .with("n.from", db.column("n.", Service.VALID_FROM)));
+            .with("the key", key()));
   }
 
   private Template unblankedRows() {
