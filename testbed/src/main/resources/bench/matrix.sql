@@ -21,4 +21,6 @@ WHERE step = 0 OR load.bucket(id) <> 99
 ORDER BY hashint8(id * 5 + step);
 
 CREATE TABLE matrix.early AS SELECT * FROM matrix.events WHERE updated_at < '2024-01-15';
+CREATE TABLE matrix.last AS SELECT * FROM matrix.events WHERE updated_at >= '2024-04-15';
+CREATE TABLE matrix.past AS SELECT * FROM matrix.events WHERE updated_at < '2024-04-15';
 CREATE TABLE matrix.backlog AS SELECT * FROM matrix.events WHERE updated_at >= '2024-01-15';

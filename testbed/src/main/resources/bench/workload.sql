@@ -66,5 +66,11 @@ SELECT customer_id, first_name, last_name, email, phone, company, city, country,
        timestamp '2024-01-02' AS updated_at
 FROM load.day2_rows;
 
+-- history as a change feed has it. An event's log position follows from its time.
+CREATE VIEW load.feed_rows AS
+SELECT *, (updated_at::date - date '2024-01-01')::bigint * :n + customer_id AS lsn, false AS is_deleted FROM load.history_rows;
+CREATE VIEW load.feed_early_rows AS SELECT * FROM load.feed_rows WHERE updated_at < '2024-01-15';
+CREATE VIEW load.feed_backlog_rows AS SELECT * FROM load.feed_rows WHERE updated_at >= '2024-01-15';
+
 CREATE VIEW load.early_rows AS SELECT * FROM load.history_rows WHERE updated_at < '2024-01-15';
 CREATE VIEW load.backlog_rows AS SELECT * FROM load.history_rows WHERE updated_at >= '2024-01-15';

@@ -65,6 +65,13 @@ public final class Benchmark implements Callable<Integer> {
   private List<Scenario> only = List.of(Scenario.values());
 
   @Option(
+      names = "--variants",
+      split = ",",
+      paramLabel = "NAME",
+      description = "The matrix's declarations, of ${COMPLETION-CANDIDATES}. Default: all.")
+  private List<Variant> variants = List.of(Variant.values());
+
+  @Option(
       names = "--general",
       description = "Turn the merge's short cuts off, to see what they save.")
   private boolean general;
@@ -133,7 +140,7 @@ public final class Benchmark implements Callable<Integer> {
       case SCENARIOS -> Scenarios.run(labs, EnumSet.copyOf(only), runs);
       case INCREMENTAL ->
           Incremental.run(labs.get(0), runs) + "\n\n" + IdleMerges.run(labs.get(0), runs);
-      case MATRIX -> Matrix.run(labs.get(0), runs);
+      case MATRIX -> Matrix.run(labs.get(0), variants, runs);
       case SHAPES ->
           String.join(
               "\n\n",

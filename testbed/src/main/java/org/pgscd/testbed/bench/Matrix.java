@@ -1,5 +1,7 @@
 package org.pgscd.testbed.bench;
 
+import java.util.EnumSet;
+
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -10,11 +12,12 @@ import java.util.Locale;
 import java.util.Map;
 
 /**
- * Each option against the plain declaration on the same rows, at a tenth of the workload's size.
+ * Options, alone and together, against the plain declaration on the same rows.
  */
 final class Matrix {
   private static final String FIRST_LOAD = "first load";
   private static final String CATCH_UP = "catch-up";
+  private static final String BACKFILL = "backfill";
   private static final String REPEAT = "repeat";
   private static final String RUN_TIME = "2024-06-01";
 
@@ -28,16 +31,16 @@ final class Matrix {
     this.lab = lab;
   }
 
-  static String run(Lab lab, int runs) throws SQLException, IOException {
-    lab.runScript("matrix.sql", lab.keys() / 10);
-    lab.settle("matrix.events, matrix.early, matrix.backlog");
+  static String run(Lab lab, List<Variant> variants, int runs) throws SQLException, IOException {
+    lab.runScript("matrix.sql", lab.keys());
+    lab.settle("matrix.events, matrix.early, matrix.backlog, matrix.last, matrix.past");
     Matrix matrix = new Matrix(lab);
     for (int run = 0; run < runs; run++) {
-      for (Variant variant : Variant.values()) {
+      for (Variant variant : EnumSet.of(Variant.PLAIN, variants.toArray(Variant[]::new))) {
         matrix.time(variant, run == 0);
       }
     }
-    return matrix.report();
+    return matrix.report(variants);
   }
 
   private void time(Variant variant, boolean checked) throws SQLException {
@@ -52,6 +55,15 @@ final class Matrix {
     timings.add(CATCH_UP, variant.label(), merge(variant, "matrix.backlog", RUN_TIME));
     if (checked) {
       checkRows(variant, "a catch-up", variant.expectedColumnsAfterCatchUp(RUN_TIME));
+    }
+    // A full extract with effective_at takes no backfill.
+    if (variant != Variant.CLOSE) {
+      lab.dropDimension();
+      merge(variant, "matrix.last", "2024-05-15");
+      timings.add(BACKFILL, variant.label(), merge(variant, "matrix.past", RUN_TIME));
+      if (checked) {
+        checkRows(variant, "a backfill", variant.expectedColumns());
+      }
     }
   }
 
@@ -74,11 +86,11 @@ final class Matrix {
         "the validation" + what, lab.run("SELECT * FROM scd.validate('dim') LIMIT 3"), List.of());
   }
 
-  private String report() throws SQLException {
+  private String report(List<Variant> variants) throws SQLException {
     List<Cell> cells = new ArrayList<>();
-    for (Variant variant : Variant.values()) {
-      for (String load : List.of(FIRST_LOAD, CATCH_UP, REPEAT)) {
-        if (variant != Variant.PLAIN) {
+    for (Variant variant : variants) {
+      for (String load : List.of(FIRST_LOAD, CATCH_UP, BACKFILL, REPEAT)) {
+        if (!(variant == Variant.CLOSE && load.equals(BACKFILL))) {
           cells.add(
               new Cell(variant, load, timings.ratio(load, variant.label(), Variant.PLAIN.label())));
         }

@@ -17,7 +17,8 @@ enum Scenario {
   HISTORY_ROLES("history, roles", Load.HISTORY),
   LANDED("landed", Load.HISTORY),
   LATE_ROLES("late, roles", Load.HISTORY),
-  CATCH_UP("catch-up", Load.HISTORY);
+  CATCH_UP("catch-up", Load.HISTORY),
+  FEED_CATCH_UP("catch-up of a change feed", Load.HISTORY);
 
   private final String label;
   private final Load baseline;
@@ -41,7 +42,7 @@ enum Scenario {
   /** The scenario whose result it starts from; none for a new dimension. */
   Optional<Scenario> startsFrom() {
     return switch (this) {
-      case INITIAL, HISTORY, HISTORY_ROLES, CATCH_UP -> Optional.empty();
+      case INITIAL, HISTORY, HISTORY_ROLES, CATCH_UP, FEED_CATCH_UP -> Optional.empty();
       case DAILY, TOUCHED -> Optional.of(INITIAL);
       case RERUN, TRICKLE, UNDO -> Optional.of(DAILY);
       case LATE -> Optional.of(HISTORY);

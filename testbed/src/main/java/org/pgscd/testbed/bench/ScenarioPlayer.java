@@ -9,6 +9,9 @@ import java.util.Optional;
 final class ScenarioPlayer {
   private static final String ROLES = "overwrite => '{email}'";
 
+  private static final String FEED =
+      "loaded_at => 'lsn', deleted => 'is_deleted', update_latest => '{phone}', fixed => '{birth_date}'";
+
   private final Lab lab;
   private final boolean dated;
   private Optional<Scenario> state = Optional.empty();
@@ -41,6 +44,10 @@ final class ScenarioPlayer {
       case HISTORY_ROLES -> changes(Staging.HISTORY, "2024-06-01", ROLES);
       case LANDED -> lab.mergeAgain(2, "2024-06-02");
       case LATE_ROLES -> changes(Staging.LATE, "2024-06-03", ROLES);
+      case FEED_CATCH_UP -> {
+        changes(Staging.FEED_EARLY, "2024-01-15", FEED);
+        yield changes(Staging.FEED_BACKLOG, "2024-06-01", FEED);
+      }
       case CATCH_UP -> {
         changes(Staging.EARLY, "2024-01-15");
         yield changes(Staging.BACKLOG, "2024-06-01");

@@ -9,5 +9,7 @@ enum Staging {
   HISTORY,
   LATE,
   EARLY,
-  BACKLOG
+  BACKLOG,
+  FEED_EARLY,
+  FEED_BACKLOG
 }

@@ -1,5 +1,7 @@
 package org.pgscd.testbed.bench;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.stream.Collectors;
 
 /** A declaration of the matrix, and the rows that it must make of the events in matrix.sql. */
@@ -19,7 +21,11 @@ enum Variant {
   DATABRICKS("layout databricks", "layout => 'databricks'"),
   DBT_SNAPSHOT("layout dbt_snapshot", "layout => 'dbt_snapshot'"),
   SEQUENCE("sequence", "sequence => '{log_position}'"),
-  UNCHANGED("unchanged", "unchanged => '{\"company\": \"not stated\"}'");
+  UNCHANGED("unchanged", "unchanged => '{\"company\": \"not stated\"}'"),
+  FEED("loaded_at, deleted, update_latest, fixed", LOADED_AT, DELETED, "update_latest => '{phone}', fixed => '{birth_date}'"),
+  LOG("sequence, deleted, overwrite, ignore", SEQUENCE, DELETED, "overwrite => '{phone}', ignore => '{birth_date}'"),
+  SPARSE_LOG("sequence, unchanged, update_latest, fixed", SEQUENCE, UNCHANGED, "update_latest => '{phone}', fixed => '{birth_date}'"),
+  DAILY_FEED("loaded_at, date periods, overwrite, ignore", LOADED_AT, DATE_PERIODS, "overwrite => '{phone}', ignore => '{birth_date}'");
 
   private static final String OVER_KEY = " OVER (PARTITION BY customer_id ORDER BY updated_at";
 
@@ -30,9 +36,20 @@ enum Variant {
   private final String label;
   private final String option;
 
+  /** The variant whose rows it gives, if not its own. */
+  private final @Nullable Variant shape;
+
   Variant(String label, String option) {
     this.label = label;
     this.option = option;
+    shape = null;
+  }
+
+  /** The roles are those of two columns that never change, and so leave the rows as they are. */
+  Variant(String label, Variant order, Variant shape, String roles) {
+    this.label = label;
+    this.shape = shape;
+    option = String.join(", ", order.option, shape.option, roles);
   }
 
   String label() {
@@ -47,7 +64,7 @@ enum Variant {
     String tracked =
         switch (this) {
           case OVERWRITE, UPDATE_LATEST, IGNORE, FIXED -> Customers.trackAllBut("credit_limit");
-          default -> Customers.trackAllBut();
+          default -> shape == null ? Customers.trackAllBut() : Customers.trackAllBut("phone", "birth_date");
         };
     return String.join(", ", "effective_at => 'updated_at'", tracked, option);
   }
@@ -63,7 +80,7 @@ enum Variant {
           case DATABRICKS ->
               ", scd_start_date::timestamp, least(scd_end_date::timestamp + interval '1 second', '9999-12-31')";
           case DBT_SNAPSHOT -> ", dbt_valid_from, coalesce(dbt_valid_to, '9999-12-31')";
-          default -> ", valid_from, valid_to";
+          default -> shape == DATE_PERIODS ? ", valid_from::timestamp, valid_to::timestamp" : ", valid_from, valid_to";
         };
   }
 
@@ -91,7 +108,7 @@ enum Variant {
       case FIXED -> versionsTakingFirst("credit_limit", OVER_KEY + ")");
       // A key only ever states one company.
       case UNCHANGED -> versionsTakingFirst("company", OVER_KEY + ")");
-      default -> plain;
+      default -> shape == null ? plain : shape.expectedRows();
     };
   }
 

@@ -50,8 +50,8 @@ final class Brought {
   }
 
   /** Whether a row is the last that was sent with its time and loaded_at, or with its position. */
-  boolean isRepeat(Row row) {
-    Stream<Row> sent = remembered().stream().flatMap(load -> load.rows().stream());
+  boolean isRepeat(Row row, Predicate<Load> rejected) {
+    Stream<Row> sent = remembered().stream().filter(rejected.negate()).flatMap(load -> load.rows().stream());
     if (setup.sequenced() && !setup.dated()) {
       return sent.anyMatch(other -> other.rank() == row.rank());
     }

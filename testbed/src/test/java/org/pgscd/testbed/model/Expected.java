@@ -1,5 +1,7 @@
 package org.pgscd.testbed.model;
 
+import java.util.HashMap;
+
 import java.util.NavigableMap;
 import java.util.ArrayList;
 import java.util.function.Consumer;
@@ -16,6 +18,7 @@ final class Expected {
   
   private final NavigableMap<Long, List<Consumer<History>>> eventsAfterRun = new TreeMap<>();
 
+  private final Map<Long, Integer> scopeBefore = new HashMap<>();
   private final Brought brought;
   private History history;
   private long lastRun;
@@ -53,7 +56,8 @@ final class Expected {
     List<Row> accepted = new Positions(setup, brought.remembered()).accept(sent);
     Load observed = load.with(brought.winners(load.with(accepted, true)), load.observes());
     boolean stale = history.isStale(observed);
-    brought.add(history.observeNews(observed, brought::isRepeat));
+    scopeBefore.put(load.run(), history.scope());
+    brought.add(history.observeNews(observed, row -> brought.isRepeat(row, history::wasRejected)));
     show(false);
     return sent.size() - (stale ? 0 : accepted.size());
   }
@@ -92,7 +96,7 @@ final class Expected {
 
   void undo(long run) {
     note("undo " + run);
-    Integer scope = history.scopeBefore(brought.loads().stream().filter(load -> load.run() == run).findFirst().orElseThrow());
+    Integer scope = scopeBefore.get(run);
     brought.withdraw(run, load -> load.scopes().contains(scope));
     History twin = new History(setup);
     // What later runs brought is placed again with the values that it has now.

@@ -23,6 +23,7 @@ final class History {
   private final Set<Long> pins = new HashSet<>();
   private Set<Mark> shown = Set.of();
   private Long earliestFact;
+  private final Set<Long> staleRuns = new HashSet<>();
   private final Map<Long, List<Row>> lastStale = new HashMap<>();
 
   History(Setup setup) {
@@ -33,6 +34,7 @@ final class History {
   /** Takes what a run brought for the key. */
   void observe(Load load) {
     if (isStale(load)) {
+      staleRuns.add(load.run());
       lastStale.put(load.rows().get(0).time(), load.rows());
     } else {
       observed.observe(load);
@@ -43,6 +45,7 @@ final class History {
   /** Takes all that a run says of the key, and returns what of it was not a repeat. */
   Load observeNews(Load load, Predicate<Row> sentBefore) {
     if (isStale(load)) {
+      staleRuns.add(load.run());
       boolean repeats = load.rows().equals(lastStale.put(load.rows().get(0).time(), load.rows()));
       return repeats ? load.with(List.of(), false) : load;
     }
@@ -51,10 +54,14 @@ final class History {
     return news;
   }
 
+  boolean wasRejected(Load load) {
+    return staleRuns.contains(load.run());
+  }
+
   /** The scope in which an extract could find the key missing. */
-  Integer scopeBefore(Load load) {
+  Integer scope() {
     return observed.inOrder().stream()
-        .filter(seen -> seen.row().live() && seen.at() < load.time())
+        .filter(seen -> seen.row().live())
         .reduce((earlier, later) -> later)
         .map(seen -> seen.row().scope())
         .orElse(null);
@@ -262,12 +269,14 @@ final class History {
     for (int i = 0; i < standing.size(); i++) {
       Row row = standing.get(i).row();
       if (row.live() && Row.LACKING.equals(row.get("x"))) {
-        boolean continues = i > 0 && standing.get(i - 1).row().tracksAs(row);
+        long at = setup.cut(standing.get(i).at());
+        boolean continues = i > 0 && standing.get(i - 1).row().tracksAs(row) && !pins.contains(at);
         Integer x =
             continues
                 ? standing.get(i - 1).row().get("x")
                 : standing.stream()
                     .skip(i)
+                    .takeWhile(later -> setup.cut(later.at()) == at || !pins.contains(setup.cut(later.at())))
                     .map(Seen::row)
                     .takeWhile(row::tracksAs)
                     .filter(later -> !Row.LACKING.equals(later.get("x")))

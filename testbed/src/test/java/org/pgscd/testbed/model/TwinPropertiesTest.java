@@ -1,5 +1,7 @@
 package org.pgscd.testbed.model;
 
+import org.pgscd.installer.Host;
+
 import org.pgscd.testbed.Warehouse;
 import java.util.ArrayList;
 import net.jqwik.api.Arbitraries;
@@ -115,3 +117,4 @@ class TwinPropertiesTest {
     }
   }
 }
+
