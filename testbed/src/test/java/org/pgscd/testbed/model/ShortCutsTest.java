@@ -33,7 +33,7 @@ class ShortCutsTest {
       }
     }
     assertThat(taken)
-        .contains("first load", "new", "change", "confirm", "end", "reload", "partial history");
+        .contains("first load", "open", "change", "confirm", "close", "reload", "append", "partial history");
   }
 
   /** The rows and entries after each of four runs. */
@@ -54,12 +54,22 @@ class ShortCutsTest {
       stored.addAll(
           w.run(
               """
-          SELECT %1$s, to_jsonb(d) - 'sk' FROM dim d UNION ALL
-          SELECT %1$s, jsonb_strip_nulls(to_jsonb(l) - '_id') FROM _scd_dim l
-          """
-                  .formatted(run)));
+          SELECT %1$s, to_jsonb(d) - 'sk' FROM dim d UNION ALL SELECT %1$s, jsonb_strip_nulls(%2$s) FROM _scd_dim l
+              """
+                  .formatted(run, observation(setup))));
     }
     return stored;
+  }
+
+  /** Entry l with the values that it borrows. It may borrow from any row that has its tracked ones. */
+  private static String observation(Setup setup) {
+    return """
+        (to_jsonb(l) - '{_id,_version_from,_nulls}'::text[]) || jsonb_build_object('borrows', _version_from IS NOT NULL) || coalesce((
+          SELECT jsonb_object_agg(attname, to_jsonb(d) -> attname::text) FROM dim d, pg_attribute
+          WHERE d.k = l.k AND %s AND attrelid = '_scd_dim'::regclass AND attname ~ '^[abouif]$'
+            AND to_jsonb(l) ->> attname::text IS NULL AND (attnum = ANY (_nulls)) IS NOT TRUE), '{}')
+        """
+        .formatted(setup.history() ? "d.vf = _version_from" : "_version_from IS NOT NULL");
   }
 
   /** Work tables last until the commit, and show which way each row went. */

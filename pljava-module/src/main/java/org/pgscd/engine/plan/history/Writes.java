@@ -24,12 +24,12 @@ public final class Writes {
     UPDATED("_write = 'update'"),
     DELETED("_write = 'ended'"),
     ENTRIES("_write = 'entry'"),
-    GENERAL("_write = 'general'"),
+    REDERIVED("_write = 'general'"),
     CLOSED("_write = 'update' AND _to IS NOT NULL AND _revalued IS NOT TRUE"),
     REVALUED("_write = 'update' AND _revalued"),
     CLOSED_REVALUED("_write = 'update' AND _to IS NOT NULL AND _revalued"),
     OPEN_REVALUED("_write = 'update' AND _to IS NULL AND _revalued"),
-    // Only the general path has the others.
+    
     OPENED("_write = 'update' AND _to IS NULL AND _revalued IS NOT TRUE"),
     UNSUPPORTED("_write = 'delete'"),
     SPENT("_write = 'spent'"),
@@ -74,24 +74,23 @@ public final class Writes {
     return table.row().from("s", db.columns(db.dimension().key())).set("_write", write);
   }
 
-  public Step clear() {
+  /** Starts the table for the keys of another, whose versions are all derived again. */
+  public Step startWith(WorkTable keys) {
     return db.fill(
         "Start with nothing to write.",
         table,
-        db.sql("SELECT ${row} FROM ${ledger} s LIMIT 0")
-            .with("row", table.row().from("s", db.columns(db.dimension().carried()))));
+        db.sql("SELECT ${row} FROM ${keys} s LEFT JOIN ${ledger} l ON false")
+            .with("row", row("'general'::text").from("l", db.columns(db.dimension().attributes())))
+            .with("keys", keys));
   }
 
   private boolean appendsRevalue() {
     return !db.dimension().withRole(Role.UPDATE_LATEST, Role.OVERWRITE).isEmpty();
   }
 
-  /** Sets a variable for each part, or only for those that appends have. */
-  public Step count(boolean all) {
-    Set<Part> parts =
-        all
-            ? EnumSet.allOf(Part.class)
-            : EnumSet.range(Part.INSERTED, appendsRevalue() ? Part.OPEN_REVALUED : Part.CLOSED);
+  /** Sets a variable for each part. */
+  public Step count() {
+    Set<Part> parts = EnumSet.allOf(Part.class);
     return db.count(
         "Count what will be written.",
         db.sql("SELECT ${counts} FROM ${writes}")
@@ -131,16 +130,7 @@ public final class Writes {
     return new RowWrites.Pending(select(Part.INSERTED), select(Part.UPDATED));
   }
 
-  /** Writes a table that holds only appends. */
-  public List<Step> writeAppended(String timeType) {
-    return new Steps()
-        .then(appendsRevalue() ? copyBorrowedValues() : List.of())
-        .then(insertEntries())
-        .then(updatePeriods(Part.CLOSED, "Close the versions that changed or ended."))
-        .then(appendsRevalue() ? updateValues(Part.CLOSED_REVALUED) : List.of())
-        .then(appendsRevalue() ? updateValues(Part.OPEN_REVALUED) : List.of())
-        .then(insertRows(timeType));
-  }
+  
 
   /**
    * The ledger and the journal come first, since they read the rows as they were. Then the rows, in
@@ -163,7 +153,14 @@ public final class Writes {
         .then(updateValues(Part.CLOSED_REVALUED))
         .then(updatePeriods(Part.OPENED, "Give the current rows their periods."))
         .then(updateValues(Part.OPEN_REVALUED))
-        .then(insertRows(timeType))
+        .then(rows.refuseIfOvertaken())
+        .then(
+            Step.when(
+                "@@inserted > 0 AND @@rederived = 0", rows.append("Open the new versions.", select(Part.INSERTED), timeType)))
+        .then(
+            Step.when(
+                "@@inserted > 0 AND @@rederived > 0",
+                rows.insert("Add the versions that have no row.", select(Part.INSERTED), db.dimension().carried(), timeType)))
         .then(rows.verify(pending()));
   }
 
@@ -212,18 +209,7 @@ public final class Writes {
         : List.of(ifAny(part, rows.update("Give rows their new values.", select(part), attributes, true)));
   }
 
-  private List<Step> insertRows(String timeType) {
-    return List.of(
-        db.raiseIf(
-            "@@written <> @@updated",
-            SqlState.CONCURRENT_WRITE,
-            "rows of " + db.named() + " changed during the merge",
-            "format('Only %s of %s rows could be updated.', @@written, @@updated)",
-            "Merge again. If this repeats, look for another writer, or a trigger that skips updates."),
-        ifAny(
-            Part.INSERTED,
-            rows.insert("Add the new versions.", select(Part.INSERTED), db.dimension().carried(), timeType)));
-  }
+  
 
   private String select(Part part) {
     return "SELECT * FROM " + table + " WHERE " + part.condition;

@@ -131,7 +131,7 @@ record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch)
     Template keys =
         db.sql(
                 """
-                SELECT ${key} FROM ${batch} WHERE _route = 'general'
+                SELECT ${key} FROM ${batch} WHERE _route = 'general' OR _route = 'append' AND _kind = 'absent' AND _address IS NULL
                 UNION SELECT ${key} FROM ${batch} WHERE _route = 'append' GROUP BY ${key}, ${place} HAVING count(*) > 1
                 UNION SELECT ${s.key} FROM ${batch} s JOIN stored l ON ${l is s} WHERE ${reaches back}
                 UNION SELECT ${key} FROM stored s

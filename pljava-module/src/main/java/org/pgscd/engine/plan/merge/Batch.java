@@ -17,13 +17,13 @@ import org.pgscd.engine.plan.source.Source;
 
 /**
  * Takes from the source, in one statement, the rows of just those keys that may change something.
- * Each gets a _route: "append", "general", or one of the {@link Repeats}.
+ * Each gets a _route: "append", "general", or one of the {@link SingleRows}.
  */
 final class Batch {
   private final DimensionSql db;
   private final Source source;
   private final SourceRows rows;
-  private final Repeats repeats;
+  private final SingleRows singles;
   private final Comparison comparison;
   private final WorkTable table;
   private final boolean incremental;
@@ -32,15 +32,15 @@ final class Batch {
     this.db = db;
     this.source = source;
     this.rows = rows;
-    repeats = new Repeats(db, source, rows);
+    singles = new SingleRows(db, source, rows);
     comparison = source.comparison();
     incremental = rows.table().mark() != null;
     table =
         db.workTable(
             "batch",
             rows.columns()
-                .add(repeats.columns())
-                .addIf(fullExtract(), "_has_row", "boolean") // whether an absence ends a row
+                .add(singles.columns())
+                
                 .add("_route", "text") // NULL in the one row that is no source row
                 .add("_rows_read", "bigint")); // in that row
   }
@@ -103,7 +103,6 @@ final class Batch {
                   ${fresh competitors}
                   ${returned})
                 ${other keys}
-                ${absent}
                 UNION ALL SELECT ${routed} FROM ${together} s WHERE EXISTS (TABLE whole) AND EXISTS (SELECT FROM whole l WHERE ${l is s})
                 ${read before}
                 UNION ALL SELECT ${total}
@@ -116,15 +115,19 @@ final class Batch {
                 "differing",
                 Sql.list(
                     "s.*",
-                    Sql.when(fullExtract(), "d.ctid IS NOT NULL AS _has_row"),
-                    comparison.joinsStandingRow() && repeats.apply() ? repeats.ofCurrentRow().toString() : "",
+                    Sql.when(comparison.joinsStandingRow(), singles.ofCurrentRow()),
                     competes().map(condition -> condition + " AS _competes").orElse("")))
             .with("joins", comparison.joins())
             .with("known", comparison.known())
             .with("absences", source.absences(rows).map(Template::toString).orElse(""))
             // Past that, counting every key is cheaper than looking each one up.
             .with("many differ", "EXISTS (TABLE differing OFFSET 200000)")
-            .when("unbalanced", fullExtract(), " AND NOT EXISTS (TABLE balanced)")
+            .when(
+                "unbalanced",
+                fullExtract() || onlyCompetitors(),
+                fullExtract()
+                    ? " AND NOT EXISTS (TABLE balanced)"
+                    : " AND EXISTS (SELECT FROM ${compared} OFFSET (SELECT count(*) FROM differing))")
             .when(
                 "times",
                 comparison.companions() instanceof Comparison.Companions.AllUnlessOlder,
@@ -136,8 +139,7 @@ final class Batch {
             .when("fresh competitors", skipsOldRows, "UNION SELECT ${key} FROM differing WHERE _competes")
             .when("returned", incremental && fullExtract(), "UNION TABLE returned")
             .with("other keys", otherKeys())
-            .with("absence", routed().set("_route", route("s._has_row")).setIfThere("_has_row", "s._has_row"))
-            .when("absent", fullExtract(), "UNION ALL SELECT ${absence} FROM absent s")
+            
             .with("routed", routed())
             .when(
                 "read before",
@@ -217,42 +219,65 @@ final class Batch {
 
   /** The differing rows of the keys that are not whole, with their routes. */
   private Template otherKeys() {
-    
     boolean dropsOlder = comparison.companions() instanceof Comparison.Companions.AllUnlessOlder;
     Template taken =
-        db.sql(
-                onlyCompetitors() && repeats.apply() ? """
+        db.sql("(SELECT s.*, true AS _only FROM differing s FULL JOIN ${set aside} l ON ${l is s} WHERE num_nulls(${l.key}) > 0)")
+            .with("set aside", dropsOlder ? db.text("(TABLE whole UNION SELECT ${key} FROM repeated)") : "whole");
+    if (!onlyCompetitors()) {
+      return withRoutes(fullExtract() ? withAbsences(taken) : taken);
+    }
+    return db.sql(
+            """
+            , has_single_rows AS MATERIALIZED (
+              ${sample})
+            SELECT ${routed} FROM ${taken} s WHERE NOT EXISTS (TABLE has_single_rows)
+            UNION ALL
+            SELECT * FROM (
+              ${with routes}) s WHERE EXISTS (TABLE has_single_rows)
+            """)
+        .with("sample", singles.sample("differing"))
+        .with("routed", routed())
+        .with("taken", taken)
+        .with(
+            "with routes",
+            withRoutes(
+                db.sql(
+                    """
                     (SELECT s.*, l._rows = 1 AS _only
                      FROM differing s FULL JOIN (SELECT ${key}, count(*) AS _rows, bool_or(_whole) AS _whole
                                                  FROM (SELECT ${key}, true AS _whole FROM whole UNION ALL SELECT ${key}, false FROM differing) k
                                                  GROUP BY ${key}) l ON ${l is s}
                      WHERE num_nulls(s._kind) = 0 AND l._whole IS NOT TRUE)
-                    """
-                    : "(SELECT s.*, true AS _only FROM differing s FULL JOIN ${set aside} l ON ${l is s} WHERE num_nulls(${l.key}) > 0)")
-            .with("set aside", dropsOlder ? db.text("(TABLE whole UNION SELECT ${key} FROM repeated)") : "whole");
-    if (!repeats.apply()) {
-      return db.sql("SELECT ${routed} FROM ${taken} s").with("routed", routed()).with("taken", taken);
-    }
-    return repeats.routed(
+                    """)));
+  }
+
+  private Template withAbsences(Template taken) {
+    Columns columns = rows.columns().add(singles.facts());
+    return db.sql("(SELECT ${taken row}, _only FROM ${taken} s\n UNION ALL SELECT ${absence}, true FROM absent s)")
+        .with("taken row", columns.row().from("s", columns))
+        .with("taken", taken)
+        .with("absence", columns.row().from("s", rows.columns()).from("s", "_table", "_address", "_current_from", "_current_number"));
+  }
+
+  private Template withRoutes(Template taken) {
+    return singles.routed(
         comparison.joinsStandingRow()
             ? taken
             : db.sql("(SELECT s.*, ${facts}\n FROM ${taken} s\n ${current row})")
-                .with("facts", repeats.ofCurrentRow())
+                .with("facts", singles.ofCurrentRow())
                 .with("taken", taken)
                 .with("current row", Appends.currentRow(db, "s._only")),
         table,
-        routed(),
-        route("s._problem IS NULL"));
-  }
-
-  private Columns.Row routed() {
-    return table.row().from("s", rows.columns()).set("_route", route("s._problem IS NULL"));
+        mayAppend());
   }
 
   /** {@link Appends} has the last word on a row that may be appended. */
-  private String route(String sound) {
-    return "CASE WHEN %s THEN 'append' ELSE 'general' END"
-        .formatted(Sql.all(sound, db.text("@short_cuts"), source.mayAppend()));
+  private Columns.Row routed() {
+    return table.row().from("s", rows.columns()).set("_route", "CASE WHEN " + mayAppend() + " THEN 'append' ELSE 'general' END");
+  }
+
+  private String mayAppend() {
+    return Sql.all(db.text("s._problem IS NULL AND @short_cuts"), source.mayAppend());
   }
 
   private Step count() {
@@ -260,16 +285,20 @@ final class Batch {
         "Count the rows.",
         db.sql(
                 """
-                SELECT max(_rows_read) AS rows_read, count(_route) AS taken, ${absent} AS absent,
-                       count(*) FILTER (WHERE _route IN ('confirm', 'reload')) AS repeats, count(*) FILTER (WHERE _route = 'reload') AS reloaded
+                SELECT max(_rows_read) AS rows_read, count(*) FILTER (WHERE ${ending}) AS absent,
+                       count(*) FILTER (WHERE _route IN ('open', 'change')) AS inserted, count(*) FILTER (WHERE _route IN ('change', 'close')) AS updated,
+                       count(*) FILTER (WHERE _route = 'close') AS deleted, count(*) FILTER (WHERE _route = 'reload') AS reloaded,
+                       count(*) FILTER (WHERE _route IN ('append', 'general')) AS others
                 FROM ${batch}
                 """)
-            .with("absent", fullExtract() ? "count(*) FILTER (WHERE " + Absences.ENDING + ")" : "0")
+            .with("ending", Absences.ENDING)
             .with("batch", table),
         "rows_read",
-        "taken",
         "absent",
-        "repeats",
-        "reloaded");
+        "inserted",
+        "updated",
+        "deleted",
+        "reloaded",
+        "others");
   }
 }

@@ -33,7 +33,7 @@ record GeneralPath(DimensionSql db, Source source, SourceRows rows, WorkTable ba
     Observations observations = source.observe(general, histories);
     return db.joiningByHash(
         new Steps()
-            .then(reroute(writes.table()))
+            
             .then(maskErased())
             .then(duplicates.find())
             .then(histories.gather(general.keys(), true))
@@ -41,19 +41,20 @@ record GeneralPath(DimensionSql db, Source source, SourceRows rows, WorkTable ba
             .then(duplicates.findDeletionTies(histories.table()))
             .then(source.markBadRows(batch, histories))
             .then(new Guards(db, rows, batch).badRows())
-            .then(new MassDeletion(db, source, rows, batch).refuseUnseen())
+            
             .then(duplicates.dropLosers(histories.table()))
             .then(observations.steps())
             .then(new Differences(db, histories, writes).add(observations.placed(), observations.unplaced(), "false")));
   }
 
-  private Step reroute(WorkTable writes) {
+  /** An absence that was taken for a key's single row may have others beside it. */
+  Step takeOver(WorkTable writes) {
     return db.run(
         "Take up the keys that could not be appended to.",
         db.sql(
                 """
                 UPDATE ${batch} s SET _route = 'general'
-                WHERE _route = 'append' AND EXISTS (SELECT FROM ${writes} l WHERE ${l is s} AND l._write = 'general')
+                WHERE EXISTS (SELECT FROM ${writes} WHERE _write = 'general') AND _route <> 'general' AND EXISTS (SELECT FROM ${writes} l WHERE ${l is s} AND l._write = 'general')
                 """)
             .with("batch", batch)
             .with("writes", writes));

@@ -37,7 +37,7 @@ record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable b
   }
 
   private String absent() {
-    return "(SELECT * FROM " + batch + " WHERE " + (fullExtract() ? Absences.ENDING : "false") + ")";
+    return "(SELECT * FROM " + batch + " WHERE " + Absences.ENDING + ")";
   }
 
   /** Runs steps, for a batch of appends, only if no refusal could follow. */

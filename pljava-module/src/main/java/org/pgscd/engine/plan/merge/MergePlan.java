@@ -29,6 +29,7 @@ public final class MergePlan {
   private final Source source;
   private final SourceRows rows;
   private final Batch batch;
+  private final SingleRows singles;
   private final Writes writes;
   private final RunLog log;
 
@@ -37,6 +38,7 @@ public final class MergePlan {
     source = Source.of(db);
     rows = new SourceRows(db, table);
     batch = new Batch(db, source, rows);
+    singles = new SingleRows(db, source, rows);
     writes = new Writes(db);
     log = new RunLog(db);
   }
@@ -46,10 +48,8 @@ public final class MergePlan {
         .then(begin())
         .then(finishIfFirstLoad())
         .then(batch.take())
-        .then(finishIfNothingDiffers())
-        .then(appendLaterRows())
-        .then(finishIfAllAppended())
-        .then(Step.lazily(() -> new Steps().then(deriveOtherKeys()).then(check()).then(write())));
+        .then(finishIfOnlySingleRows())
+        .then(Step.lazily(() -> new Steps().then(appendLaterRows()).then(deriveOtherKeys()).then(check()).then(write())));
   }
 
   /** Its arguments are a merge's, and blank_row. */
@@ -92,43 +92,41 @@ public final class MergePlan {
             Step.when("@first_load AND @short_cuts AND " + PLAIN_RUN, load)));
   }
 
-  private Step finishIfNothingDiffers() {
-    return new Step.Aside(
-        "the end of a merge that finds nothing new.", Step.when("@@taken = 0 AND NOT @dry_run", log.endMerge()));
+  /** The everyday end of a merge, where no guard can have anything to say. */
+  private List<Step> finishIfOnlySingleRows() {
+    Steps write =
+        new Steps()
+            .then(new SourceReading(db, rows).warnOfRowsBelowMark(batch.table(), "true"))
+            .then(singles.writeRows(batch.table()))
+            .then(singles.writeEntries(batch.table()))
+            .then(log.endMerge());
+    boolean limitsChanges = db.options().limits().maxChangePercent() != null;
+    return List.of(
+        Step.when(
+            Sql.all("@@others = 0", Sql.when(limitsChanges, "@@updated <= 10"), PLAIN_RUN),
+            massDeletion().ifHarmless(write)));
   }
 
   private List<Step> appendLaterRows() {
-    return List.of(
-        Step.lazily(
-            () -> db.joiningByHash(List.of(new Appends(db, source, rows, batch.table()).find(writes)))),
-        writes.count(false));
-  }
-
-  /** The everyday end of a merge, where no guard can have anything to say. */
-  private List<Step> finishIfAllAppended() {
-    if (db.options().limits().maxChangePercent() != null) {
-      return List.of();
-    }
-    return List.of(
-        Step.when(
-            "@@general = 0 AND " + PLAIN_RUN,
-            new Deferred(
-                () ->
-                    massDeletion()
-                        .ifHarmless(
-                            new Steps()
-                                .then(new SourceReading(db, rows).warnOfRowsBelowMark(batch.table(), "true"))
-                                .then(new Repeats(db, source, rows).writes(batch.table()))
-                                .then(writes.writeAppended(rows.timeType()))
-                                .then(log.endMerge())))));
+    return new Steps()
+        .then(
+            db.joiningByHash(
+                List.of(
+                    new Appends(db, source, rows, batch.table()).find(writes),
+                    new GeneralPath(db, source, rows, batch.table()).takeOver(writes.table()))))
+        .then(singles.addTo(writes, batch.table()))
+        .then(writes.count());
   }
 
   private List<Step> deriveOtherKeys() {
-    return new Steps().then(new GeneralPath(db, source, rows, batch.table()).find(writes)).then(writes.count(true));
+    Deferred derive =
+        new Deferred(() -> new Steps().then(new GeneralPath(db, source, rows, batch.table()).find(writes)).then(writes.count()));
+    return List.of(Step.when("@@rederived > 0", derive));
   }
 
   private List<Step> check() {
     return new Steps()
+        .then(massDeletion().refuseUnseen())
         .then(massDeletion().refuseTooMany(writes.table()))
         .then(new Guards(db, rows, batch.table()).massChange(writes.pending()))
         .then(
@@ -143,7 +141,7 @@ public final class MergePlan {
             Step.when(
                 "NOT @dry_run",
                 new Steps()
-                    .then(new Repeats(db, source, rows).writes(batch.table()))
+                    .then(singles.writeEntries(batch.table()))
                     .then(writes.write(rows.timeType(), false))
                     .then(log.endMerge())))
         .then(log.result("NULL::bigint"));

@@ -43,11 +43,11 @@ public record UndoPlan(DimensionSql db) {
                     .then(db.fill("Find the keys that the run touched.", keys, withdrawal.keys()))
                     .then(histories.gather("TABLE " + keys, false))
                     .then(restored.steps())
-                    .then(writes.clear())
+                    .then(writes.startWith(keys))
                     .then(
                         new Differences(db, histories, writes)
                             .add(restored.placed(), restored.unplaced(), db.dimension().history() ? db.text("@remove") : histories.hasLostRow()))))
-        .then(writes.count(true))
+        .then(writes.count())
         .then(
             db.run(
                 "Take out of the journal the losers that were judged anew.",

@@ -1,5 +1,7 @@
 package org.pgscd.engine.plan.schema;
 
+import org.pgscd.engine.sql.Template;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Attribute;
@@ -97,7 +99,7 @@ record RedeclarationPlan(DimensionSql db) {
 
   /**
    * Pins each version that would else be joined to an equal one before it. A NULL in a column that
-   * was added later may yet be filled in, and so tells no two versions apart.
+   * was added later tells no two versions apart while it may yet be filled in.
    */
   Step pinEqualNeighbours() {
     List<String> differs =
@@ -105,9 +107,12 @@ record RedeclarationPlan(DimensionSql db) {
     for (Attribute attribute : db.dimension().addedLater()) {
       if (attribute.role() == Role.TRACK) {
         differs.add(
-            "num_nulls(%1$s, lag(%1$s) OVER w) = 0 AND %2$s"
-                .formatted(
-                    Alias.D.value(attribute), Alias.D.differsFromPrevious(List.of(attribute))));
+            db.sql("(num_nulls(${value}, lag(${value}) OVER w) = 0 OR (${opening lacks} OR lag(${all lack}) OVER w) IS NOT TRUE) AND ${differs}")
+                .with("value", Alias.D.value(attribute))
+                .with("opening lacks", lacks(attribute, "l._opens"))
+                .with("all lack", lacks(attribute, "l._opens IS NOT NULL"))
+                .with("differs", Alias.D.differsFromPrevious(List.of(attribute)))
+                .toString());
       }
     }
     return db.run(
@@ -123,6 +128,17 @@ record RedeclarationPlan(DimensionSql db) {
                 """)
             .with("differs", Sql.any(differs))
             .with("key of d", Alias.D.values(db.dimension().key())));
+  }
+
+  /** Whether some entries l of the version of row d are all older than a column. */
+  private Template lacks(Attribute attribute, String which) {
+    return db.sql(
+            """
+            (SELECT bool_or(l._kind = 'older') OR bool_and(${lacks}) FILTER (WHERE ${which} AND l._version_from = ${d.from})
+             FROM ${ledger} l WHERE ${l is d})
+            """)
+        .with("lacks", db.ledger().isIn(attribute, "l._lacks"))
+        .with("which", which);
   }
 
   /** What the old rules hid might show under the new ones. */

@@ -14,7 +14,12 @@ import org.pgscd.engine.sql.Template;
  */
 public record Absences(DimensionSql db, SourceRows source, String standing) {
   /** The batch's absences that end a row. The others are only noted, in case the past changes. */
-  public static final String ENDING = "_kind = 'absent' AND _has_row";
+  public static final String ENDING = "_kind = 'absent' AND _address IS NOT NULL";
+
+  /** Where row d is, and what an update of it must know. */
+  public static String ofRow(DimensionSql db) {
+    return db.text("d.tableoid AS _table, d.ctid AS _address, ${d.from} AS _current_from, ${d.number} AS _current_number");
+  }
 
   /**
    * The tables totals, absent and balanced; with a mark also returned, the keys that are back with
@@ -23,6 +28,7 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
    * @param others more absences, as UNION ALL queries
    */
   Template tables(String others) {
+    
     return db.sql(
             """
             totals AS MATERIALIZED (
@@ -31,7 +37,7 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
             -- If no row differs and the keys add up, none is absent.
             doubt AS MATERIALIZED (SELECT WHERE EXISTS (SELECT FROM differing) OR (SELECT _digest FROM totals) IS DISTINCT FROM (TABLE standing)),
             absent AS MATERIALIZED (
-              SELECT ${absence}, true AS _has_row
+              SELECT ${absence}, ${facts}
               FROM ${dimension} d
               WHERE EXISTS (TABLE doubt) AND ${standing}${in scope}
                 AND NOT EXISTS (SELECT FROM source s WHERE ${d is s})
@@ -39,8 +45,8 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
             -- If they add up with the absent and the new ones, none is repeated or back unnoticed.
             balanced AS MATERIALIZED (
               SELECT FROM totals WHERE _live = _rows AND _digest = (TABLE standing)
-                - (SELECT coalesce(sum(${s.digest}), 0) FROM absent s WHERE _has_row)
-                + (SELECT coalesce(sum(${s.digest}), 0) FROM (SELECT DISTINCT ${key} FROM differing WHERE NOT _has_row) s)),
+                - (SELECT coalesce(sum(${s.digest}), 0) FROM absent s WHERE _address IS NOT NULL)
+                + (SELECT coalesce(sum(${s.digest}), 0) FROM (SELECT DISTINCT ${key} FROM differing WHERE _address IS NULL) s)),
             ${returned}
             """)
         .with("s.digest", digest(Alias.S))
@@ -49,6 +55,7 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
         .with("absence", absence(Alias.D))
         
         .with("in scope", Sql.when(db.dimension().scoped(), "\n  AND " + inScope(Alias.D)))
+        .with("facts", ofRow(db))
         .with("others", others)
         .when(
             "returned",
@@ -74,7 +81,7 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
     return db.sql(
             """
             UNION ALL
-            SELECT DISTINCT ON (${l.key}, ${scope}) ${absence}, false FROM ${ledger} l
+            SELECT DISTINCT ON (${l.key}, ${scope}) ${absence}, NULL, NULL, NULL, NULL FROM ${ledger} l
             WHERE ${run_at} <= @last_at::${time} AND l._kind = 'live' AND l._version_from IS NULL AND ${in scope}
               AND NOT EXISTS (SELECT FROM source s WHERE ${l is s})
             """)
@@ -92,7 +99,7 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
     return db.sql(
             """
             UNION ALL
-            SELECT ${absence}, false
+            SELECT ${absence}, NULL, NULL, NULL, NULL
             FROM (SELECT DISTINCT ON (${key}, ${scope}) * FROM ${ledger} l
                   WHERE _kind = 'deleted' OR _kind = 'absent' AND ${run_at} > @last_at::${time}
                   ORDER BY ${key}, ${scope}, coalesce(_stated_at, _at) DESC) l
@@ -112,7 +119,7 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
     return db.sql(
             """
             UNION ALL
-            SELECT ${absence}, false FROM ${ledger} l
+            SELECT ${absence}, NULL, NULL, NULL, NULL FROM ${ledger} l
             WHERE ${run_at} <= @last_at::${time} AND l._kind = 'unobserved' AND l._at = ${run_at}${in scope}
               AND NOT EXISTS (SELECT FROM source s WHERE ${l is s}) AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d} AND ${standing})
             """)
@@ -130,7 +137,7 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
     return db.sql(
             """
             UNION ALL
-            SELECT DISTINCT ON (${its key}, ${scope}) ${absence}, false FROM ${dimension} d
+            SELECT DISTINCT ON (${its key}, ${scope}) ${absence}, NULL, NULL, NULL, NULL FROM ${dimension} d
             WHERE @backfill AND ${touches slot} AND NOT (${standing})${in scope}
               AND NOT EXISTS (SELECT FROM source s WHERE ${d is s})
             ${with no row}
@@ -153,7 +160,7 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
             !db.dimension().scoped(),
             """
             UNION ALL
-            SELECT DISTINCT ON (${l.key}) ${l.absence}, false FROM ${ledger} l
+            SELECT DISTINCT ON (${l.key}) ${l.absence}, NULL, NULL, NULL, NULL FROM ${ledger} l
             WHERE @backfill AND l._kind = 'live' AND l._at >= ${slot} AND l._at < ${run_at}
               AND NOT EXISTS (SELECT FROM source s WHERE ${l is s}) AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d} AND ${touches slot})
             """);

@@ -76,44 +76,46 @@ public record RowWrites(DimensionSql db) {
    * @param timeType how the time in an md5 surrogate is printed
    */
   public Step insert(String comment, Object rows, List<Attribute> columns, String timeType) {
-    Map<String, String> values = inserted(columns, timeType, false);
-    ShardSurrogates surrogates = new ShardSurrogates(db);
-    if (!surrogates.apply()) {
-      return insert(comment, rows, values);
-    }
-    values.put(db.dimension().column(Service.SURROGATE).name(), surrogates.next());
-    return surrogates.around(insert(comment, rows, values));
+    return insert(comment, rows, columns, timeType, false);
   }
 
-  private Step insert(String comment, Object rows, Map<String, String> values) {
-    return db.run(
-        comment,
-        db.sql(
-                """
-                WITH wanted AS (
-                  ${rows}),
-                added AS (
-                  ${insert}
-                  RETURNING ${d.key}, ${row} AS _row, ${d.from} AS _from)
-                ${journal}
-                """)
-            .with("rows", rows)
-            .with(
-                "insert",
-                insertion(db.text("SELECT * FROM wanted ORDER BY ${key}, _from"), values, ""))
-            .with("row", db.journal().row())
-            // A FULL JOIN is never a nested loop.
-            .with(
-                "journal",
-                db.journal()
-                    .inserted(
-                        db.sql(
-                            """
-                (SELECT ${s.key}, s._row, CASE WHEN l._from IS NULL THEN s._from END AS _at
-                 FROM added s FULL JOIN (SELECT ${key}, _from FROM wanted WHERE NOT _implies) l ON ${l is s} AND l._from = s._from
-                 WHERE num_nulls(s._from) = 0) s
-                """))),
-        "added");
+  /** The same for rows that each begin with an observation of this run. */
+  public Step append(String comment, Object rows, String timeType) {
+    return insert(comment, rows, db.dimension().carried(), timeType, true);
+  }
+
+  private Step insert(String comment, Object rows, List<Attribute> columns, String timeType, boolean allNew) {
+    Map<String, String> values = inserted(columns, timeType, false);
+    ShardSurrogates surrogates = new ShardSurrogates(db);
+    if (surrogates.apply()) {
+      values.put(db.dimension().column(Service.SURROGATE).name(), surrogates.next());
+    }
+    // A FULL JOIN is never a nested loop.
+    String added =
+        allNew
+            ? "added s"
+            : """
+            (SELECT ${s.key}, s._row, CASE WHEN l._from IS NULL THEN s._at END AS _at
+             FROM added s FULL JOIN (SELECT ${key}, _from FROM wanted WHERE NOT _implies) l ON ${l is s} AND l._from = s._at
+             WHERE num_nulls(s._at) = 0) s
+            """;
+    Step insert =
+        db.run(
+            comment,
+            db.sql(
+                    """
+                    WITH wanted AS NOT MATERIALIZED (${rows}),
+                    added AS (
+                      ${insert}
+                      RETURNING ${d.key}, ${row} AS _row, ${d.from} AS _at)
+                    ${journal}
+                    """)
+                .with("rows", rows)
+                .with("insert", insertion(db.text("SELECT * FROM wanted ORDER BY ${key}, _from"), values, ""))
+                .with("row", db.journal().row())
+                .with("journal", db.journal().inserted(db.sql(added))),
+            "added");
+    return surrogates.apply() ? surrogates.around(insert) : insert;
   }
 
   /** The same with no record, for a first load. */
@@ -185,6 +187,16 @@ public record RowWrites(DimensionSql db) {
             .with("journal", db.journal().updating(changing))
             .with("assignments", Sql.list(assignments)),
         "written");
+  }
+
+  /** Needs the variable updated, with the number of rows that were to be. */
+  public Step refuseIfOvertaken() {
+    return db.raiseIf(
+        "@@written <> @@updated",
+        SqlState.CONCURRENT_WRITE,
+        "rows of " + db.named() + " changed during the merge",
+        "format('Only %s of %s rows could be updated.', @@written, @@updated)",
+        "Merge again. If this repeats, look for another writer, or a trigger that skips updates.");
   }
 
   /** Whether an update can change anything. A type 1 table may be all key. */
