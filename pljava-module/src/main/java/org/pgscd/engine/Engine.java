@@ -12,13 +12,13 @@ import org.pgscd.engine.catalog.Registry;
 import org.pgscd.engine.catalog.Session;
 import org.pgscd.engine.define.Definer;
 import org.pgscd.engine.define.Distribution;
-import org.pgscd.engine.define.SideTables;
 import org.pgscd.engine.define.Settings;
+import org.pgscd.engine.define.SideTables;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Refusal;
+import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.Operation;
 import org.pgscd.engine.plan.schema.IndexPlan;
@@ -108,7 +108,9 @@ public final class Engine {
               ? define(registry.storedRequest(label), Definer.Cause.RESHAPED)
               : registry.find(label).orElseThrow();
       return operation.plan(
-          current(declaration), operation.readsSource() ? sourceTable(declaration) : null, Script::of);
+          current(declaration),
+          operation.readsSource() ? sourceTable(declaration) : null,
+          Script::of);
     } catch (Refusal refusal) {
       throw raised(refusal);
     }

@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Document;
-import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Periods;
 import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.TableName;
 import org.pgscd.engine.definition.UnknownMember;
@@ -129,7 +129,8 @@ public record Registry(Session session) {
         "SELECT scd._take_turn(?, ?, ?, true)::text", label, source.schema(), source.name());
   }
 
-  public void save(String request, Declaration declaration, SourceTable sourceTable) throws SQLException {
+  public void save(String request, Declaration declaration, SourceTable sourceTable)
+      throws SQLException {
     Options options = declaration.options();
     List<String> sourceColumns = new ArrayList<>(sourceTable.steering());
     List<String> tableColumns = new ArrayList<>(declaration.service().values());

@@ -13,18 +13,22 @@ import org.pgscd.engine.definition.Capacity;
 import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Declaration;
-import org.pgscd.engine.definition.SourceTable;
+import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.ExistingTable;
+import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
 
 /** Settles which source columns a dimension holds, in what role, and whether their types agree. */
-public record CarriedColumns(Options options, SourceTable sourceTable, ExistingTable existingTable, Map<Service, String> service) {
+public record CarriedColumns(
+    Options options,
+    SourceTable sourceTable,
+    ExistingTable existingTable,
+    Map<Service, String> service) {
 
   /**
    * The key, then the columns carried before in their old order, then the new ones.
@@ -126,7 +130,8 @@ public record CarriedColumns(Options options, SourceTable sourceTable, ExistingT
       checkType(source, existing, before);
     }
     boolean cameLate =
-        existingTable.filled() && (existing == null || prior != null || stillFilling.contains(name));
+        existingTable.filled()
+            && (existing == null || prior != null || stillFilling.contains(name));
     if (before != null && existing != null) {
       cameLate = before.addedLater();
     }

@@ -15,21 +15,22 @@ import org.pgscd.engine.catalog.TableContents;
 import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Changes;
 import org.pgscd.engine.definition.Declaration;
-import org.pgscd.engine.definition.SourceTable;
+import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.Flag;
 import org.pgscd.engine.definition.Layout;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Periods;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.ExistingTable;
+import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.sql.Sql;
 
 /** Works out what options come to, from the shapes and contents of the tables. Changes nothing. */
-record DeclarationResolver(Session session, Options options, SourceTable sourceTable, ExistingTable existingTable) {
+record DeclarationResolver(
+    Session session, Options options, SourceTable sourceTable, ExistingTable existingTable) {
 
   /**
    * Settles the declaration.
@@ -42,7 +43,9 @@ record DeclarationResolver(Session session, Options options, SourceTable sourceT
     Map<Service, String> service = ServiceColumns.of(options, existingTable);
     List<Carried> carried =
         new ReadingColumns(session, options, sourceTable)
-            .settle(new CarriedColumns(options, sourceTable, existingTable, service).settle(lateColumns));
+            .settle(
+                new CarriedColumns(options, sourceTable, existingTable, service)
+                    .settle(lateColumns));
     boolean rolesChanged = prior != null && !Changes.between(prior, carried).moved().isEmpty();
     return new Declaration(
         options,
@@ -51,7 +54,8 @@ record DeclarationResolver(Session session, Options options, SourceTable sourceT
         periods(service),
         flag(service),
         existingTable.table() == null || (prior != null && prior.created()),
-        existingTable.filled() && (foreignRows || rolesChanged || (prior != null && prior.inherited())),
+        existingTable.filled()
+            && (foreignRows || rolesChanged || (prior != null && prior.inherited())),
         options.history() && hasUniqueStarts(service),
         sourceTable.timing(),
         new UnknownMembers(session, options, existingTable, service, carried).settle());

@@ -14,12 +14,12 @@ import org.pgscd.engine.catalog.Session;
 import org.pgscd.engine.catalog.TableContents;
 import org.pgscd.engine.definition.Changes;
 import org.pgscd.engine.definition.Declaration;
-import org.pgscd.engine.definition.SourceTable;
+import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.Layout;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.ExistingTable;
+import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
@@ -86,17 +86,21 @@ public final class Definer {
         ledger != null && existingTable.prior() == null
             ? new TableContents(session, options.table()).lateColumns(ledger)
             : Set.of();
-    Declaration declaration = new DeclarationResolver(session, options, sourceTable, existingTable).settle(foreignRows, late);
+    Declaration declaration =
+        new DeclarationResolver(session, options, sourceTable, existingTable)
+            .settle(foreignRows, late);
 
     boolean restarts = restarts(existingTable, declaration);
     distribution.check(declaration, existingTable, restarts);
-    List<Step> changes = new TablePlan(declaration, sourceTable.source(), existingTable).steps(restarts);
+    List<Step> changes =
+        new TablePlan(declaration, sourceTable.source(), existingTable).steps(restarts);
     if (cause == Cause.RESHAPED && !catalog.owns(options.table())) {
       return withoutOwnership(declaration, sourceTable, existingTable, changes);
     }
     installCrypto(declaration);
     Runner.run(session, changes);
-    boolean newLedger = ledger == null || restarts || (existingTable.prior() == null && !existingTable.filled());
+    boolean newLedger =
+        ledger == null || restarts || (existingTable.prior() == null && !existingTable.filled());
     SideTables sideTables = new SideTables(session, declaration);
     if (newLedger) {
       // Erasures last until the table is dropped and the dimension purged.
@@ -198,11 +202,19 @@ public final class Definer {
 
   /** Another role may merge a reshaped source only as long as nothing stored has to change. */
   private Declaration withoutOwnership(
-      Declaration declaration, SourceTable sourceTable, ExistingTable existingTable, List<Step> changes) throws SQLException {
+      Declaration declaration,
+      SourceTable sourceTable,
+      ExistingTable existingTable,
+      List<Step> changes)
+      throws SQLException {
     if (changes.isEmpty()
-        && Changes.between(requireNonNull(existingTable.prior()), declaration.carried()).added().isEmpty()
+        && Changes.between(requireNonNull(existingTable.prior()), declaration.carried())
+            .added()
+            .isEmpty()
         && new SideTables(session, declaration).isCurrent()
-        && new SideTables(session, declaration).alterations(sourceTable, existingTable.prior()).isEmpty()) {
+        && new SideTables(session, declaration)
+            .alterations(sourceTable, existingTable.prior())
+            .isEmpty()) {
       return declaration;
     }
     throw new Refusal(
@@ -232,7 +244,8 @@ public final class Definer {
     }
   }
 
-  private void fitIndexes(DimensionSql db, ExistingTable existingTable, boolean restarts) throws SQLException {
+  private void fitIndexes(DimensionSql db, ExistingTable existingTable, boolean restarts)
+      throws SQLException {
     TableName index = catalog.keyIndex(options.table());
     IndexPlan plan = new IndexPlan(db, index);
     Declaration prior = existingTable.prior();

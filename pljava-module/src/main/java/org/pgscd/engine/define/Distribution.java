@@ -9,10 +9,10 @@ import org.pgscd.engine.catalog.Session;
 import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Role;
-import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.TableName;
@@ -58,7 +58,8 @@ public record Distribution(Session session, Options options) {
   }
 
   /** Refuses what would be wrong on shards. */
-  void check(Declaration declaration, ExistingTable existingTable, boolean restarts) throws SQLException {
+  void check(Declaration declaration, ExistingTable existingTable, boolean restarts)
+      throws SQLException {
     if (!wanted()) {
       return;
     }

@@ -14,11 +14,11 @@ import org.pgscd.engine.catalog.Session;
 import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Document;
-import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.sql.Sql;
 
 /** Checks the columns that a feed's options name, and settles which of them may be unstated. */

@@ -9,12 +9,12 @@ import java.util.Optional;
 import java.util.Set;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Declaration;
-import org.pgscd.engine.definition.SourceTable;
+import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Periods;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.ExistingTable;
+import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
@@ -130,7 +130,10 @@ public final class ServiceColumns {
   }
 
   public static TimeType timeType(
-      Options options, SourceTable sourceTable, ExistingTable existingTable, Map<Service, String> service) {
+      Options options,
+      SourceTable sourceTable,
+      ExistingTable existingTable,
+      Map<Service, String> service) {
     Table table = existingTable.given();
     TimeType asked = options.timeType();
     if (table != null && options.history()) {
@@ -158,6 +161,8 @@ public final class ServiceColumns {
     Column effectiveAt = sourceTable.effectiveAt();
     return requireNonNullElse(
         options.layout().timeType(),
-        effectiveAt == null ? TimeType.TIMESTAMPTZ : TimeType.require(sourceTable.source(), effectiveAt));
+        effectiveAt == null
+            ? TimeType.TIMESTAMPTZ
+            : TimeType.require(sourceTable.source(), effectiveAt));
   }
 }

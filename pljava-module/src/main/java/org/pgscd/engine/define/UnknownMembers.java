@@ -12,11 +12,11 @@ import org.pgscd.engine.catalog.Session;
 import org.pgscd.engine.catalog.TableContents;
 import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Document;
+import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.UnknownMember;
 

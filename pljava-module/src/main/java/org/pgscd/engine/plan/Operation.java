@@ -41,7 +41,9 @@ public enum Operation {
    * @param printer lays out a merge for {@link #EXPLAIN}
    */
   public List<Step> plan(
-      Dimension dimension, @Nullable SourceTable sourceTable, Function<List<Step>, String> printer) {
+      Dimension dimension,
+      @Nullable SourceTable sourceTable,
+      Function<List<Step>, String> printer) {
     DimensionSql db = new DimensionSql(dimension, sourceTable);
     return switch (this) {
       case MERGE -> new MergePlan(db, requireNonNull(sourceTable)).merge();

@@ -1,19 +1,16 @@
 package org.pgscd.testbed.bench;
 
-import java.util.EnumSet;
-
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/**
- * Options, alone and together, against the plain declaration on the same rows.
- */
+/** Options, alone and together, against the plain declaration on the same rows. */
 final class Matrix {
   private static final String FIRST_LOAD = "first load";
   private static final String CATCH_UP = "catch-up";

@@ -1,8 +1,7 @@
 package org.pgscd.testbed.bench;
 
-import org.jspecify.annotations.Nullable;
-
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** A declaration of the matrix, and the rows that it must make of the events in matrix.sql. */
 enum Variant {
@@ -22,10 +21,26 @@ enum Variant {
   DBT_SNAPSHOT("layout dbt_snapshot", "layout => 'dbt_snapshot'"),
   SEQUENCE("sequence", "sequence => '{log_position}'"),
   UNCHANGED("unchanged", "unchanged => '{\"company\": \"not stated\"}'"),
-  FEED("loaded_at, deleted, update_latest, fixed", LOADED_AT, DELETED, "update_latest => '{phone}', fixed => '{birth_date}'"),
-  LOG("sequence, deleted, overwrite, ignore", SEQUENCE, DELETED, "overwrite => '{phone}', ignore => '{birth_date}'"),
-  SPARSE_LOG("sequence, unchanged, update_latest, fixed", SEQUENCE, UNCHANGED, "update_latest => '{phone}', fixed => '{birth_date}'"),
-  DAILY_FEED("loaded_at, date periods, overwrite, ignore", LOADED_AT, DATE_PERIODS, "overwrite => '{phone}', ignore => '{birth_date}'");
+  FEED(
+      "loaded_at, deleted, update_latest, fixed",
+      LOADED_AT,
+      DELETED,
+      "update_latest => '{phone}', fixed => '{birth_date}'"),
+  LOG(
+      "sequence, deleted, overwrite, ignore",
+      SEQUENCE,
+      DELETED,
+      "overwrite => '{phone}', ignore => '{birth_date}'"),
+  SPARSE_LOG(
+      "sequence, unchanged, update_latest, fixed",
+      SEQUENCE,
+      UNCHANGED,
+      "update_latest => '{phone}', fixed => '{birth_date}'"),
+  DAILY_FEED(
+      "loaded_at, date periods, overwrite, ignore",
+      LOADED_AT,
+      DATE_PERIODS,
+      "overwrite => '{phone}', ignore => '{birth_date}'");
 
   private static final String OVER_KEY = " OVER (PARTITION BY customer_id ORDER BY updated_at";
 
@@ -64,7 +79,10 @@ enum Variant {
     String tracked =
         switch (this) {
           case OVERWRITE, UPDATE_LATEST, IGNORE, FIXED -> Customers.trackAllBut("credit_limit");
-          default -> shape == null ? Customers.trackAllBut() : Customers.trackAllBut("phone", "birth_date");
+          default ->
+              shape == null
+                  ? Customers.trackAllBut()
+                  : Customers.trackAllBut("phone", "birth_date");
         };
     return String.join(", ", "effective_at => 'updated_at'", tracked, option);
   }
@@ -80,7 +98,10 @@ enum Variant {
           case DATABRICKS ->
               ", scd_start_date::timestamp, least(scd_end_date::timestamp + interval '1 second', '9999-12-31')";
           case DBT_SNAPSHOT -> ", dbt_valid_from, coalesce(dbt_valid_to, '9999-12-31')";
-          default -> shape == DATE_PERIODS ? ", valid_from::timestamp, valid_to::timestamp" : ", valid_from, valid_to";
+          default ->
+              shape == DATE_PERIODS
+                  ? ", valid_from::timestamp, valid_to::timestamp"
+                  : ", valid_from, valid_to";
         };
   }
 

@@ -1,10 +1,10 @@
 package org.pgscd.testbed.model;
 
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.LinkedHashSet;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * What each run brought for one key. A repeat belongs to the run that brought the row before, so an
@@ -29,16 +29,22 @@ final class Brought {
   List<Row> winners(Load load) {
     List<Row> rows = new ArrayList<>();
     for (Row row : new LinkedHashSet<>(load.rows())) {
-      boolean loadedNow = setup.softDeletes(Setup.Loaded.TIME) && !row.live() && row.loaded() == null;
+      boolean loadedNow =
+          setup.softDeletes(Setup.Loaded.TIME) && !row.live() && row.loaded() == null;
       rows.add(loadedNow ? new Row(row.key(), row.time(), load.time(), null, row.scope()) : row);
     }
-    return rows.stream().filter(row -> rows.stream().noneMatch(other -> beats(other, row, rows))).toList();
+    return rows.stream()
+        .filter(row -> rows.stream().noneMatch(other -> beats(other, row, rows)))
+        .toList();
   }
 
   private boolean beats(Row winner, Row row, List<Row> rows) {
     boolean sameKind = winner.live() == row.live();
     if (setup.sequenced()) {
-      return !setup.dated() && !setup.inherits() && winner.rank() > row.rank() && (setup.history() || sameKind);
+      return !setup.dated()
+          && !setup.inherits()
+          && winner.rank() > row.rank()
+          && (setup.history() || sameKind);
     }
     if (setup.keepsEndsOnly() && winner.time() > row.time()) {
       return !setup.hasFirstValues() || rows.stream().anyMatch(first -> first.time() < row.time());
@@ -51,12 +57,19 @@ final class Brought {
 
   /** Whether a row is the last that was sent with its time and loaded_at, or with its position. */
   boolean isRepeat(Row row, Predicate<Load> rejected) {
-    Stream<Row> sent = remembered().stream().filter(rejected.negate()).flatMap(load -> load.rows().stream());
+    Stream<Row> sent =
+        remembered().stream().filter(rejected.negate()).flatMap(load -> load.rows().stream());
     if (setup.sequenced() && !setup.dated()) {
       return sent.anyMatch(other -> other.rank() == row.rank());
     }
-    return sent.filter(other -> other.rank() == row.rank() && (setup.sequenced() || other.time() == row.time()))
-        .filter(other -> other.live() == row.live() || setup.sequenced() || (setup.history() && !setup.pairsDeletions()))
+    return sent.filter(
+            other ->
+                other.rank() == row.rank() && (setup.sequenced() || other.time() == row.time()))
+        .filter(
+            other ->
+                other.live() == row.live()
+                    || setup.sequenced()
+                    || (setup.history() && !setup.pairsDeletions()))
         .reduce((earlier, later) -> later)
         .filter(row::equals)
         .isPresent();
@@ -64,7 +77,10 @@ final class Brought {
 
   /** The loads that a later row can repeat, with the values that are left of them. */
   List<Load> remembered() {
-    return loads.stream().filter(load -> load.run() > adoptedAfter).map(load -> load.run() <= erasedAfter ? load.erased() : load).toList();
+    return loads.stream()
+        .filter(load -> load.run() > adoptedAfter)
+        .map(load -> load.run() <= erasedAfter ? load.erased() : load)
+        .toList();
   }
 
   void adopt(long lastRun) {

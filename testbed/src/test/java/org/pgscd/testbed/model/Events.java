@@ -1,7 +1,5 @@
 package org.pgscd.testbed.model;
 
-import java.util.stream.Stream;
-
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -10,6 +8,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A source whose rows have times of their own, which may be a full extract too. */
 final class Events implements Observed {
@@ -54,7 +53,12 @@ final class Events implements Observed {
     placed.removeAll(before);
     List<Row> news =
         load.rows().stream()
-            .filter(row -> placed.stream().anyMatch(seen -> seen.row().equals(row) || seen.how() == Seen.How.ABSENCE) || (!turns && !sentBefore.test(row)))
+            .filter(
+                row ->
+                    placed.stream()
+                            .anyMatch(
+                                seen -> seen.row().equals(row) || seen.how() == Seen.How.ABSENCE)
+                        || (!turns && !sentBefore.test(row)))
             .toList();
     return load.with(news, !news.isEmpty() || !placed.isEmpty());
   }
@@ -66,7 +70,10 @@ final class Events implements Observed {
   }
 
   private List<Seen> held() {
-    return Stream.concat(lives.values().stream().flatMap(life -> life.inOrder().stream()), presence.values().stream()).toList();
+    return Stream.concat(
+            lives.values().stream().flatMap(life -> life.inOrder().stream()),
+            presence.values().stream())
+        .toList();
   }
 
   /** Rule 8. A full extract has at most one row for the key. */

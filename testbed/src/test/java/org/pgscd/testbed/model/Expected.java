@@ -1,21 +1,20 @@
 package org.pgscd.testbed.model;
 
-import java.util.HashMap;
-
-import java.util.NavigableMap;
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.util.Map;
-import java.util.List;
-import java.util.TreeMap;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** The model of one key: what happened to it, and what its versions must be. */
 final class Expected {
   private final Setup setup;
   private final List<String> log = new ArrayList<>();
 
-  
   private final NavigableMap<Long, List<Consumer<History>>> eventsAfterRun = new TreeMap<>();
 
   private final Map<Long, Integer> scopeBefore = new HashMap<>();
@@ -49,10 +48,16 @@ final class Expected {
     note(load.toString());
     lastRun = load.run();
     wasSent |= !load.rows().isEmpty();
-    List<Row> sent = (load.run() > erasedAfter ? load.erased() : load).rows().stream()
-            // A type 1 row shows its last observation, and is not filled in from another.
-            .map(row -> !setup.history() && row.live() && Row.LACKING.equals(row.get("x")) ? row.with("x", null) : row)
-            .toList();
+    List<Row> sent =
+        (load.run() > erasedAfter ? load.erased() : load)
+            .rows().stream()
+                // A type 1 row shows its last observation, and is not filled in from another.
+                .map(
+                    row ->
+                        !setup.history() && row.live() && Row.LACKING.equals(row.get("x"))
+                            ? row.with("x", null)
+                            : row)
+                .toList();
     List<Row> accepted = new Positions(setup, brought.remembered()).accept(sent);
     Load observed = load.with(brought.winners(load.with(accepted, true)), load.observes());
     boolean stale = history.isStale(observed);
@@ -114,7 +119,10 @@ final class Expected {
   }
 
   private void replay(History twin, long fromRun, long toRun) {
-    eventsAfterRun.subMap(fromRun, toRun).values().forEach(events -> events.forEach(event -> event.accept(twin)));
+    eventsAfterRun
+        .subMap(fromRun, toRun)
+        .values()
+        .forEach(events -> events.forEach(event -> event.accept(twin)));
     if (erasedAfter < toRun) {
       twin.erase();
     }
@@ -122,8 +130,13 @@ final class Expected {
 
   private void show(boolean undone) {
     List<Version> versions = history.versions();
-    endedByCorrection = !setup.history() && versions.isEmpty() && !shown.isEmpty() && (endedByCorrection || !undone);
-    shown = endedByCorrection ? List.of(new Version(0, 1L, false, shown.get(0).values())) : versions;
+    endedByCorrection =
+        !setup.history()
+            && versions.isEmpty()
+            && !shown.isEmpty()
+            && (endedByCorrection || !undone);
+    shown =
+        endedByCorrection ? List.of(new Version(0, 1L, false, shown.get(0).values())) : versions;
   }
 
   /** Rules 1 to 4, 8 and 9. */

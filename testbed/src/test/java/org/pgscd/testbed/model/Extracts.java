@@ -1,18 +1,16 @@
 package org.pgscd.testbed.model;
 
-import java.util.Map;
-import java.util.HashMap;
-
-import java.util.Collections;
-import java.util.function.Predicate;
-
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** A source whose rows take the run's time. Each run's word on each scope is kept. */
 final class Extracts implements Observed {
@@ -62,7 +60,9 @@ final class Extracts implements Observed {
                     row ->
                         before.isEmpty()
                             ? !row.live() && !setup.endsBeforeRun()
-                            : repeats(new Seen(load.time(), row, Seen.How.ROW), before.get(before.size() - 1)));
+                            : repeats(
+                                new Seen(load.time(), row, Seen.How.ROW),
+                                before.get(before.size() - 1)));
     Load news = repeats ? load.with(List.of(), false) : load;
     observe(news);
     return news;
@@ -73,7 +73,8 @@ final class Extracts implements Observed {
     Row row = seen.row();
     Row earlier = before.row();
     if (!row.live() || !earlier.live()) {
-      return row.live() == earlier.live() && (!setup.endsBeforeRun() || row.time() == earlier.time());
+      return row.live() == earlier.live()
+          && (!setup.endsBeforeRun() || row.time() == earlier.time());
     }
     return (setup.cut(seen.at()) == setup.cut(before.at()) ? row : withFirstValuesOf(earlier, row))
         .values()
@@ -101,7 +102,8 @@ final class Extracts implements Observed {
         before = seen;
       }
     }
-    saidBy.forEach((place, run) -> liveAt(place).ifPresent(seen -> remembered.put(run, seen.row())));
+    saidBy.forEach(
+        (place, run) -> liveAt(place).ifPresent(seen -> remembered.put(run, seen.row())));
   }
 
   @Override
@@ -114,7 +116,9 @@ final class Extracts implements Observed {
                 .ifPresent(
                     seen ->
                         Collections.replaceAll(
-                            said.get(place.time()), seen, new Seen(seen.at(), remembered.get(run), seen.how()))));
+                            said.get(place.time()),
+                            seen,
+                            new Seen(seen.at(), remembered.get(run), seen.how()))));
   }
 
   private Optional<Seen> liveAt(Place place) {

@@ -1,18 +1,17 @@
 package org.pgscd.testbed.model;
 
-import java.util.Map;
-import java.util.HashMap;
-import java.util.function.Predicate;
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -69,7 +68,7 @@ final class History {
 
   /** For a twin that takes over after an undo. */
   void continueFrom(History before) {
-    
+
     observed.continueFrom(before.observed);
     pins.clear();
     pins.addAll(before.pins);
@@ -88,8 +87,12 @@ final class History {
   void erase() {
     Set<Mark> withRows = shown;
     if (!pins.isEmpty()) {
-      withRows = stretches().stream().flatMap(List::stream).filter(seen -> seen.row().live())
-          .flatMap(seen -> marks(seen.erased())).collect(Collectors.toSet());
+      withRows =
+          stretches().stream()
+              .flatMap(List::stream)
+              .filter(seen -> seen.row().live())
+              .flatMap(seen -> marks(seen.erased()))
+              .collect(Collectors.toSet());
     }
     observed.erase();
     lastStale.replaceAll((time, rows) -> rows.stream().map(Row::erased).toList());
@@ -136,7 +139,8 @@ final class History {
     for (Version version : versions) {
       Integer scope = setup.scoped() ? version.values().get(1) : null;
       Row row = new Row(0, version.start(), null, version.values(), scope);
-      observed.adopt(new Seen(version.start(), hasNewColumn ? row : row.with("x", Row.LACKING), Seen.How.ROW));
+      observed.adopt(
+          new Seen(version.start(), hasNewColumn ? row : row.with("x", Row.LACKING), Seen.How.ROW));
       if (version.endsInDeletion()) {
         observed.adopt(Seen.absence(version.end()));
       }
@@ -153,7 +157,9 @@ final class History {
   List<Version> versions() {
     List<Version> versions = realVersions();
     return versions.isEmpty() && earliestFact != null
-        ? List.of(new Version(setup.history() ? earliestFact : 0, null, false, Arrays.asList(new Integer[7])))
+        ? List.of(
+            new Version(
+                setup.history() ? earliestFact : 0, null, false, Arrays.asList(new Integer[7])))
         : versions;
   }
 
@@ -219,7 +225,7 @@ final class History {
   /** A key ends at its deletion's time, but after its last change and no later than the run. */
   private List<Seen> withTimedEndings(List<Seen> observed) {
     List<Seen> placed = new ArrayList<>();
-    
+
     long changedAt = 0;
     for (int i = 0; i < observed.size(); i++) {
       Seen seen = observed.get(i);
@@ -276,14 +282,22 @@ final class History {
                 ? standing.get(i - 1).row().get("x")
                 : standing.stream()
                     .skip(i)
-                    .takeWhile(later -> setup.cut(later.at()) == at || !pins.contains(setup.cut(later.at())))
+                    .takeWhile(
+                        later ->
+                            setup.cut(later.at()) == at || !pins.contains(setup.cut(later.at())))
                     .map(Seen::row)
                     .takeWhile(row::tracksAs)
                     .filter(later -> !Row.LACKING.equals(later.get("x")))
                     .findFirst()
                     .map(later -> later.get("x"))
                     .orElse(null);
-        standing.set(i, new Seen(standing.get(i).at(), row.with("x", x), standing.get(i).how(), standing.get(i).asSent()));
+        standing.set(
+            i,
+            new Seen(
+                standing.get(i).at(),
+                row.with("x", x),
+                standing.get(i).how(),
+                standing.get(i).asSent()));
       }
     }
     return standing;

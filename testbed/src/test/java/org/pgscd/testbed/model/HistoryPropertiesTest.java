@@ -1,18 +1,15 @@
 package org.pgscd.testbed.model;
 
-import java.util.Random;
-
 import java.sql.SQLException;
+import java.util.Random;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
-import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
-import net.jqwik.api.lifecycle.PropagationMode;
-import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.lifecycle.AddLifecycleHook;
 import net.jqwik.api.lifecycle.AfterProperty;
+import net.jqwik.api.lifecycle.PropagationMode;
 import org.pgscd.installer.Host;
 import org.pgscd.testbed.Warehouse;
 
@@ -43,7 +40,8 @@ class HistoryPropertiesTest {
   }
 
   @Property
-  void holdOnThePortableHost(@ForAll("setups") Setup setup, @ForAll("seeds") long seed) throws SQLException {
+  void holdOnThePortableHost(@ForAll("setups") Setup setup, @ForAll("seeds") long seed)
+      throws SQLException {
     check(Host.PORTABLE, setup, seed);
   }
 

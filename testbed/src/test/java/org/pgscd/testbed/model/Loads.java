@@ -1,15 +1,14 @@
 package org.pgscd.testbed.model;
 
-import java.util.HashSet;
-import java.util.Set;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 
 /** Makes the runs of a trial: few times and few values, so that they collide often. */
 final class Loads {
@@ -99,7 +98,13 @@ final class Loads {
         continue;
       }
       if (random.nextInt(4) > 0) {
-        rows.add(new Row(key, row.time() + run, loaded, row.live() ? row.with("a", 10 + run).values() : null, row.scope()));
+        rows.add(
+            new Row(
+                key,
+                row.time() + run,
+                loaded,
+                row.live() ? row.with("a", 10 + run).values() : null,
+                row.scope()));
       }
     }
     return rows;

@@ -1,8 +1,7 @@
 package org.pgscd.testbed.model;
 
-import java.util.function.Predicate;
-
 import java.util.List;
+import java.util.function.Predicate;
 
 /** The rules that say when each of a key's rows takes effect. It keeps everything. */
 interface Observed {

@@ -3,7 +3,6 @@ package org.pgscd.testbed.model;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -35,7 +34,7 @@ record Positions(Setup setup, List<Load> brought) {
         accepted.add(new Row(row.key(), time, row.loaded(), row.values(), row.scope()));
       }
     }
-    
+
     return accepted;
   }
 

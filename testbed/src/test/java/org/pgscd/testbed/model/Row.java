@@ -1,8 +1,7 @@
 package org.pgscd.testbed.model;
 
-import java.util.Arrays;
-
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -45,8 +44,6 @@ record Row(int key, long time, Long loaded, List<Integer> values, Integer scope)
   Row erased() {
     return live() ? with(Arrays.asList(null, get("b"), null, null, null, null, get("x"))) : this;
   }
-
-  
 
   boolean tracksAs(Row other) {
     return live() && other.live() && values.subList(0, 2).equals(other.values.subList(0, 2));

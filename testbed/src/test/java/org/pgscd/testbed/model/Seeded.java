@@ -8,8 +8,10 @@ import net.jqwik.api.lifecycle.PropertyLifecycleContext;
 /** Gives each property the same trials at every run, and others with -Dscd.seed. */
 final class Seeded implements AroundPropertyHook {
   @Override
-  public PropertyExecutionResult aroundProperty(PropertyLifecycleContext context, PropertyExecutor property) {
-    long seed = context.targetMethod().getName().hashCode() + Long.getLong("scd.seed", 0) * 1_000_003;
+  public PropertyExecutionResult aroundProperty(
+      PropertyLifecycleContext context, PropertyExecutor property) {
+    long seed =
+        context.targetMethod().getName().hashCode() + Long.getLong("scd.seed", 0) * 1_000_003;
     context.attributes().setSeed(String.valueOf(seed));
     return property.execute();
   }

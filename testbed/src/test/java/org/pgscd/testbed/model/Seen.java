@@ -7,6 +7,7 @@ record Seen(long at, Row row, How how, Row asSent) {
   Seen(long at, Row row, How how) {
     this(at, row, how, row);
   }
+
   /** How an observation came about. */
   enum How {
     ROW,

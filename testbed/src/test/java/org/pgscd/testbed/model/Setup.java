@@ -1,16 +1,15 @@
 package org.pgscd.testbed.model;
 
-import java.util.Set;
-import net.jqwik.api.Arbitraries;
 import java.util.EnumSet;
-import java.util.List;
-import net.jqwik.api.Arbitrary;
 import java.util.Iterator;
-
+import java.util.List;
 import java.util.Random;
-import net.jqwik.api.RandomDistribution;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.RandomDistribution;
 
 /**
  * A declaration for the property tests, and what happens to its dimension along the way.
@@ -107,7 +106,8 @@ record Setup(
         events.add(event);
       }
     }
-    String roles = Stream.of("o", "u", "i", "f").filter(role -> oneIn(next, 3)).collect(Collectors.joining());
+    String roles =
+        Stream.of("o", "u", "i", "f").filter(role -> oneIn(next, 3)).collect(Collectors.joining());
     String layout = pick(next, "default", "adf", "dbt_scd2_plus", "dbt_snapshot", "databricks");
     Deletes deletes = pick(next, Deletes.FLAG, Deletes.NUMBER, Deletes.CODE, Deletes.TIME);
     return new Setup(
@@ -182,7 +182,9 @@ record Setup(
 
   /** Whether a deletion and a live row of one time are both kept. */
   boolean pairsDeletions() {
-    return softDeletes(Loaded.NONE) || softDeletes(Loaded.TIME) || (dated && deletes == Deletes.TIME && !sequenced());
+    return softDeletes(Loaded.NONE)
+        || softDeletes(Loaded.TIME)
+        || (dated && deletes == Deletes.TIME && !sequenced());
   }
 
   boolean keepsEachLoad() {

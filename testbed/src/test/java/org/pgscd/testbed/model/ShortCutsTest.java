@@ -33,7 +33,15 @@ class ShortCutsTest {
       }
     }
     assertThat(taken)
-        .contains("first load", "open", "change", "confirm", "close", "reload", "append", "partial history");
+        .contains(
+            "first load",
+            "open",
+            "change",
+            "confirm",
+            "close",
+            "reload",
+            "append",
+            "partial history");
   }
 
   /** The rows and entries after each of four runs. */
@@ -61,7 +69,9 @@ class ShortCutsTest {
     return stored;
   }
 
-  /** Entry l with the values that it borrows. It may borrow from any row that has its tracked ones. */
+  /**
+   * Entry l with the values that it borrows. It may borrow from any row that has its tracked ones.
+   */
   private static String observation(Setup setup) {
     return """
         (to_jsonb(l) - '{_id,_version_from,_nulls}'::text[]) || jsonb_build_object('borrows', _version_from IS NOT NULL) || coalesce((

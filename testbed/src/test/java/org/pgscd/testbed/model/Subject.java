@@ -103,7 +103,10 @@ record Subject(Client client, Setup setup) {
   void erase(int key) throws SQLException {
     client.run(
         "SELECT scd.erase('dim', '{\"k\": %s%s}', '{a%s}')"
-            .formatted(key, setup.key().contains("k2") ? ", \"k2\": \"k\"" : "", setup.roles().replaceAll(".", ",$0")));
+            .formatted(
+                key,
+                setup.key().contains("k2") ? ", \"k2\": \"k\"" : "",
+                setup.roles().replaceAll(".", ",$0")));
   }
 
   Counts undo(long run, boolean remove) throws SQLException {

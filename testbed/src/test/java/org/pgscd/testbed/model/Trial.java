@@ -1,13 +1,12 @@
 package org.pgscd.testbed.model;
 
-import java.util.EnumMap;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +28,7 @@ final class Trial {
   private final List<Expected> keys;
   private final List<Long> undoable = new ArrayList<>();
   private boolean hasNewColumn;
+
   Trial(Client client, Setup setup, long seed, int keyCount) {
     this.client = client;
     random = new Random(seed);
@@ -55,7 +55,8 @@ final class Trial {
       client.run("SET scd.short_cuts = " + (general ? "off" : "on"));
       long runTime = loads.nextRunTime(true);
       merge(loads.nextRows(), runTime);
-      while (setup.events().contains(Setup.Event.UNDO) && run > 0
+      while (setup.events().contains(Setup.Event.UNDO)
+          && run > 0
           && !undoable.isEmpty()
           && random.nextInt(5) < 2) {
         undo(undoable.remove(random.nextInt(undoable.size())));
@@ -64,8 +65,7 @@ final class Trial {
     copies.checkThePast();
     if (setup.history()) {
       if (setup.surrogate()) {
-        new FactCheck(client, subject)
-            .run(keys.stream().map(key -> key.versions()).toList());
+        new FactCheck(client, subject).run(keys.stream().map(key -> key.versions()).toList());
       }
       checkPruning();
     }
@@ -201,7 +201,7 @@ final class Trial {
       return;
     }
     copies.takeAfter(counts.run());
-    
+
     keys.forEach(key -> key.undo(run));
     checkVersions();
   }

@@ -9,6 +9,7 @@ import java.util.List;
  */
 record Version(long start, Long end, boolean endsInDeletion, List<Integer> values) {
   Version erased() {
-    return new Version(start, end, endsInDeletion, new Row(0, start, null, values, null).erased().values());
+    return new Version(
+        start, end, endsInDeletion, new Row(0, start, null, values, null).erased().values());
   }
 }

@@ -1,14 +1,12 @@
 package org.pgscd.engine.plan.history;
 
-import org.pgscd.engine.plan.table.JournalQueries;
-
 import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.JournalQueries;
 import org.pgscd.engine.plan.table.PeriodSql;
-import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Deferred;
 import org.pgscd.engine.sql.Pipeline;
@@ -45,7 +43,8 @@ public final class Differences {
   /**
    * Adds to the table of writes.
    *
-   * @param arrivals new observations at their places, each with the _row_from that it belongs to, if known
+   * @param arrivals new observations at their places, each with the _row_from that it belongs to,
+   *     if known
    * @param rejected observations that are lost with no place, if any
    * @param removes whether a row with no version is deleted, and not retired
    */
@@ -60,15 +59,24 @@ public final class Differences {
         Step.when("@@marks = 0", new Deferred(() -> derive(arrivals, false))),
         Step.when("@@marks > 0", new Deferred(() -> derive(arrivals, true))),
         compare(rejected, removes),
-        Step.lazily(() -> histories.rules().identityOfLosers().isEmpty() ? List.of() : List.of(dropRepeatedLosers())),
-        Step.when("@@marks > 0", new Deferred(() -> List.of(insert("Move the marks of placeholders.", "", takeovers())))));
+        Step.lazily(
+            () ->
+                histories.rules().identityOfLosers().isEmpty()
+                    ? List.of()
+                    : List.of(dropRepeatedLosers())),
+        Step.when(
+            "@@marks > 0",
+            new Deferred(
+                () -> List.of(insert("Move the marks of placeholders.", "", takeovers())))));
   }
 
   private List<Step> derive(Object arrivals, boolean marked) {
     Pipeline cut = marked ? histories.timeline().cut(history) : stages;
     return List.of(
         db.fill(
-            "Put each key's observations, old and new, in order" + Sql.when(marked, ", minding the marks") + ".",
+            "Put each key's observations, old and new, in order"
+                + Sql.when(marked, ", minding the marks")
+                + ".",
             timeline,
             db.sql(
                     """
@@ -79,7 +87,9 @@ public final class Differences {
                     ${stages}
                     SELECT ${columns} FROM ${last}
                     """)
-                .with("stored", histories.observations("s._origin <> 'arrived' AND s._withdrawn IS NULL"))
+                .with(
+                    "stored",
+                    histories.observations("s._origin <> 'arrived' AND s._withdrawn IS NULL"))
                 .with("arrived", new NewObservations(db, histories).candidates(arrivals))
                 .with("stages", cut)
                 .with("columns", Sql.list(stages.columns()))
@@ -95,7 +105,8 @@ public final class Differences {
   /** A row that loses each time that it is sent belongs to the run that sent it first. */
   private Step dropRepeatedLosers() {
     TimeRules rules = histories.rules();
-    String lost = "SELECT * FROM " + writes.table() + db.text(" WHERE _write = 'lost' AND _run = @run");
+    String lost =
+        "SELECT * FROM " + writes.table() + db.text(" WHERE _write = 'lost' AND _run = @run");
     return db.run(
         "Do not journal again what has lost before.",
         db.sql(
@@ -108,7 +119,10 @@ public final class Differences {
                 WHERE s._write = 'lost' AND s._run = @run AND ${l is s} AND (l._at IS NULL) = (s._at IS NULL) AND ${same}
                 """)
             .with("identity", Sql.list(rules.identityOfLosers(), "_at IS NULL"))
-            .with("losers", new JournalQueries(db).losers(db.text("(SELECT DISTINCT ${key} FROM (") + lost + ") k)", "true"))
+            .with(
+                "losers",
+                new JournalQueries(db)
+                    .losers(db.text("(SELECT DISTINCT ${key} FROM (") + lost + ") k)", "true"))
             .with("writes", writes.table())
             .with("same", new NewObservations(db, histories).isStored()));
   }
@@ -130,7 +144,8 @@ public final class Differences {
   }
 
   private Step compare(Object rejected, String removes) {
-    List<Object> parts = new ArrayList<>(List.of(rows(removes), entries(), losers(rejected), endings()));
+    List<Object> parts =
+        new ArrayList<>(List.of(rows(removes), entries(), losers(rejected), endings()));
     parts.add(histories.rules().storesOnlyChanges() && stages.has("_lacks") ? stillOlder() : "");
     parts.add(db.dimension().has(Service.TOMBSTONE) ? tombstones() : "");
     parts.add(db.dimension().history() ? replacements() : "");
@@ -194,8 +209,6 @@ public final class Differences {
         Alias.S.same(Alias.work("h"), db.dimension().inheriting()));
   }
 
-  
-
   private Template rows(String removes) {
     boolean versioned = db.dimension().history();
     return db.sql(
@@ -206,12 +219,14 @@ public final class Differences {
             """)
         .with(
             "version",
-            writes.row("CASE WHEN _address IS NULL THEN 'insert' ELSE 'update' END")
+            writes
+                .row("CASE WHEN _address IS NULL THEN 'insert' ELSE 'update' END")
                 .from("s", versions.columns())
                 .from("s", "_table", "_address", "_revalued"))
         .with(
             "left over",
-            writes.row("CASE WHEN " + removes + " THEN 'delete' ELSE 'update' END")
+            writes
+                .row("CASE WHEN " + removes + " THEN 'delete' ELSE 'update' END")
                 .from("s", db.columns(db.dimension().attributes()))
                 .from("s", "_table", "_address")
                 .set("_from", "s._at")
@@ -243,7 +258,8 @@ public final class Differences {
             db.sql(
                     "SELECT ${lost} FROM timeline s LEFT JOIN ${history} h ON h.ctid = s._stored WHERE ${is lost}")
                 .with(
-                    "lost", writes.row("'lost'").from("s", observation).from("h", "_table", "_address"))
+                    "lost",
+                    writes.row("'lost'").from("s", observation).from("h", "_table", "_address"))
                 .with("history", history)
                 .with("is lost", versions.isLost()),
             rejected.toString().isEmpty()
@@ -251,7 +267,10 @@ public final class Differences {
                 : db.sql("SELECT ${lost} FROM (\n  ${rejected}) s")
                     .with(
                         "lost",
-                        writes.row("'lost'").from("s", observation).set("_at", db.periods().time(null)))
+                        writes
+                            .row("'lost'")
+                            .from("s", observation)
+                            .set("_at", db.periods().time(null)))
                     .with("rejected", rejected)));
   }
 
@@ -284,12 +303,20 @@ public final class Differences {
 
   /** A key's next row is no mere repeat while its last observation is older than a column. */
   private Template stillOlder() {
-    return db.sql("SELECT ${mark} FROM timeline s WHERE _visible AND _next_at IS NULL AND _lacks IS NOT NULL")
-        .with("mark", writes.row("'entry'").set("_kind", "'older'").set("_at", db.periods().time("infinity")));
+    return db.sql(
+            "SELECT ${mark} FROM timeline s WHERE _visible AND _next_at IS NULL AND _lacks IS NOT NULL")
+        .with(
+            "mark",
+            writes
+                .row("'entry'")
+                .set("_kind", "'older'")
+                .set("_at", db.periods().time("infinity")));
   }
 
   private String replacements() {
-    return "SELECT " + writes.row("'replaced'") + " FROM timeline s WHERE _visible AND _displaces = _at";
+    return "SELECT "
+        + writes.row("'replaced'")
+        + " FROM timeline s WHERE _visible AND _displaces = _at";
   }
 
   /**
@@ -298,13 +325,15 @@ public final class Differences {
    */
   private Template takeovers() {
     Columns.Row floor =
-        writes.row("_step")
+        writes
+            .row("_step")
             .from("s", db.columns(db.dimension().attributes()))
             .from("s", "_entry")
             .set("_kind", "'floor'")
             .set("_at", "s._version_from");
     Columns.Row placeholder =
-        writes.row("_step")
+        writes
+            .row("_step")
             .from("s", "_entry")
             .set("_kind", "'placeholder'")
             .set("_at", db.periods().time("infinity"))
@@ -338,7 +367,8 @@ public final class Differences {
             """)
         .with(
             "write",
-            writes.row("'update'")
+            writes
+                .row("'update'")
                 .from("s", db.columns(db.dimension().attributes()))
                 .from("s", "_table", "_address", "_number")
                 .set("_from", "s._at")

@@ -48,7 +48,10 @@ record Inheritance(DimensionSql db, TimeRules rules, Pipeline pipeline) {
         Map.of("_position", "(row_number() OVER w)::int"),
         inOrder);
     pipeline.stage(
-        "traced", "Find how far back each value was last stated.", donors, inOrder + Pipeline.RUNNING);
+        "traced",
+        "Find how far back each value was last stated.",
+        donors,
+        inOrder + Pipeline.RUNNING);
     pipeline.forget(donors.keySet());
     pipeline.stage("inherited", "Take it from there.", values, inOrder);
   }

@@ -75,7 +75,8 @@ record KeptValues(DimensionSql db, WorkTable history) {
         .with("alias", alias)
         .with("same key", db.sameKey(alias, "s"))
         .with(
-            "having it", Sql.when(first.carried().addedLater(), db.ledger().isIn(first, "_lacks") + ", "))
+            "having it",
+            Sql.when(first.carried().addedLater(), db.ledger().isIn(first, "_lacks") + ", "))
         .with(
             "winner first",
             Sql.when(db.ledger().ordered(), ", " + db.ledger().order("", " DESC NULLS LAST")))

@@ -115,12 +115,17 @@ public final class KeyHistories {
                         .with("keys", keys))
             .when("recent", thins, " AND (${d.from} < s._cut) IS NOT TRUE")
             .with("d.values", Alias.D.selected(dimension.carried()))
-            .with("nearby", thins ? "\n" + new PartialHistories(db, rules.reach()).nearbyEntries() : "")
+            .with(
+                "nearby",
+                thins ? "\n" + new PartialHistories(db, rules.reach()).nearbyEntries() : "")
             .with("row", row())
             .with("opened", dimension.history() ? "_version_from" : db.periods().time("-infinity"))
             .with(
                 "opening",
-                db.text(dimension.history() ? "_opens" : "_opens OR _kind ${is observation} OR _kind = 'retired'"))
+                db.text(
+                    dimension.history()
+                        ? "_opens"
+                        : "_opens OR _kind ${is observation} OR _kind = 'retired'"))
             .with("l is r", db.sameKey("l", "r"))
             .with("entry", entry())
             .with("ended", dimension.history() ? "" : "\n" + endedBeforeUs())
@@ -254,14 +259,16 @@ public final class KeyHistories {
   public Step withdraw(String comment, String condition) {
     return db.run(
         comment,
-        db.sql("UPDATE ${history} s SET _withdrawn = true WHERE s._kind ${is observation} AND ${condition}")
+        db.sql(
+                "UPDATE ${history} s SET _withdrawn = true WHERE s._kind ${is observation} AND ${condition}")
             .with("history", table)
             .with("condition", condition));
   }
 
   /** Whether a live observation of the key of a row s was withdrawn. */
   public String hasLostRow() {
-    return db.sql("(${s.key}) IN (SELECT ${key} FROM ${history} WHERE _withdrawn AND _kind ${is live})")
+    return db.sql(
+            "(${s.key}) IN (SELECT ${key} FROM ${history} WHERE _withdrawn AND _kind ${is live})")
         .with("history", table)
         .toString();
   }
@@ -286,7 +293,8 @@ public final class KeyHistories {
         comment,
         db.sql("INSERT INTO ${history} SELECT ${row} FROM (\n  ${observations}) s")
             .with("history", table)
-            .with("row", table.row().from("s", db.ledger().observation()).set("_origin", "'arrived'"))
+            .with(
+                "row", table.row().from("s", db.ledger().observation()).set("_origin", "'arrived'"))
             .with("observations", observations));
   }
 

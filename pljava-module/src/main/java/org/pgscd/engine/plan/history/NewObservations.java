@@ -5,7 +5,6 @@ import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Role;
-import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
@@ -19,13 +18,14 @@ record NewObservations(DimensionSql db, KeyHistories histories) {
    * left out.
    */
   Template candidates(Object arrivals) {
-    
+
     LedgerSql ledger = db.ledger();
     Dimension dimension = db.dimension();
     Alias o = Alias.work("o");
     String same =
         Sql.all(
-            db.text("s._kind ${is live}"), ledger.sameWhereStated(Alias.S, o, dimension.borrowedFromRows()));
+            db.text("s._kind ${is live}"),
+            ledger.sameWhereStated(Alias.S, o, dimension.borrowedFromRows()));
     List<String> unreplaced = new ArrayList<>(List.of(same));
     for (Attribute attribute : dimension.addedLater()) {
       if (attribute.role() == Role.TRACK) {
@@ -35,7 +35,7 @@ record NewObservations(DimensionSql db, KeyHistories histories) {
                 ledger.sameWhereStated(Alias.S, o, List.of(attribute))));
       }
     }
-    
+
     return db.sql(
             """
             SELECT ${row}
@@ -53,7 +53,9 @@ record NewObservations(DimensionSql db, KeyHistories histories) {
                 .candidate()
                 .row()
                 .from("s", ledger.observation())
-                .set("_row_from", "coalesce(s._row_from, CASE WHEN " + same + " THEN o._row_from END)")
+                .set(
+                    "_row_from",
+                    "coalesce(s._row_from, CASE WHEN " + same + " THEN o._row_from END)")
                 .set(
                     "_displaces",
                     "CASE WHEN "
@@ -79,6 +81,8 @@ record NewObservations(DimensionSql db, KeyHistories histories) {
             Sql.all(
                 Sql.when(dimension.inherits(), "l._unstated IS NOT DISTINCT FROM s._unstated"),
                 Sql.when(!dimension.addedLater().isEmpty(), "l._lacks IS NULL"),
-                Sql.any("s._kind = 'deleted'", db.ledger().sameWhereStated(Alias.S, Alias.L, dimension.attributes())))));
+                Sql.any(
+                    "s._kind = 'deleted'",
+                    db.ledger().sameWhereStated(Alias.S, Alias.L, dimension.attributes())))));
   }
 }

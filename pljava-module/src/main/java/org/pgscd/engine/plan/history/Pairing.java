@@ -12,7 +12,10 @@ import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
 
-/** Rule 5: pairs each version with the row that has stood for it, in a query that reads the timeline. */
+/**
+ * Rule 5: pairs each version with the row that has stood for it, in a query that reads the
+ * timeline.
+ */
 record Pairing(DimensionSql db, Versions versions, WorkTable history, boolean marked) {
   /**
    * A row follows its version. But where no two rows may share a start, as when they have no
@@ -90,7 +93,7 @@ record Pairing(DimensionSql db, Versions versions, WorkTable history, boolean ma
 
   /** An inferred member is a placeholder, as stretch 0, whenever its key has no other version. */
   private Template placeholders() {
-    
+
     return db.sql(
             """
             UNION ALL

@@ -2,7 +2,6 @@ package org.pgscd.engine.plan.history;
 
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Role;
-import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
 import org.pgscd.engine.sql.Template;

@@ -1,8 +1,8 @@
 package org.pgscd.engine.plan.history;
 
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.pgscd.engine.sql.Pipeline;
-import java.util.Optional;
 
 /** What the rules of history need to know of a kind of source. */
 public interface TimeRules {

@@ -23,8 +23,8 @@ import org.pgscd.engine.sql.WorkTable;
  * its declaration needs.
  *
  * <p>An observation that does not count is _excluded: "void" for now, or "lost" once another has
- * replaced it. Of those that count, the last in each slot is _visible. A _stretch is
- * a longest series of visible ones with equal tracked values, and is a version if they are live.
+ * replaced it. Of those that count, the last in each slot is _visible. A _stretch is a longest
+ * series of visible ones with equal tracked values, and is a version if they are live.
  */
 public final class Timeline {
   private static final String WHOLE = " ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING";
@@ -97,7 +97,10 @@ public final class Timeline {
       winners.pickAmongLaterRows();
     } else {
       pipeline.stage(
-          "judged", "Each is the only one of its time.", Map.of("_visible", "true", "_excluded", "NULL::text"), "");
+          "judged",
+          "Each is the only one of its time.",
+          Map.of("_visible", "true", "_excluded", "NULL::text"),
+          "");
     }
     inheritance.inherit();
     return stretches();
@@ -110,7 +113,9 @@ public final class Timeline {
     values.put("_starts_stretch", "true");
     values.put("_visible", "true");
     values.put("_end", db.periods().time(null));
-    values.put(dimension.history() ? "_next_kind" : "_last_deletion_at", dimension.history() ? "NULL::text" : db.periods().time(null));
+    values.put(
+        dimension.history() ? "_next_kind" : "_last_deletion_at",
+        dimension.history() ? "NULL::text" : db.periods().time(null));
     pipeline.stage("stretched", "Each is its key's one version.", values, "");
     return pipeline;
   }
@@ -194,7 +199,8 @@ public final class Timeline {
         "coalesce(_visible AND %1$s AND _at = max(_at) FILTER (WHERE %1$s) OVER w, false)"
             .formatted(live);
     if (dimension.history()) {
-      values.put("_starts_stretch", "_visible AND " + startsStretch(dimension.withRole(Role.TRACK)));
+      values.put(
+          "_starts_stretch", "_visible AND " + startsStretch(dimension.withRole(Role.TRACK)));
     } else {
       values.put("_starts_stretch", newest);
       values.put("_last_deletion_at", "max(_at) FILTER (WHERE NOT " + live + ") OVER w");
@@ -270,7 +276,11 @@ public final class Timeline {
       // A current row that stands in for its key's history keeps its start.
       from =
           "CASE WHEN %s = 1%s THEN %s ELSE %s END"
-              .formatted(number, Sql.when(pipeline.has("_table"), " AND count(_table) OVER w = 0"), first, from);
+              .formatted(
+                  number,
+                  Sql.when(pipeline.has("_table"), " AND count(_table) OVER w = 0"),
+                  first,
+                  from);
     }
     Map<String, String> values =
         new HashMap<>(

@@ -1,7 +1,5 @@
 package org.pgscd.engine.plan.history;
 
-import org.pgscd.engine.sql.Pipeline;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -12,6 +10,7 @@ import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
 import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Pipeline;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Template;
 
@@ -113,7 +112,9 @@ public record Versions(DimensionSql db, TimeRules rules, Pipeline timeline) {
     for (Role role : roles) {
       List<Attribute> attributes = db.dimension().withRole(role);
       if (!attributes.isEmpty()) {
-        changes.add("%s._at IS NOT NULL AND NOT (%s)".formatted(picked(role).name(), Alias.S.same(picked(role), attributes)));
+        changes.add(
+            "%s._at IS NOT NULL AND NOT (%s)"
+                .formatted(picked(role).name(), Alias.S.same(picked(role), attributes)));
       }
     }
     return changes.isEmpty() ? "false" : "s._stored IS NOT NULL AND " + Sql.any(changes);
@@ -230,13 +231,17 @@ public record Versions(DimensionSql db, TimeRules rules, Pipeline timeline) {
   Template kept() {
     Dimension dimension = db.dimension();
     if (allShapeVersions()) {
-      return db.sql("SELECT *, CASE WHEN _kind ${is live} THEN _stretch END AS _version FROM timeline");
+      return db.sql(
+          "SELECT *, CASE WHEN _kind ${is live} THEN _stretch END AS _version FROM timeline");
     }
     // One that has replaced another, or lost once, is kept, since an undo lets them compete again.
     String repeats =
         "s._repeats"
             + Sql.when(dimension.history(), " AND NOT (s._starts_stretch AND s._kind = 'live')")
-            + Sql.when(!rules.findsRunsByTime(), " AND s._stored IS NULL AND s._run = @run" + Sql.when(timeline.has("_replaces"), " AND NOT s._replaces"));
+            + Sql.when(
+                !rules.findsRunsByTime(),
+                " AND s._stored IS NULL AND s._run = @run"
+                    + Sql.when(timeline.has("_replaces"), " AND NOT s._replaces"));
     return db.sql(
             """
             SELECT s.*, CASE WHEN s._kind ${is live} THEN s._stretch END AS _version FROM timeline s WHERE ${shapes} AND ${needed}
@@ -253,7 +258,9 @@ public record Versions(DimensionSql db, TimeRules rules, Pipeline timeline) {
                 timeline.has("_repeats")
                     ? "NOT ("
                         + db.text(repeats)
-                        + Sql.when(!dimension.history() && !rules.findsRunsByTime(), " AND NOT s._starts_stretch")
+                        + Sql.when(
+                            !dimension.history() && !rules.findsRunsByTime(),
+                            " AND NOT s._starts_stretch")
                         + ")"
                     : ""))
         .with("same", Alias.S.same(Alias.L, dimension.borrowedFromRows()))
@@ -267,9 +274,7 @@ public record Versions(DimensionSql db, TimeRules rules, Pipeline timeline) {
                 : "l._starts_stretch");
   }
 
-  /**
-   * Observation s as an entry that borrows from version v, which is all NULL if it has none.
-   */
+  /** Observation s as an entry that borrows from version v, which is all NULL if it has none. */
   Columns.Row entry(Columns columns, Alias v) {
     Dimension dimension = db.dimension();
     LedgerSql ledger = db.ledger();
@@ -279,8 +284,11 @@ public record Versions(DimensionSql db, TimeRules rules, Pipeline timeline) {
         columns
             .row()
             .from("s", ledger.observation())
-            .set("_version_from", "CASE WHEN s._version IS NOT NULL THEN " + v.name() + "._from END")
-            .set("_opens", "CASE WHEN s._version IS NOT NULL AND s._visible THEN s._starts_stretch END")
+            .set(
+                "_version_from", "CASE WHEN s._version IS NOT NULL THEN " + v.name() + "._from END")
+            .set(
+                "_opens",
+                "CASE WHEN s._version IS NOT NULL AND s._visible THEN s._starts_stretch END")
             .setIfThere(
                 "_nulls",
                 ledger.setOf(
@@ -304,6 +312,7 @@ public record Versions(DimensionSql db, TimeRules rules, Pipeline timeline) {
 
   /** Whether the row of version v says all that observation s does. */
   String standsFor(Alias v) {
-    return Sql.all("s._starts_stretch", implied("s"), Alias.S.same(v, db.dimension().keptInLedger()));
+    return Sql.all(
+        "s._starts_stretch", implied("s"), Alias.S.same(v, db.dimension().keptInLedger()));
   }
 }

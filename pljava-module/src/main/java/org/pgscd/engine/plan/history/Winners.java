@@ -1,10 +1,10 @@
 package org.pgscd.engine.plan.history;
 
-import java.util.Map;
-import org.pgscd.engine.plan.table.PeriodSql;
-import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.sql.Pipeline;
 import java.util.HashMap;
+import java.util.Map;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.PeriodSql;
+import org.pgscd.engine.sql.Pipeline;
 import org.pgscd.engine.sql.Sql;
 
 /** Rule 1, as a stage of the {@link Timeline}: of a slot's observations, the last is _visible. */
@@ -16,7 +16,10 @@ record Winners(DimensionSql db, TimeRules rules, Pipeline pipeline) {
     Map<String, String> values = new HashMap<>();
     if (!rules.replaceable().equals("false")) {
       String lost =
-          Sql.all(SHARES_TIME, rules.replaceable(), Sql.when(!showsValues().isEmpty(), "NOT (" + showsValues() + ")"));
+          Sql.all(
+              SHARES_TIME,
+              rules.replaceable(),
+              Sql.when(!showsValues().isEmpty(), "NOT (" + showsValues() + ")"));
       String now = "CASE WHEN " + lost + " THEN 'lost' END";
       values.put("_excluded", pipeline.has("_excluded") ? "coalesce(_excluded, " + now + ")" : now);
     }
@@ -28,8 +31,10 @@ record Winners(DimensionSql db, TimeRules rules, Pipeline pipeline) {
     stage(
         new HashMap<>(
             Map.of(
-                "_collides", rules.sharesTimes() ? "_excluded IS NOT NULL" : SHARES_TIME,
-                "_excluded", "NULL::text")));
+                "_collides",
+                rules.sharesTimes() ? "_excluded IS NOT NULL" : SHARES_TIME,
+                "_excluded",
+                "NULL::text")));
   }
 
   private void stage(Map<String, String> values) {
@@ -40,15 +45,20 @@ record Winners(DimensionSql db, TimeRules rules, Pipeline pipeline) {
         Sql.all(
             Sql.when(pipeline.has("_excluded"), "_excluded IS NULL"),
             Sql.any(
-                "coalesce(%s > %s, true)".formatted(periods.slot("lead(_at) OVER w"), periods.slot("_at")),
+                "coalesce(%s > %s, true)"
+                    .formatted(periods.slot("lead(_at) OVER w"), periods.slot("_at")),
                 showsValues())));
     if (rules.storesOnlyChanges()) {
       values.put(
           "_first_in_slot",
-          "coalesce(%s < %s, true)".formatted(periods.slot("lag(_at) OVER w"), periods.slot("_at")));
+          "coalesce(%s < %s, true)"
+              .formatted(periods.slot("lag(_at) OVER w"), periods.slot("_at")));
     }
     pipeline.stage(
-        "judged", "The last of each slot stands for it.", values, byKey("") + " ORDER BY _at, " + rules.strongestLast());
+        "judged",
+        "The last of each slot stands for it.",
+        values,
+        byKey("") + " ORDER BY _at, " + rules.strongestLast());
   }
 
   /** A type 1 row has no period to lose, so a deletion leaves it the values of its own time. */
@@ -60,6 +70,7 @@ record Winners(DimensionSql db, TimeRules rules, Pipeline pipeline) {
   }
 
   private String byKey(String more) {
-    return "PARTITION BY " + Sql.list(db.term("key"), Sql.when(pipeline.has("_excluded"), "_excluded"), more);
+    return "PARTITION BY "
+        + Sql.list(db.term("key"), Sql.when(pipeline.has("_excluded"), "_excluded"), more);
   }
 }

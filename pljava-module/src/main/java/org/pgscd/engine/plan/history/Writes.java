@@ -1,20 +1,20 @@
 package org.pgscd.engine.plan.history;
 
-import org.pgscd.engine.definition.Role;
-import org.pgscd.engine.sql.Columns;
 import java.util.EnumSet;
-import org.pgscd.engine.definition.SqlState;
-import java.util.Set;
-import org.pgscd.engine.sql.Sql;
-import java.util.Locale;
-import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.sql.WorkTable;
-import org.pgscd.engine.plan.table.DimensionSql;
 import java.util.List;
-import org.pgscd.engine.sql.Steps;
+import java.util.Locale;
+import java.util.Set;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.RowWrites;
+import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
+import org.pgscd.engine.sql.WorkTable;
 
 /** The work table of all that a run is about to write, and the steps that count and write it. */
 public final class Writes {
@@ -29,7 +29,7 @@ public final class Writes {
     REVALUED("_write = 'update' AND _revalued"),
     CLOSED_REVALUED("_write = 'update' AND _to IS NOT NULL AND _revalued"),
     OPEN_REVALUED("_write = 'update' AND _to IS NULL AND _revalued"),
-    
+
     OPENED("_write = 'update' AND _to IS NULL AND _revalued IS NOT TRUE"),
     UNSUPPORTED("_write = 'delete'"),
     SPENT("_write = 'spent'"),
@@ -98,7 +98,12 @@ public final class Writes {
                 "counts",
                 Sql.list(
                     parts.stream()
-                        .map(part -> "count(*) FILTER (WHERE " + part.condition + ") AS " + part.variable())
+                        .map(
+                            part ->
+                                "count(*) FILTER (WHERE "
+                                    + part.condition
+                                    + ") AS "
+                                    + part.variable())
                         .toList()))
             .with("writes", table),
         parts.stream().map(Part::variable).toArray(String[]::new));
@@ -130,8 +135,6 @@ public final class Writes {
     return new RowWrites.Pending(select(Part.INSERTED), select(Part.UPDATED));
   }
 
-  
-
   /**
    * The ledger and the journal come first, since they read the rows as they were. Then the rows, in
    * such an order that no key has two current ones even for a moment.
@@ -142,12 +145,18 @@ public final class Writes {
     String spent = "SELECT _entry FROM " + table + " WHERE " + Part.SPENT.condition;
     return new Steps()
         .then(ifAny(Part.LOSERS, db.journal().lose(select(Part.LOSERS))))
-        .then(ifAny(Part.SPENT, db.run("Drop the entries that are spent.", db.ledger().delete(spent))))
+        .then(
+            ifAny(
+                Part.SPENT, db.run("Drop the entries that are spent.", db.ledger().delete(spent))))
         .then(copyBorrowedValues())
         .then(insertEntries())
         .then(
             removes
-                ? List.of(ifAny(Part.UNSUPPORTED, rows.delete("Delete the rows that nothing supports.", select(Part.UNSUPPORTED))))
+                ? List.of(
+                    ifAny(
+                        Part.UNSUPPORTED,
+                        rows.delete(
+                            "Delete the rows that nothing supports.", select(Part.UNSUPPORTED))))
                 : List.of())
         .then(updatePeriods(Part.CLOSED, "Give the rows that are not current their periods."))
         .then(updateValues(Part.CLOSED_REVALUED))
@@ -156,11 +165,16 @@ public final class Writes {
         .then(rows.refuseIfOvertaken())
         .then(
             Step.when(
-                "@@inserted > 0 AND @@rederived = 0", rows.append("Open the new versions.", select(Part.INSERTED), timeType)))
+                "@@inserted > 0 AND @@rederived = 0",
+                rows.append("Open the new versions.", select(Part.INSERTED), timeType)))
         .then(
             Step.when(
                 "@@inserted > 0 AND @@rederived > 0",
-                rows.insert("Add the versions that have no row.", select(Part.INSERTED), db.dimension().carried(), timeType)))
+                rows.insert(
+                    "Add the versions that have no row.",
+                    select(Part.INSERTED),
+                    db.dimension().carried(),
+                    timeType)))
         .then(rows.verify(pending()));
   }
 
@@ -182,7 +196,9 @@ public final class Writes {
   private Step insertEntries() {
     return ifAny(
         Part.ENTRIES,
-        db.run("Keep in the ledger what the rows cannot give back.", db.ledger().insert(select(Part.ENTRIES))));
+        db.run(
+            "Keep in the ledger what the rows cannot give back.",
+            db.ledger().insert(select(Part.ENTRIES))));
   }
 
   /** Most updates change only a period, and those need not compare or journal any value. */
@@ -195,7 +211,8 @@ public final class Writes {
                 part,
                 rows.update(
                     comment,
-                    db.sql("SELECT ${key}, _table, _address, _from, _to, _status, _number FROM ${writes} WHERE ${part}")
+                    db.sql(
+                            "SELECT ${key}, _table, _address, _from, _to, _status, _number FROM ${writes} WHERE ${part}")
                         .with("writes", table)
                         .with("part", part.condition),
                     List.of(),
@@ -206,10 +223,10 @@ public final class Writes {
     List<Attribute> attributes = db.dimension().attributes();
     return !rows.canUpdate(attributes)
         ? List.of()
-        : List.of(ifAny(part, rows.update("Give rows their new values.", select(part), attributes, true)));
+        : List.of(
+            ifAny(
+                part, rows.update("Give rows their new values.", select(part), attributes, true)));
   }
-
-  
 
   private String select(Part part) {
     return "SELECT * FROM " + table + " WHERE " + part.condition;

@@ -1,25 +1,25 @@
 package org.pgscd.engine.plan.merge;
 
-import org.pgscd.engine.plan.table.Alias;
-import org.pgscd.engine.definition.Role;
-import org.pgscd.engine.sql.Columns;
-import org.pgscd.engine.plan.history.Timeline;
+import java.util.List;
+import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.sql.Pipeline;
-import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.plan.history.Timeline;
+import org.pgscd.engine.plan.history.Versions;
+import org.pgscd.engine.plan.history.Writes;
+import org.pgscd.engine.plan.source.Source;
+import org.pgscd.engine.plan.source.SourceRows;
 import org.pgscd.engine.plan.source.TextOrder;
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.LedgerSql;
+import org.pgscd.engine.plan.table.RowWrites;
+import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Pipeline;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
-import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.history.Writes;
-import org.pgscd.engine.plan.source.SourceRows;
-import java.util.List;
-import org.pgscd.engine.plan.table.LedgerSql;
-import org.pgscd.engine.plan.history.Versions;
-import org.pgscd.engine.plan.table.RowWrites;
-import org.pgscd.engine.plan.source.Source;
 
 /**
  * The append path, for keys whose new rows all come after what is stored. Such rows cannot change
@@ -36,11 +36,14 @@ record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch)
 
   /** The key's current row d, likewise. */
   static Template currentRow(DimensionSql db, String condition) {
-    return db.sql("LEFT JOIN LATERAL (SELECT tableoid, ctid, * FROM ${dimension} d WHERE ${sought} LIMIT 1) d ON true")
+    return db.sql(
+            "LEFT JOIN LATERAL (SELECT tableoid, ctid, * FROM ${dimension} d WHERE ${sought} LIMIT 1) d ON true")
         .with("sought", Sql.all(condition, db.term("d is s"), db.term("d.current")));
   }
 
-  /** Whether row s may change its key's past, given the last entry l and the current row's start. */
+  /**
+   * Whether row s may change its key's past, given the last entry l and the current row's start.
+   */
   String needsFullHistory(String currentFrom) {
     return Sql.any(
         "greatest(l._at, " + currentFrom + ") >= " + db.periods().slot("s._at"),
@@ -94,7 +97,8 @@ record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch)
                 "new rows",
                 source.needed(
                     rows.observations(
-                        "(SELECT * FROM " + batch + " s WHERE " + appended + ")", "s._route = 'append'")))
+                        "(SELECT * FROM " + batch + " s WHERE " + appended + ")",
+                        "s._route = 'append'")))
             .with("stages", timeline)
             .with("last", timeline.last())
             .with("versions", versions.versions(Versions.IN_WRITTEN_ORDER))
@@ -108,7 +112,8 @@ record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch)
     return Sql.list(
         db.term("s.key"),
         Alias.D.selected(dimension.attributes()),
-        db.text("d.tableoid AS _table, d.ctid AS _address, ${d.from} AS _from, ${d.number} AS _number"),
+        db.text(
+            "d.tableoid AS _table, d.ctid AS _address, ${d.from} AS _from, ${d.number} AS _number"),
         "l._kind, l._at, l._stated_at, l._opens",
         ledger.order("l.", ""),
         Sql.when(!dimension.addedLater().isEmpty(), "l._lacks"),
@@ -154,7 +159,8 @@ record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch)
                     // Adopted rows may disagree on a value that is the key's first.
                     Sql.when(
                         dimension.declaration().inherited() && !fixed.isEmpty(),
-                        db.sql("EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND NOT (${same}) ${one key at a time})")
+                        db.sql(
+                                "EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND NOT (${same}) ${one key at a time})")
                             .with("same", Alias.S.same(Alias.D, fixed))
                             .toString())));
     return Sql.unionAll(List.of(keys, new TextOrder(db, rows).keysOfMixedForms(later)));
@@ -176,7 +182,8 @@ record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch)
 
   private String writes(Writes writes, Versions versions) {
     Template rowWrites =
-        db.sql("SELECT ${row}\nFROM version s WHERE _address IS NULL OR _to IS NOT NULL OR _revalued")
+        db.sql(
+                "SELECT ${row}\nFROM version s WHERE _address IS NULL OR _to IS NOT NULL OR _revalued")
             .with(
                 "row",
                 writes
@@ -192,7 +199,8 @@ record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch)
                 .with("entries", versions.entriesOfLaterRows("s._stored IS NULL")),
             !db.options().deletes()
                 ? ""
-                : db.sql("SELECT ${ended} FROM version s GROUP BY ${key} HAVING bool_and(_to IS NOT NULL)")
+                : db.sql(
+                        "SELECT ${ended} FROM version s GROUP BY ${key} HAVING bool_and(_to IS NOT NULL)")
                     .with("ended", writes.row("'ended'")),
             "SELECT " + writes.row("'general'") + " FROM general s"));
   }
@@ -201,7 +209,8 @@ record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch)
   private Template overwrites(Writes writes) {
     List<Attribute> overwritten = db.dimension().withRole(Role.OVERWRITE);
     Columns.Row row = new RowWrites(db).row();
-    overwritten.forEach(attribute -> row.set(Alias.BARE.value(attribute), Alias.S.value(attribute)));
+    overwritten.forEach(
+        attribute -> row.set(Alias.BARE.value(attribute), Alias.S.value(attribute)));
     return db.sql(
             """
             SELECT ${write}

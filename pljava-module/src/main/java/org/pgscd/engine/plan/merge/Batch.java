@@ -1,19 +1,19 @@
 package org.pgscd.engine.plan.merge;
 
-import org.pgscd.engine.plan.table.Alias;
-import org.pgscd.engine.sql.Columns;
-import org.pgscd.engine.sql.Template;
-import org.pgscd.engine.sql.Sql;
-import java.util.Optional;
-import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.WorkTable;
-import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.source.Absences;
-import org.pgscd.engine.plan.source.SourceRows;
-import org.pgscd.engine.plan.source.Comparison;
 import java.util.List;
-import org.pgscd.engine.plan.table.LedgerSql;
+import java.util.Optional;
+import org.pgscd.engine.plan.source.Absences;
+import org.pgscd.engine.plan.source.Comparison;
 import org.pgscd.engine.plan.source.Source;
+import org.pgscd.engine.plan.source.SourceRows;
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.LedgerSql;
+import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.WorkTable;
 
 /**
  * Takes from the source, in one statement, the rows of just those keys that may change something.
@@ -40,7 +40,6 @@ final class Batch {
             "batch",
             rows.columns()
                 .add(singles.columns())
-                
                 .add("_route", "text") // NULL in the one row that is no source row
                 .add("_rows_read", "bigint")); // in that row
   }
@@ -135,11 +134,15 @@ final class Batch {
             .with("with companions", keysWithCompanions())
             .with("unusual", LedgerSql.UNUSUAL)
             .with("needs full history", comparison.needsFullHistory())
-            .with("group", Sql.list(db.term("key"), Sql.when(onlyCompetitors(), Sql.list(source.place(rows)))))
-            .when("fresh competitors", skipsOldRows, "UNION SELECT ${key} FROM differing WHERE _competes")
+            .with(
+                "group",
+                Sql.list(db.term("key"), Sql.when(onlyCompetitors(), Sql.list(source.place(rows)))))
+            .when(
+                "fresh competitors",
+                skipsOldRows,
+                "UNION SELECT ${key} FROM differing WHERE _competes")
             .when("returned", incremental && fullExtract(), "UNION TABLE returned")
             .with("other keys", otherKeys())
-            
             .with("routed", routed())
             .when(
                 "read before",
@@ -156,7 +159,9 @@ final class Batch {
                         "_rows_read",
                         fullExtract()
                             ? "(SELECT _rows FROM totals)"
-                            : "(SELECT count(*) FROM " + (incremental ? "fresh" : "source") + ")")));
+                            : "(SELECT count(*) FROM "
+                                + (incremental ? "fresh" : "source")
+                                + ")")));
   }
 
   private boolean onlyCompetitors() {
@@ -175,8 +180,6 @@ final class Batch {
         ? older.competes()
         : Optional.empty();
   }
-
-  
 
   /** A full extract can be read again, and so in parallel. */
   private Template fresh() {
@@ -198,22 +201,23 @@ final class Batch {
     String condition = "";
     if (comparison.companions() instanceof Comparison.Companions.AllUnlessOlder older) {
       joins = older.joins();
-      condition = "(s._problem IS NULL AND s._at < r._newest AND " + older.known() + ") IS NOT TRUE";
+      condition =
+          "(s._problem IS NULL AND s._at < r._newest AND " + older.known() + ") IS NOT TRUE";
     }
-    
+
     return db.sql(
             """
             SELECT ${s.key} FROM differing s FULL JOIN repeated r ON ${r is s}
             ${joins}
             WHERE EXISTS (TABLE repeated) AND ${condition}
             """)
-        
         .with("r is s", db.sameKey("r", "s"))
         .with("joins", joins)
         .with(
             "condition",
             Sql.all(
-                "num_nulls(%s, %s) = 0".formatted(db.term("s.key"), Alias.work("r").values(db.dimension().key())),
+                "num_nulls(%s, %s) = 0"
+                    .formatted(db.term("s.key"), Alias.work("r").values(db.dimension().key())),
                 condition));
   }
 
@@ -221,8 +225,11 @@ final class Batch {
   private Template otherKeys() {
     boolean dropsOlder = comparison.companions() instanceof Comparison.Companions.AllUnlessOlder;
     Template taken =
-        db.sql("(SELECT s.*, true AS _only FROM differing s FULL JOIN ${set aside} l ON ${l is s} WHERE num_nulls(${l.key}) > 0)")
-            .with("set aside", dropsOlder ? db.text("(TABLE whole UNION SELECT ${key} FROM repeated)") : "whole");
+        db.sql(
+                "(SELECT s.*, true AS _only FROM differing s FULL JOIN ${set aside} l ON ${l is s} WHERE num_nulls(${l.key}) > 0)")
+            .with(
+                "set aside",
+                dropsOlder ? db.text("(TABLE whole UNION SELECT ${key} FROM repeated)") : "whole");
     if (!onlyCompetitors()) {
       return withRoutes(fullExtract() ? withAbsences(taken) : taken);
     }
@@ -253,10 +260,16 @@ final class Batch {
 
   private Template withAbsences(Template taken) {
     Columns columns = rows.columns().add(singles.facts());
-    return db.sql("(SELECT ${taken row}, _only FROM ${taken} s\n UNION ALL SELECT ${absence}, true FROM absent s)")
+    return db.sql(
+            "(SELECT ${taken row}, _only FROM ${taken} s\n UNION ALL SELECT ${absence}, true FROM absent s)")
         .with("taken row", columns.row().from("s", columns))
         .with("taken", taken)
-        .with("absence", columns.row().from("s", rows.columns()).from("s", "_table", "_address", "_current_from", "_current_number"));
+        .with(
+            "absence",
+            columns
+                .row()
+                .from("s", rows.columns())
+                .from("s", "_table", "_address", "_current_from", "_current_number"));
   }
 
   private Template withRoutes(Template taken) {
@@ -273,7 +286,10 @@ final class Batch {
 
   /** {@link Appends} has the last word on a row that may be appended. */
   private Columns.Row routed() {
-    return table.row().from("s", rows.columns()).set("_route", "CASE WHEN " + mayAppend() + " THEN 'append' ELSE 'general' END");
+    return table
+        .row()
+        .from("s", rows.columns())
+        .set("_route", "CASE WHEN " + mayAppend() + " THEN 'append' ELSE 'general' END");
   }
 
   private String mayAppend() {

@@ -1,13 +1,11 @@
 package org.pgscd.engine.plan.merge;
 
-import org.pgscd.engine.plan.source.SourceRows;
+import java.util.List;
 import org.pgscd.engine.plan.history.Timeline;
 import org.pgscd.engine.plan.history.Versions;
 import org.pgscd.engine.plan.source.Source;
+import org.pgscd.engine.plan.source.SourceRows;
 import org.pgscd.engine.plan.source.TextOrder;
-
-import java.util.List;
-import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.sql.Columns;
@@ -16,13 +14,11 @@ import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
-import org.pgscd.engine.sql.WorkTable;
 
 /**
  * A short cut that fills an empty dimension straight from the source, with no work table. Its rules
- * are the {@link Timeline}'s. Each attempt checks and
- * writes in one statement, so it judges one reading, and writes nothing unless every row is plain.
- * 
+ * are the {@link Timeline}'s. Each attempt checks and writes in one statement, so it judges one
+ * reading, and writes nothing unless every row is plain.
  */
 record FirstLoad(DimensionSql db, Source source, SourceRows rows) {
   /** From this many rows on, building indexes afterwards is faster than filling them. */
@@ -154,11 +150,10 @@ record FirstLoad(DimensionSql db, Source source, SourceRows rows) {
                         db.dimension().carried(),
                         rows.timeType(),
                         true))
-            .with("entries", db.ledger().insert(versions.entriesOfLaterRows("(SELECT plain FROM verdict)")))
-            .when(
-                "returning",
-                deletes,
-                "\nRETURNING ${d.key}, ${d.open} AS _open")
+            .with(
+                "entries",
+                db.ledger().insert(versions.entriesOfLaterRows("(SELECT plain FROM verdict)")))
+            .when("returning", deletes, "\nRETURNING ${d.key}, ${d.open} AS _open")
             .when(
                 "deleted",
                 deletes,

@@ -1,24 +1,24 @@
 package org.pgscd.engine.plan.merge;
 
-import org.pgscd.engine.plan.table.Alias;
-import org.pgscd.engine.plan.history.KeyHistories;
-import org.pgscd.engine.plan.source.Duplicates;
+import java.util.ArrayList;
+import java.util.List;
+import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.plan.history.Differences;
+import org.pgscd.engine.plan.history.KeyHistories;
+import org.pgscd.engine.plan.history.Writes;
+import org.pgscd.engine.plan.source.Duplicates;
+import org.pgscd.engine.plan.source.GeneralRows;
+import org.pgscd.engine.plan.source.Observations;
+import org.pgscd.engine.plan.source.Source;
+import org.pgscd.engine.plan.source.SourceRows;
 import org.pgscd.engine.plan.source.TextOrder;
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.Erasure;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.sql.WorkTable;
-import java.util.ArrayList;
-import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Steps;
-import org.pgscd.engine.plan.source.SourceRows;
-import org.pgscd.engine.plan.history.Writes;
-import java.util.List;
-import org.pgscd.engine.plan.source.Observations;
-import org.pgscd.engine.plan.source.GeneralRows;
-import org.pgscd.engine.plan.table.Erasure;
-import org.pgscd.engine.plan.source.Source;
+import org.pgscd.engine.sql.WorkTable;
 
 /**
  * The path for keys with a row that is late, bad or in competition with another. It gathers what is
@@ -33,7 +33,6 @@ record GeneralPath(DimensionSql db, Source source, SourceRows rows, WorkTable ba
     Observations observations = source.observe(general, histories);
     return db.joiningByHash(
         new Steps()
-            
             .then(maskErased())
             .then(duplicates.find())
             .then(histories.gather(general.keys(), true))
@@ -41,10 +40,11 @@ record GeneralPath(DimensionSql db, Source source, SourceRows rows, WorkTable ba
             .then(duplicates.findDeletionTies(histories.table()))
             .then(source.markBadRows(batch, histories))
             .then(new Guards(db, rows, batch).badRows())
-            
             .then(duplicates.dropLosers(histories.table()))
             .then(observations.steps())
-            .then(new Differences(db, histories, writes).add(observations.placed(), observations.unplaced(), "false")));
+            .then(
+                new Differences(db, histories, writes)
+                    .add(observations.placed(), observations.unplaced(), "false")));
   }
 
   /** An absence that was taken for a key's single row may have others beside it. */

@@ -1,8 +1,5 @@
 package org.pgscd.engine.plan.merge;
 
-import org.pgscd.engine.plan.source.BadRow;
-import org.pgscd.engine.plan.source.SourceRows;
-
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,6 +8,8 @@ import java.util.stream.Stream;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.plan.source.BadRow;
+import org.pgscd.engine.plan.source.SourceRows;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.RowWrites;
@@ -150,7 +149,8 @@ record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
       // Filling in a new column is no change.
       String filled =
           Sql.when(
-              attribute.carried().addedLater(), " AND num_nulls(" + Alias.D.value(attribute) + ") = 0");
+              attribute.carried().addedLater(),
+              " AND num_nulls(" + Alias.D.value(attribute) + ") = 0");
       names.add(
           "CASE WHEN "
               + Alias.S.differs(Alias.D, attribute)
@@ -159,7 +159,7 @@ record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
               + Sql.literal(attribute.name())
               + " END");
     }
-    
+
     BiFunction<String, String, Template> part =
         (rows, row) ->
             db.sql(

@@ -1,13 +1,12 @@
 package org.pgscd.engine.plan.merge;
 
-import org.pgscd.engine.plan.source.Absences;
-import org.pgscd.engine.plan.source.SourceRows;
-import org.pgscd.engine.plan.source.Source;
-
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.Stream;
 import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.plan.source.Absences;
+import org.pgscd.engine.plan.source.Source;
+import org.pgscd.engine.plan.source.SourceRows;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Columns;
@@ -107,8 +106,6 @@ record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable b
                         Sql.when(fullExtract(), "missing from or ") + "deleted in its source",
                         "Check that no loader is in the middle of a sync. If the keys are really gone, pass force => true"))));
   }
-
-  
 
   private Template missingOrFlagged(WorkTable change) {
     Columns.Row current = db.keyAndScope().row();

@@ -1,21 +1,21 @@
 package org.pgscd.engine.plan.merge;
 
-import org.pgscd.engine.plan.upkeep.PastPlan;
-import org.pgscd.engine.plan.source.SourceReading;
-import org.pgscd.engine.plan.table.UnknownRow;
-import org.pgscd.engine.sql.Sql;
-import org.pgscd.engine.sql.Deferred;
-import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.plan.table.Shards;
-import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.sql.Steps;
-import org.pgscd.engine.plan.source.SourceRows;
-import org.pgscd.engine.plan.history.Writes;
 import java.util.List;
+import org.pgscd.engine.definition.SourceTable;
+import org.pgscd.engine.plan.history.Writes;
+import org.pgscd.engine.plan.source.Source;
+import org.pgscd.engine.plan.source.SourceReading;
+import org.pgscd.engine.plan.source.SourceRows;
+import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LostWrites;
 import org.pgscd.engine.plan.table.RowWrites;
-import org.pgscd.engine.definition.SourceTable;
-import org.pgscd.engine.plan.source.Source;
+import org.pgscd.engine.plan.table.Shards;
+import org.pgscd.engine.plan.table.UnknownRow;
+import org.pgscd.engine.plan.upkeep.PastPlan;
+import org.pgscd.engine.sql.Deferred;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
 
 /**
  * The plan of a merge: a fixed number of set-based statements, whatever the number of rows. Its
@@ -49,7 +49,14 @@ public final class MergePlan {
         .then(finishIfFirstLoad())
         .then(batch.take())
         .then(finishIfOnlySingleRows())
-        .then(Step.lazily(() -> new Steps().then(appendLaterRows()).then(deriveOtherKeys()).then(check()).then(write())));
+        .then(
+            Step.lazily(
+                () ->
+                    new Steps()
+                        .then(appendLaterRows())
+                        .then(deriveOtherKeys())
+                        .then(check())
+                        .then(write())));
   }
 
   /** Its arguments are a merge's, and blank_row. */
@@ -61,7 +68,9 @@ public final class MergePlan {
         .then(appendLaterRows())
         .then(deriveOtherKeys())
         .then(check())
-        .then(db.location().leave(db.location().rows(changes, PastPlan.rowChange()) + "\nORDER BY 1, 2"));
+        .then(
+            db.location()
+                .leave(db.location().rows(changes, PastPlan.rowChange()) + "\nORDER BY 1, 2"));
   }
 
   private List<Step> begin() {
@@ -85,7 +94,10 @@ public final class MergePlan {
     }
     Deferred load =
         new Deferred(
-            () -> new Steps().then(new FirstLoad(db, source, rows).steps()).then(Step.when("@loaded", log.endMerge())));
+            () ->
+                new Steps()
+                    .then(new FirstLoad(db, source, rows).steps())
+                    .then(Step.when("@loaded", log.endMerge())));
     return List.of(
         new Step.Aside(
             "the short cut that fills an empty dimension.",
@@ -120,7 +132,11 @@ public final class MergePlan {
 
   private List<Step> deriveOtherKeys() {
     Deferred derive =
-        new Deferred(() -> new Steps().then(new GeneralPath(db, source, rows, batch.table()).find(writes)).then(writes.count()));
+        new Deferred(
+            () ->
+                new Steps()
+                    .then(new GeneralPath(db, source, rows, batch.table()).find(writes))
+                    .then(writes.count()));
     return List.of(Step.when("@@rederived > 0", derive));
   }
 
@@ -131,7 +147,8 @@ public final class MergePlan {
         .then(new Guards(db, rows, batch.table()).massChange(writes.pending()))
         .then(
             new SourceReading(db, rows)
-                .warnOfRowsBelowMark(batch.table(), Sql.any("s._route <> 'general'", writes.stores())))
+                .warnOfRowsBelowMark(
+                    batch.table(), Sql.any("s._route <> 'general'", writes.stores())))
         .then(writes.warnOfReplacements());
   }
 

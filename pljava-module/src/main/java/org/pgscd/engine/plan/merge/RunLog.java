@@ -1,11 +1,11 @@
 package org.pgscd.engine.plan.merge;
 
-import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.plan.upkeep.PrunePlan;
-import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.sql.Steps;
 import java.util.List;
+import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.RowWrites;
+import org.pgscd.engine.plan.upkeep.PrunePlan;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
 
 /** Begins and ends a run: its number, its time, its counts and its row in scd.run. */
 record RunLog(DimensionSql db) {
@@ -13,7 +13,8 @@ record RunLog(DimensionSql db) {
   Step countRows() {
     return db.count(
         "See whether the dimension has rows.",
-        db.sql("SELECT count(*) AS present FROM (SELECT FROM ${dimension} d WHERE ${d.member} LIMIT 1) d"),
+        db.sql(
+            "SELECT count(*) AS present FROM (SELECT FROM ${dimension} d WHERE ${d.member} LIMIT 1) d"),
         "present");
   }
 

@@ -1,26 +1,25 @@
 package org.pgscd.engine.plan.merge;
 
-import org.pgscd.engine.plan.table.RowWrites;
-import java.util.function.Function;
-import org.pgscd.engine.plan.history.Writes;
-import org.pgscd.engine.definition.Role;
-import org.pgscd.engine.plan.source.Absences;
-
-import org.pgscd.engine.plan.table.Alias;
-import org.pgscd.engine.sql.Columns;
-import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.sql.Template;
-import org.pgscd.engine.plan.source.TextOrder;
-import org.pgscd.engine.sql.Sql;
-import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.WorkTable;
-import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.sql.Steps;
-import org.pgscd.engine.plan.source.SourceRows;
 import java.util.List;
-import org.pgscd.engine.plan.table.LedgerSql;
+import java.util.function.Function;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.plan.history.Writes;
+import org.pgscd.engine.plan.source.Absences;
 import org.pgscd.engine.plan.source.Source;
+import org.pgscd.engine.plan.source.SourceRows;
+import org.pgscd.engine.plan.source.TextOrder;
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.LedgerSql;
+import org.pgscd.engine.plan.table.RowWrites;
+import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
+import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.WorkTable;
 
 /**
  * A short cut for the daily case: a key that has one new row, which needs no sort. Its route says
@@ -31,29 +30,33 @@ record SingleRows(DimensionSql db, Source source, SourceRows rows) {
   /** What a row of the batch knows of its key's current row and last entry. */
   Columns facts() {
     return new Columns()
-            .add("_table", "oid")
-            .add("_address", "tid")
-            .add("_current_from", db.term("time"))
-            .add("_current_number", "bigint")
-            .add("_same", "boolean") // whether their tracked values are equal
-            .addIf(!db.dimension().keptInLedger().isEmpty(), "_differs", "smallint[]"); // the others that are not
+        .add("_table", "oid")
+        .add("_address", "tid")
+        .add("_current_from", db.term("time"))
+        .add("_current_number", "bigint")
+        .add("_same", "boolean") // whether their tracked values are equal
+        .addIf(
+            !db.dimension().keptInLedger().isEmpty(),
+            "_differs",
+            "smallint[]"); // the others that are not
   }
 
   Columns columns() {
     return facts().addIf(reloads(), "_entry", "tid").addIf(reloads(), "_entry_opens", "boolean");
   }
 
-  /** The comparison cannot tell these repeats, since only the ledger says what a row left unstated. */
-
+  /**
+   * The comparison cannot tell these repeats, since only the ledger says what a row left unstated.
+   */
   private boolean dropsRepeats() {
     return source.storesOnlyChanges() && db.dimension().inherits();
   }
 
   private boolean reloads() {
-    return db.dimension().history() && db.ledger().ordered() && db.options().reading().loadedAt() != null;
+    return db.dimension().history()
+        && db.ledger().ordered()
+        && db.options().reading().loadedAt() != null;
   }
-
-  
 
   /** The facts of row d, for row s. */
   String ofCurrentRow() {
@@ -62,7 +65,8 @@ record SingleRows(DimensionSql db, Source source, SourceRows rows) {
     return Sql.list(
         Absences.ofRow(db),
         ledger.sameWhereStated(Alias.S, Alias.D, db.dimension().borrowedFromRows()) + " AS _same",
-        Sql.when(!kept.isEmpty(), ledger.differingWhereStated(Alias.S, Alias.D, kept) + " AS _differs"));
+        Sql.when(
+            !kept.isEmpty(), ledger.differingWhereStated(Alias.S, Alias.D, kept) + " AS _differs"));
   }
 
   /** A query that has a row if some rows are few, or repeat their keys' current rows. */
@@ -75,7 +79,9 @@ record SingleRows(DimensionSql db, Source source, SourceRows rows) {
             """)
         .with("taken", taken)
         .with("current row", Appends.currentRow(db, ""))
-        .with("same", db.ledger().sameWhereStated(Alias.S, Alias.D, db.dimension().borrowedFromRows()));
+        .with(
+            "same",
+            db.ledger().sameWhereStated(Alias.S, Alias.D, db.dimension().borrowedFromRows()));
   }
 
   /**
@@ -91,7 +97,9 @@ record SingleRows(DimensionSql db, Source source, SourceRows rows) {
             .filter(attribute -> !attribute.role().takesFirst() || attribute.carried().addedLater())
             .toList();
     String repeats =
-        Sql.all("s._kind = 'live' AND s._same", Sql.when(!following.isEmpty(), "NOT " + db.ledger().anyIn(following, "s._differs")));
+        Sql.all(
+            "s._kind = 'live' AND s._same",
+            Sql.when(!following.isEmpty(), "NOT " + db.ledger().anyIn(following, "s._differs")));
     List<Attribute> spanning = dimension.withRole(Role.OVERWRITE, Role.FIXED);
     String reachesBack = new Appends(db, source, rows, batch).needsFullHistory("s._current_from");
     Template route =
@@ -113,14 +121,18 @@ record SingleRows(DimensionSql db, Source source, SourceRows rows) {
                 Sql.any(
                     String.valueOf(!dimension.history()),
                     "NOT s._only",
-                    
                     reachesBack,
                     Sql.when(dimension.inherits(), "s._unstated IS NOT NULL")))
             .when("close", db.options().deletes(), "WHEN s._kind <> 'live' THEN 'close'")
-            .with("confirm", Sql.when(!source.storesOnlyChanges(), "WHEN " + repeats + " THEN 'confirm'"))
+            .with(
+                "confirm",
+                Sql.when(!source.storesOnlyChanges(), "WHEN " + repeats + " THEN 'confirm'"))
             .with(
                 "changes",
-                Sql.all("NOT s._same", Sql.when(!spanning.isEmpty(), "NOT " + db.ledger().anyIn(spanning, "s._differs"))));
+                Sql.all(
+                    "NOT s._same",
+                    Sql.when(
+                        !spanning.isEmpty(), "NOT " + db.ledger().anyIn(spanning, "s._differs"))));
     return db.sql("SELECT ${row}\nFROM ${taken} s\n${last entry}\n${unless repeated}")
         .with(
             "row",
@@ -198,9 +210,14 @@ record SingleRows(DimensionSql db, Source source, SourceRows rows) {
     return !db.dimension().history()
         ? List.of()
         : List.of(
-            Step.when("@@updated > 0", writes.update("Close the versions that changed or ended.", closed(batch), List.of(), false)),
+            Step.when(
+                "@@updated > 0",
+                writes.update(
+                    "Close the versions that changed or ended.", closed(batch), List.of(), false)),
             writes.refuseIfOvertaken(),
-            Step.when("@@inserted > 0", writes.append("Open the new versions.", opened(batch), rows.timeType())));
+            Step.when(
+                "@@inserted > 0",
+                writes.append("Open the new versions.", opened(batch), rows.timeType())));
   }
 
   /** Else they join the other writes, which a preview or a guard may read. */
@@ -243,14 +260,18 @@ record SingleRows(DimensionSql db, Source source, SourceRows rows) {
     }
     return !db.dimension().history()
         ? steps
-        : steps.then(db.run("Keep in the ledger what the rows cannot give back.", db.ledger().insert(entries(batch))));
+        : steps.then(
+            db.run(
+                "Keep in the ledger what the rows cannot give back.",
+                db.ledger().insert(entries(batch))));
   }
 
   /** Only a confirmation can differ from its version. */
   private Template entries(WorkTable batch) {
     LedgerSql ledger = db.ledger();
     Dimension dimension = db.dimension();
-    Function<Attribute, String> differs = attribute -> "_route = 'confirm' AND " + ledger.isIn(attribute, "s._differs");
+    Function<Attribute, String> differs =
+        attribute -> "_route = 'confirm' AND " + ledger.isIn(attribute, "s._differs");
     Columns.Row entry =
         ledger
             .entry()
@@ -268,7 +289,11 @@ record SingleRows(DimensionSql db, Source source, SourceRows rows) {
                 "_nulls",
                 ledger.setOf(
                     dimension.keptInLedger(),
-                    attribute -> differs.apply(attribute) + " AND num_nulls(" + Alias.S.value(attribute) + ") = 1"));
+                    attribute ->
+                        differs.apply(attribute)
+                            + " AND num_nulls("
+                            + Alias.S.value(attribute)
+                            + ") = 1"));
     for (Attribute attribute : dimension.attributes()) {
       String own =
           dimension.scope().contains(attribute)
@@ -276,7 +301,9 @@ record SingleRows(DimensionSql db, Source source, SourceRows rows) {
               : attribute.carried().sharedWithLedger() ? "" : differs.apply(attribute);
       entry.set(
           Alias.BARE.value(attribute),
-          own.isEmpty() ? "NULL::" + attribute.column().baseType() : "CASE WHEN " + own + " THEN " + Alias.S.value(attribute) + " END");
+          own.isEmpty()
+              ? "NULL::" + attribute.column().baseType()
+              : "CASE WHEN " + own + " THEN " + Alias.S.value(attribute) + " END");
     }
     return db.sql(
             "SELECT ${entry}\nFROM ${batch} s WHERE _route NOT IN ('append', 'general') AND NOT (_route IN ('open', 'change') AND ${implied})")
@@ -295,7 +322,12 @@ record SingleRows(DimensionSql db, Source source, SourceRows rows) {
                   .with("addresses", addresses)));
     }
     Columns.Row earlier =
-        db.ledger().observation().row().from("s", rows.columns()).from("l", "_loaded_at", "_run").set("_stated_at", "s._at");
+        db.ledger()
+            .observation()
+            .row()
+            .from("s", rows.columns())
+            .from("l", "_loaded_at", "_run")
+            .set("_stated_at", "s._at");
     return List.of(
         db.journal()
             .lose(
@@ -307,6 +339,8 @@ record SingleRows(DimensionSql db, Source source, SourceRows rows) {
                         """)
                     .with("earlier", earlier)
                     .with("batch", batch)),
-        db.run("Drop the earlier loads of rows that were loaded again.", db.ledger().delete(addresses)));
+        db.run(
+            "Drop the earlier loads of rows that were loaded again.",
+            db.ledger().delete(addresses)));
   }
 }

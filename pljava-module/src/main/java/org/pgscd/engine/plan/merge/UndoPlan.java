@@ -1,19 +1,19 @@
 package org.pgscd.engine.plan.merge;
 
-import org.pgscd.engine.plan.history.KeyHistories;
+import java.util.List;
 import org.pgscd.engine.plan.history.Differences;
-import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.WorkTable;
+import org.pgscd.engine.plan.history.KeyHistories;
+import org.pgscd.engine.plan.history.Writes;
+import org.pgscd.engine.plan.source.Observations;
+import org.pgscd.engine.plan.source.Source;
+import org.pgscd.engine.plan.source.Withdrawal;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.JournalQueries;
-import java.util.List;
-import org.pgscd.engine.plan.source.Observations;
-import org.pgscd.engine.plan.history.Writes;
-import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.plan.table.LostWrites;
 import org.pgscd.engine.plan.table.RowWrites;
-import org.pgscd.engine.plan.source.Withdrawal;
-import org.pgscd.engine.plan.source.Source;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
+import org.pgscd.engine.sql.WorkTable;
 
 /**
  * Withdraws a run: takes what it brought out of its keys' histories, puts back what lost since, and
@@ -46,12 +46,18 @@ public record UndoPlan(DimensionSql db) {
                     .then(writes.startWith(keys))
                     .then(
                         new Differences(db, histories, writes)
-                            .add(restored.placed(), restored.unplaced(), db.dimension().history() ? db.text("@remove") : histories.hasLostRow()))))
+                            .add(
+                                restored.placed(),
+                                restored.unplaced(),
+                                db.dimension().history()
+                                    ? db.text("@remove")
+                                    : histories.hasLostRow()))))
         .then(writes.count())
         .then(
             db.run(
                 "Take out of the journal the losers that were judged anew.",
-                db.sql("DELETE FROM ${journal} WHERE ctid = ANY (ARRAY(SELECT _record FROM ${losers}))")
+                db.sql(
+                        "DELETE FROM ${journal} WHERE ctid = ANY (ARRAY(SELECT _record FROM ${losers}))")
                     .with("losers", losers)))
         .then(writes.write(db.dimension().periods().type().sql(), true))
         .then(db.joiningByHash(List.of(histories.dropPinsOfLostVersions())))

@@ -97,7 +97,8 @@ record AdoptionPlan(DimensionSql db) {
                 .with(
                     "outdated",
                     "last_run_time IS NULL"
-                        + Sql.when(!db.options().reading().dated(), " OR latest > last_run_time"))));
+                        + Sql.when(
+                            !db.options().reading().dated(), " OR latest > last_run_time"))));
   }
 
   /**

@@ -82,7 +82,10 @@ public record LedgerMigrations(DimensionSql db) {
                     late.isEmpty() ? "false" : "num_nulls(" + Alias.S.values(late) + ") = 0")));
   }
 
-  /** In format 3 a floor holds its placeholder's values, retired rows have marks, and the ledger names its time zone. */
+  /**
+   * In format 3 a floor holds its placeholder's values, retired rows have marks, and the ledger
+   * names its time zone.
+   */
   public List<Step> toFormat3() {
     Steps steps =
         new Steps()

@@ -1,7 +1,5 @@
 package org.pgscd.engine.plan.schema;
 
-import org.pgscd.engine.sql.Template;
-
 import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Attribute;
@@ -13,6 +11,7 @@ import org.pgscd.engine.plan.table.LedgerSql;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
 
 /** Carries stored history over to a changed declaration, without restating it. */
@@ -107,7 +106,8 @@ record RedeclarationPlan(DimensionSql db) {
     for (Attribute attribute : db.dimension().addedLater()) {
       if (attribute.role() == Role.TRACK) {
         differs.add(
-            db.sql("(num_nulls(${value}, lag(${value}) OVER w) = 0 OR (${opening lacks} OR lag(${all lack}) OVER w) IS NOT TRUE) AND ${differs}")
+            db.sql(
+                    "(num_nulls(${value}, lag(${value}) OVER w) = 0 OR (${opening lacks} OR lag(${all lack}) OVER w) IS NOT TRUE) AND ${differs}")
                 .with("value", Alias.D.value(attribute))
                 .with("opening lacks", lacks(attribute, "l._opens"))
                 .with("all lack", lacks(attribute, "l._opens IS NOT NULL"))

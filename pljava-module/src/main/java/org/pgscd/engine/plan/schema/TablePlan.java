@@ -12,11 +12,11 @@ import org.pgscd.engine.definition.Capacity;
 import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Declaration;
+import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.Layout;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TimeType;
@@ -79,7 +79,9 @@ public record TablePlan(Declaration declaration, Table source, ExistingTable exi
                     alter(
                         "ADD COLUMN "
                             + definition(role, name)
-                            + Sql.when(existingTable.filled() && role == Service.CURRENT, " DEFAULT true")));
+                            + Sql.when(
+                                existingTable.filled() && role == Service.CURRENT,
+                                " DEFAULT true")));
               }
             });
     return steps;

@@ -9,16 +9,15 @@ import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Template;
 
-/**
- * Rule 8: the part of the batch's statement that finds the keys that a full extract lacks.
- */
+/** Rule 8: the part of the batch's statement that finds the keys that a full extract lacks. */
 public record Absences(DimensionSql db, SourceRows source, String standing) {
   /** The batch's absences that end a row. The others are only noted, in case the past changes. */
   public static final String ENDING = "_kind = 'absent' AND _address IS NOT NULL";
 
   /** Where row d is, and what an update of it must know. */
   public static String ofRow(DimensionSql db) {
-    return db.text("d.tableoid AS _table, d.ctid AS _address, ${d.from} AS _current_from, ${d.number} AS _current_number");
+    return db.text(
+        "d.tableoid AS _table, d.ctid AS _address, ${d.from} AS _current_from, ${d.number} AS _current_number");
   }
 
   /**
@@ -28,7 +27,7 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
    * @param others more absences, as UNION ALL queries
    */
   Template tables(String others) {
-    
+
     return db.sql(
             """
             totals AS MATERIALIZED (
@@ -53,7 +52,6 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
         .with("d.digest", digest(Alias.D))
         .with("standing", standing)
         .with("absence", absence(Alias.D))
-        
         .with("in scope", Sql.when(db.dimension().scoped(), "\n  AND " + inScope(Alias.D)))
         .with("facts", ofRow(db))
         .with("others", others)
@@ -87,7 +85,6 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
             """)
         .with("scope", db.scope(Alias.L))
         .with("absence", absence(Alias.L))
-        
         .with("in scope", inScope(Alias.L));
   }
 
@@ -109,7 +106,6 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
         .with("scope", db.scope(Alias.L))
         .with("d.scope", db.scope(Alias.D))
         .with("absence", absence(Alias.L))
-        
         .with("standing", standing)
         .with("in scope", Sql.when(db.dimension().scoped(), " AND " + inScope(Alias.L)));
   }
@@ -124,7 +120,6 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
               AND NOT EXISTS (SELECT FROM source s WHERE ${l is s}) AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d} AND ${standing})
             """)
         .with("absence", absence(Alias.L))
-        
         .with("standing", standing)
         .with("in scope", Sql.when(db.dimension().scoped(), " AND " + inScope(Alias.L)));
   }
@@ -151,7 +146,6 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
         .with("its key", Alias.D.values(db.dimension().key()))
         .with("scope", db.scope(Alias.D))
         .with("absence", absence(Alias.D))
-        
         .with("slot", db.periods().slot(db.term("run_at")))
         .with("standing", standing)
         .with("in scope", Sql.when(db.dimension().scoped(), " AND " + inScope(Alias.D)))

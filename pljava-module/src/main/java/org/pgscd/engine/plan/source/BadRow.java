@@ -1,7 +1,5 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.definition.Limits;
-import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Sql;

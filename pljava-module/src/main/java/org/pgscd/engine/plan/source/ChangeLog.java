@@ -1,14 +1,14 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.plan.history.KeyHistories;
+import java.util.List;
 import java.util.Map;
-import org.pgscd.engine.sql.Pipeline;
 import java.util.Set;
+import org.pgscd.engine.plan.history.KeyHistories;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.sql.Pipeline;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.WorkTable;
-import org.pgscd.engine.plan.table.DimensionSql;
-import java.util.List;
 
 /**
  * A source with a sequence and effective_at. The sequence orders a key's changes, and each takes
@@ -51,7 +51,11 @@ sealed class ChangeLog extends Source permits UndatedChangeLog {
   @Override
   public Set<BadRow> badRows() {
     return Set.of(
-        BadRow.NULL_TIME, BadRow.FUTURE, BadRow.NULL_POSITION, BadRow.POSITION_TIE, BadRow.REUSED_POSITION);
+        BadRow.NULL_TIME,
+        BadRow.FUTURE,
+        BadRow.NULL_POSITION,
+        BadRow.POSITION_TIE,
+        BadRow.REUSED_POSITION);
   }
 
   @Override
@@ -68,7 +72,8 @@ sealed class ChangeLog extends Source permits UndatedChangeLog {
     timeline.stage(
         "identified",
         "Of two with one position, the later run's replaces the earlier.",
-        exclude(timeline, "%s AND lead(%2$s) OVER w = %2$s".formatted(POSITIONED, position), "lost"),
+        exclude(
+            timeline, "%s AND lead(%2$s) OVER w = %2$s".formatted(POSITIONED, position), "lost"),
         byKey(timeline, "") + order);
     timeline.stage(
         "sequenced",

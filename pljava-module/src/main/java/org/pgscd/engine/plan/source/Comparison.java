@@ -1,8 +1,8 @@
 package org.pgscd.engine.plan.source;
 
+import java.util.Optional;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Sql;
-import java.util.Optional;
 
 /**
  * How to tell the source rows s that say nothing new. It may miss some, and never errs the other
@@ -47,7 +47,8 @@ public record Comparison(
 
   /** Marks that wait for a key's next row, and a placeholder's start that a row may meet. */
   static String marksOr(String meetsFloor, String others) {
-    return Sql.any("l._kind IN ('placeholder', 'older')", "l._kind = 'floor' AND " + meetsFloor, others);
+    return Sql.any(
+        "l._kind IN ('placeholder', 'older')", "l._kind = 'floor' AND " + meetsFloor, others);
   }
 
   /** Looks very wide rows up one by one, since two of them do not fit in an entry of a hash. */

@@ -1,11 +1,10 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.plan.history.KeyHistories;
-
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.plan.history.KeyHistories;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Columns;
@@ -22,10 +21,7 @@ record Confirmations(DimensionSql db, KeyHistories histories, boolean timedEndin
   Template resumptions(String arrivals) {
     String confirmed =
         db.text("o._kind ${is live} AND ") + " " + db.scope(Alias.work("o")) + " = n._scope";
-    Columns.Row resumed =
-        Placement.columns(db)
-            .row()
-            .from("n", db.keyAndScope());
+    Columns.Row resumed = Placement.columns(db).row().from("n", db.keyAndScope());
     Placement.blankUnless(confirmed, resumed, "o", db)
         .set("_kind", "CASE WHEN " + confirmed + " THEN 'live' ELSE 'absent' END")
         .set("_at", "n._at")
@@ -91,7 +87,8 @@ record Confirmations(DimensionSql db, KeyHistories histories, boolean timedEndin
             (SELECT DISTINCT ON (${s.key}, ${scope}) ${absence}
              FROM ${history} s
              WHERE s._kind = 'live' AND ${scope} IN (SELECT jsonb_array_elements(@scopes))
-               AND NOT EXISTS (SELECT FROM source l WHERE ${l is s} AND ${l.scope} = ${scope}))
+               AND NOT EXISTS (SELECT FROM source l WHERE ${l is s} AND ${l.scope} = ${scope})
+               AND (${run_at} <= @last_at::${time} OR (${s.key}) NOT IN (SELECT ${key} FROM source WHERE _kind = 'live')))
             """)
         .with(
             "absence",
@@ -107,7 +104,9 @@ record Confirmations(DimensionSql db, KeyHistories histories, boolean timedEndin
         .with("history", histories.table());
   }
 
-  /** Sets the variable extracts: for each scope, the times of its extracts from that of a run on. */
+  /**
+   * Sets the variable extracts: for each scope, the times of its extracts from that of a run on.
+   */
   Step listLaterExtracts(String runTime) {
     return db.let(
         "List the extracts that this run may be earlier than, or correct.",
@@ -115,6 +114,7 @@ record Confirmations(DimensionSql db, KeyHistories histories, boolean timedEndin
         SELECT coalesce(jsonb_agg(e), '[]') AS extracts
         FROM (SELECT scope, array_agg(DISTINCT run_time::${time} ORDER BY run_time::${time}) AS times FROM scd._extract
               WHERE dimension = ${label} AND run_time >= %s AND run_time::${time} >= ${run_at} GROUP BY scope) e
-        """.formatted(runTime));
+        """
+            .formatted(runTime));
   }
 }

@@ -1,22 +1,22 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.plan.table.Alias;
-import org.pgscd.engine.definition.Role;
-import org.pgscd.engine.sql.Columns;
-import org.pgscd.engine.plan.history.KeyHistories;
-import java.util.EnumSet;
-import org.pgscd.engine.definition.SourceKind;
-import java.util.Set;
-import org.pgscd.engine.sql.Template;
-import org.pgscd.engine.sql.Sql;
-import java.util.Optional;
-import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.sql.WorkTable;
 import java.util.ArrayList;
-import org.pgscd.engine.plan.table.DimensionSql;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.definition.SourceKind;
+import org.pgscd.engine.plan.history.KeyHistories;
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
+import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.WorkTable;
 
 /**
  * Rule 8: full extracts with effective_at. The rows are events, and each run also observes who
@@ -47,7 +47,8 @@ final class DatedExtracts extends Events {
         needsFullHistory(),
         db.ledger().keepsEndsOnly()
             ? olderRowsOfTypeOne(Optional.empty())
-            : new Comparison.Companions.AllUnlessOlder(events.joinsByVersion(), events.isKnown(), Optional.empty()));
+            : new Comparison.Companions.AllUnlessOlder(
+                events.joinsByVersion(), events.isKnown(), Optional.empty()));
   }
 
   @Override
@@ -74,7 +75,10 @@ final class DatedExtracts extends Events {
     List<String> same = new ArrayList<>();
     for (Attribute attribute : db.dimension().withRole(Role.TRACK)) {
       String unfilled =
-          ledger.isIn(attribute, "l._lacks") + " AND num_nulls(" + Alias.L.value(attribute) + ") = 1";
+          ledger.isIn(attribute, "l._lacks")
+              + " AND num_nulls("
+              + Alias.L.value(attribute)
+              + ") = 1";
       same.add(
           Sql.any(
               ledger.sameWhereStated(Alias.S, Alias.L, List.of(attribute)),
@@ -100,7 +104,9 @@ final class DatedExtracts extends Events {
             .with("problem", BadRow.STALE.literal()));
   }
 
-  /** Whether a row is its key's last observation l in another scope, with a time that has not moved. */
+  /**
+   * Whether a row is its key's last observation l in another scope, with a time that has not moved.
+   */
   private String movesScope(String row) {
     return !db.dimension().scoped()
         ? "false"
@@ -126,7 +132,10 @@ final class DatedExtracts extends Events {
   @Override
   Step placeByRun(Object rows, KeyHistories histories, String ends) {
     return new Placement(db, histories)
-        .add(rows, presence(ends), Sql.unionAll(List.of(placed(rowsBesidePresence(), histories), "TABLE presence")));
+        .add(
+            rows,
+            presence(ends),
+            Sql.unionAll(List.of(placed(rowsBesidePresence(), histories), "TABLE presence")));
   }
 
   /** The WITH query "presence": the keys that go missing in this run, or that come back. */
@@ -210,7 +219,8 @@ final class DatedExtracts extends Events {
   @Override
   public String strongestLast() {
     return Sql.list(
-        "CASE WHEN NOT " + FROM_A_ROW + " THEN coalesce(_run, 0) END NULLS FIRST", super.strongestLast());
+        "CASE WHEN NOT " + FROM_A_ROW + " THEN coalesce(_run, 0) END NULLS FIRST",
+        super.strongestLast());
   }
 
   @Override

@@ -1,16 +1,16 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.plan.history.KeyHistories;
 import java.util.EnumSet;
-import org.pgscd.engine.definition.SourceKind;
-import org.pgscd.engine.sql.Pipeline;
-import java.util.Set;
-import org.pgscd.engine.sql.Template;
-import org.pgscd.engine.sql.Sql;
-import java.util.Optional;
-import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.plan.table.DimensionSql;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.pgscd.engine.definition.SourceKind;
+import org.pgscd.engine.plan.history.KeyHistories;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.sql.Pipeline;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Template;
 
 /**
  * A source with effective_at: each row observes its key at that time, in whatever order rows come.
@@ -41,7 +41,8 @@ sealed class Events extends Source permits DatedExtracts {
             : db.ledger().keepsEndsOnly()
                 ? olderRowsOfTypeOne(Optional.of(events.meetsStored()))
                 : new Comparison.Companions.Competitors(events.meetsStored());
-    return new Comparison(events.joinsByVersion(), false, events.isKnown(), needsFullHistory(), companions);
+    return new Comparison(
+        events.joinsByVersion(), false, events.isKnown(), needsFullHistory(), companions);
   }
 
   /** Such a key shows nothing of a row between its first and its last. */
@@ -54,7 +55,9 @@ sealed class Events extends Source permits DatedExtracts {
   String needsFullHistory() {
     return Comparison.marksOr(
         "l._at = s._at",
-        Sql.when(placedByRuns(), "(l._stated_at IS NOT NULL OR l._kind = 'reopened') AND l._at >= s._at"));
+        Sql.when(
+            placedByRuns(),
+            "(l._stated_at IS NOT NULL OR l._kind = 'reopened') AND l._at >= s._at"));
   }
 
   @Override
@@ -81,7 +84,8 @@ sealed class Events extends Source permits DatedExtracts {
   @Override
   public Observations observe(GeneralRows rows, KeyHistories histories) {
     return placedByRuns()
-        ? Observations.addedBy(List.of(placeByRun(needed(rows.good()), histories, "")), histories, "")
+        ? Observations.addedBy(
+            List.of(placeByRun(needed(rows.good()), histories, "")), histories, "")
         : super.observe(rows, histories);
   }
 
@@ -143,7 +147,10 @@ sealed class Events extends Source permits DatedExtracts {
         "_stated_at",
         kind.pairsDeletions() || !db.dimension().history() ? "_kind" : FROM_A_ROW,
         Sql.when(kind.keepsEachLoad(), "_loaded_at"),
-        "CASE WHEN NOT " + FROM_A_ROW + Sql.when(kind.keepsEachLoad(), " OR _loaded_at IS NULL") + " THEN _at END");
+        "CASE WHEN NOT "
+            + FROM_A_ROW
+            + Sql.when(kind.keepsEachLoad(), " OR _loaded_at IS NULL")
+            + " THEN _at END");
   }
 
   @Override
@@ -181,11 +188,16 @@ sealed class Events extends Source permits DatedExtracts {
 
   @Override
   public String identityOfLosers() {
-    return Sql.list("_stated_at", super.identityOfLosers(), Sql.when(kind.pairsDeletions() || !db.dimension().history(), "_kind"));
+    return Sql.list(
+        "_stated_at",
+        super.identityOfLosers(),
+        Sql.when(kind.pairsDeletions() || !db.dimension().history(), "_kind"));
   }
 
   @Override
   public Reach reach() {
-    return kind.undeletes() ? Reach.EVERYTHING : db.dimension().inherits() ? Reach.LATER_TIMES : Reach.NEIGHBOURS;
+    return kind.undeletes()
+        ? Reach.EVERYTHING
+        : db.dimension().inherits() ? Reach.LATER_TIMES : Reach.NEIGHBOURS;
   }
 }

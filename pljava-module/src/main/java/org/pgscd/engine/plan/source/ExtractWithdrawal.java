@@ -1,13 +1,13 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.plan.table.Alias;
-import org.pgscd.engine.plan.history.KeyHistories;
-import org.pgscd.engine.sql.WorkTable;
-import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.table.JournalQueries;
 import java.util.List;
 import java.util.function.Function;
+import org.pgscd.engine.plan.history.KeyHistories;
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.JournalQueries;
 import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.WorkTable;
 
 /**
  * Withdraws a full extract without effective_at. What stands at its time is its own, whichever run
@@ -49,7 +49,9 @@ record ExtractWithdrawal(DimensionSql db, KeyHistories histories, Confirmations 
                 "Fetch what the run replaced at its own time.",
                 losers,
                 new JournalQueries(db)
-                    .losers(keys, "l._run > @earlier_try AND l._run <= @undone AND l._stated_at = ${run_at}")),
+                    .losers(
+                        keys,
+                        "l._run > @earlier_try AND l._run <= @undone AND l._stated_at = ${run_at}")),
             histories.withdraw(
                 "Withdraw what the extract said.",
                 sql.apply(
@@ -64,7 +66,8 @@ record ExtractWithdrawal(DimensionSql db, KeyHistories histories, Confirmations 
                     SELECT DISTINCT ON (${s.key}, ${scope}) * FROM ${losers} s WHERE ${was tried before}
                     ORDER BY ${s.key}, ${scope}, s._lost_in, s._run NULLS FIRST
                     """)),
-            new Placement(db, histories).addImplied(confirmations.resumptions("(" + histories.arrived() + ")"))),
+            new Placement(db, histories)
+                .addImplied(confirmations.resumptions("(" + histories.arrived() + ")"))),
         histories,
         "");
   }

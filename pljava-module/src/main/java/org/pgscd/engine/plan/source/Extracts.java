@@ -1,16 +1,16 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.plan.table.Alias;
-import org.pgscd.engine.definition.Role;
-import org.pgscd.engine.sql.Columns;
-import org.pgscd.engine.plan.history.KeyHistories;
-import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.sql.Pipeline;
-import org.pgscd.engine.sql.Template;
-import org.pgscd.engine.sql.Sql;
-import java.util.Optional;
-import org.pgscd.engine.plan.table.DimensionSql;
 import java.util.List;
+import java.util.Optional;
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.plan.history.KeyHistories;
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Pipeline;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Template;
 
 /**
  * Rules 8 and 9: full extracts without effective_at. Each run observes every key of its scopes, and
@@ -92,7 +92,9 @@ final class Extracts extends Snapshots {
                 confirmations.resumptions("source"),
                 db.dimension().scoped() ? confirmations.lackingNow() : ""));
     return Observations.addedBy(
-        List.of(confirmations.listLaterExtracts("@run_time"), new Placement(db, histories).add(seen, "", placed)),
+        List.of(
+            confirmations.listLaterExtracts("@run_time"),
+            new Placement(db, histories).add(seen, "", placed)),
         histories,
         "");
   }

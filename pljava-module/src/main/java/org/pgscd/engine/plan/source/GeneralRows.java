@@ -1,8 +1,8 @@
 package org.pgscd.engine.plan.source;
 
+import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
-import org.pgscd.engine.plan.table.DimensionSql;
 
 /** The rows of a batch that are on the general route, as queries for observations. */
 public record GeneralRows(SourceRows rows, WorkTable batch) {

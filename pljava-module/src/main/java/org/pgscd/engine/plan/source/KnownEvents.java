@@ -1,11 +1,11 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Column;
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
-import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.sql.Sql;
 
 /**
@@ -18,7 +18,8 @@ record KnownEvents(DimensionSql db, boolean againstStandingRow) {
   String meetsStored() {
     return Sql.any(
         "l.ctid IS NOT NULL OR d.ctid IS NOT NULL",
-        db.text("EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at = s._at ${one key at a time})"));
+        db.text(
+            "EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at = s._at ${one key at a time})"));
   }
 
   /** Joins row s to the entry l that it may repeat, and to the row d of its version. */
@@ -47,8 +48,12 @@ record KnownEvents(DimensionSql db, boolean againstStandingRow) {
             "l._at = s._at AND l._stated_at IS NULL AND l._kind = s._kind",
             db.ledger().sameOrder("l", "s"));
     String opening =
-        Comparison.join(db, "ledger", "o", db.sameKey("o", "s"), "o._opens AND o._version_from = s._at");
-    return entry + "\n" + Comparison.join(db, "dimension", "d", row) + Sql.when(opensLater(), "\n" + opening);
+        Comparison.join(
+            db, "ledger", "o", db.sameKey("o", "s"), "o._opens AND o._version_from = s._at");
+    return entry
+        + "\n"
+        + Comparison.join(db, "dimension", "d", row)
+        + Sql.when(opensLater(), "\n" + opening);
   }
 
   /** Whether a row that starts at a time may yet have been first observed later in that slot. */

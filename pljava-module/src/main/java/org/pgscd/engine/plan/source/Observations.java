@@ -1,8 +1,8 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.plan.history.KeyHistories;
 import java.util.List;
+import org.pgscd.engine.plan.history.KeyHistories;
+import org.pgscd.engine.sql.Step;
 
 /**
  * The new observations of a run.

@@ -1,14 +1,14 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.plan.table.Alias;
-import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.plan.history.KeyHistories;
-import org.pgscd.engine.sql.Template;
-import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Pipeline;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Template;
 
 /**
  * Adds to the keys' histories the new observations whose time depends on what came before: rule 8's
@@ -37,7 +37,8 @@ record Placement(DimensionSql db, KeyHistories histories) {
             "CASE WHEN " + condition + " THEN " + Alias.work(alias).value(attribute) + " END");
       }
     }
-    return row.setIfThere("_unstated", "CASE WHEN " + condition + " THEN " + alias + "._unstated END");
+    return row.setIfThere(
+        "_unstated", "CASE WHEN " + condition + " THEN " + alias + "._unstated END");
   }
 
   /**
@@ -46,7 +47,8 @@ record Placement(DimensionSql db, KeyHistories histories) {
    * @param among a column that divides a key's observations further, or nothing
    * @param andFirst whether to keep the first too, if a column takes its value
    */
-  static Template ends(DimensionSql db, Template rows, String order, String among, boolean andFirst) {
+  static Template ends(
+      DimensionSql db, Template rows, String order, String among, boolean andFirst) {
     return db.sql(
             """
             SELECT ${columns} FROM (SELECT *, lead(true) OVER w IS NULL${first} AS _needed FROM (
@@ -54,13 +56,19 @@ record Placement(DimensionSql db, KeyHistories histories) {
             WHERE _needed
             """)
         .with("columns", Sql.list(columns(db).names()))
-        .when("first", andFirst && !db.dimension().keptInLedger().isEmpty(), " OR lag(true) OVER w IS NULL")
+        .when(
+            "first",
+            andFirst && !db.dimension().keptInLedger().isEmpty(),
+            " OR lag(true) OVER w IS NULL")
         .with("group", Sql.list(db.term("key"), among))
         .with("rows", rows)
         .with("order", order);
   }
 
-  /** The WITH queries "prior", of the observations that count so far, and "last", of each key's last. */
+  /**
+   * The WITH queries "prior", of the observations that count so far, and "last", of each key's
+   * last.
+   */
   Template prior(String which) {
     Pipeline resolved = histories.timeline().resolved();
     return db.sql(
@@ -112,22 +120,22 @@ record Placement(DimensionSql db, KeyHistories histories) {
             .with("tables", tables)
             .with("placed", placed)
             .with("history", histories.table())
-            .with("row", histories.table().row().from("s", columns(db)).set("_origin", "'arrived'")));
+            .with(
+                "row", histories.table().row().from("s", columns(db)).set("_origin", "'arrived'")));
   }
 
-  
-    /**
-     * When a run places its observation n: at its own time, or just after an observation that lies ahead. One that a run placed itself is
-   * replaced instead, which is how a retry corrects it.
+  /**
+   * When a run places its observation n: at its own time, or just after an observation that lies
+   * ahead. One that a run placed itself is replaced instead, which is how a retry corrects it.
    */
   static Template after(DimensionSql db, String observation) {
-      return db.sql(
-              """
+    return db.sql(
+            """
               CASE WHEN ${o}._at < n._run_at THEN n._run_at
                    WHEN ${o}._kind = 'absent' OR ${o}._at <> ${o}._stated_at THEN ${o}._at
                    ELSE ${slot} + ${step} END
               """)
-          .with("o", observation)
-          .with("slot", db.periods().slot(observation + "._at"));
+        .with("o", observation)
+        .with("slot", db.periods().slot(observation + "._at"));
   }
 }

@@ -1,9 +1,7 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.plan.history.KeyHistories;
-
-import java.util.List;
 import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.plan.history.KeyHistories;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Columns;
@@ -50,7 +48,8 @@ final class Replay implements Withdrawal {
             .then(source.markBadRows(table, histories))
             .then(
                 source.placeByRun(
-                    db.sql("SELECT ${columns} FROM ${replay} WHERE _route = 'general' AND _problem IS NULL")
+                    db.sql(
+                            "SELECT ${columns} FROM ${replay} WHERE _route = 'general' AND _problem IS NULL")
                         .with("columns", Sql.list(Placement.columns(db).names()))
                         .with("replay", table),
                     histories,
@@ -58,7 +57,9 @@ final class Replay implements Withdrawal {
     Steps steps =
         new Steps()
             .then(withdrawal.withdraw(keys, losers).steps())
-            .then(db.fill("Take what the later runs brought back to their rows.", table, rows(losers)))
+            .then(
+                db.fill(
+                    "Take what the later runs brought back to their rows.", table, rows(losers)))
             .then(db.let("Start with each key's first later run.", "SELECT 1 AS round"))
             .then(countRound())
             .then(
@@ -96,7 +97,7 @@ final class Replay implements Withdrawal {
     return db.count(
         "Take up its rows, and count them.",
         db.sql(
-            """
+                """
             WITH taken AS (UPDATE ${replay} SET _route = CASE WHEN _round = @@round THEN 'general' END
                            WHERE _round IN (@@round - 1, @@round) RETURNING _route)
             SELECT count(_route) AS replayed FROM taken

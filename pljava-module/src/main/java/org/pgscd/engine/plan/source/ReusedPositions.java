@@ -51,7 +51,8 @@ record ReusedPositions(DimensionSql db) {
                 "same",
                 Sql.all(
                     ledger.sameWhereStated(Alias.S, Alias.L, compared),
-                    Sql.when(db.dimension().inherits(), "l._unstated IS NOT DISTINCT FROM s._unstated")))
+                    Sql.when(
+                        db.dimension().inherits(), "l._unstated IS NOT DISTINCT FROM s._unstated")))
             .with("problem", BadRow.REUSED_POSITION.literal()));
   }
 }

@@ -1,13 +1,13 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.sql.Step;
+import java.util.List;
 import org.pgscd.engine.plan.history.KeyHistories;
-import org.pgscd.engine.sql.WorkTable;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.JournalQueries;
-import java.util.List;
-import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.WorkTable;
 
 /**
  * Withdraws the observations that bear a run's number, and lets those that have lost since compete
@@ -15,7 +15,8 @@ import org.pgscd.engine.sql.Sql;
  *
  * @param andLater whether those of later runs are withdrawn too, for a {@link Replay}
  */
-record RunWithdrawal(DimensionSql db, KeyHistories histories, boolean andLater) implements Withdrawal {
+record RunWithdrawal(DimensionSql db, KeyHistories histories, boolean andLater)
+    implements Withdrawal {
   /** The journal does not list a first load's keys. */
   @Override
   public Template keys() {
@@ -36,13 +37,20 @@ record RunWithdrawal(DimensionSql db, KeyHistories histories, boolean andLater) 
                 "Fetch what has lost since.",
                 losers,
                 new JournalQueries(db)
-                    .losers(keys, "l._run >= @undone AND NOT (l._at IS NULL AND l._brought_by < @undone)")),
+                    .losers(
+                        keys,
+                        "l._run >= @undone AND NOT (l._at IS NULL AND l._brought_by < @undone)")),
             numberRuns(histories.table(), "s._kind ${is observation}", "true"),
             numberRuns(losers, "true", "l._run < s._lost_in"),
-            histories.withdraw("Withdraw what the run brought" + Sql.when(andLater, ", and what later runs placed") + ".", withdrawn),
+            histories.withdraw(
+                "Withdraw what the run brought"
+                    + Sql.when(andLater, ", and what later runs placed")
+                    + ".",
+                withdrawn),
             histories.add(
                 "Let the losers compete again.",
-                "SELECT * FROM %s s WHERE NOT %s AND s._at IS NOT NULL".formatted(losers, withdrawn))),
+                "SELECT * FROM %s s WHERE NOT %s AND s._at IS NOT NULL"
+                    .formatted(losers, withdrawn))),
         histories,
         "");
   }

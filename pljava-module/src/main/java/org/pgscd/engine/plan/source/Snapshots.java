@@ -1,17 +1,15 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.plan.table.Alias;
-import org.pgscd.engine.definition.Role;
-import org.pgscd.engine.definition.SourceKind;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.sql.Pipeline;
-import java.util.Set;
-import org.pgscd.engine.sql.Sql;
-import java.util.Optional;
-import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.definition.SourceKind;
+import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
-import java.util.List;
+import org.pgscd.engine.sql.Pipeline;
+import org.pgscd.engine.sql.Sql;
 
 /**
  * A source without effective_at: each row says what its key is at the run's time. Only changes are
@@ -70,7 +68,9 @@ sealed class Snapshots extends Source permits Extracts {
         Sql.when(!dimension.withRole(Role.IGNORE, Role.FIXED).isEmpty(), inNewSlot));
   }
 
-  /** A deletion's own time is kept, in case an earlier run changes. So it must be the last one's. */
+  /**
+   * A deletion's own time is kept, in case an earlier run changes. So it must be the last one's.
+   */
   private String repeatsDeletion() {
     return db.sql(
             """
@@ -80,7 +80,8 @@ sealed class Snapshots extends Source permits Extracts {
             """)
         .with(
             "in scope",
-            Sql.when(db.dimension().scoped(), " AND " + db.scope(Alias.L) + " = " + db.scope(Alias.S)))
+            Sql.when(
+                db.dimension().scoped(), " AND " + db.scope(Alias.L) + " = " + db.scope(Alias.S)))
         .toString();
   }
 
@@ -111,7 +112,9 @@ sealed class Snapshots extends Source permits Extracts {
     }
     if (replaceable().equals("false")) {
       replaceByIdentity(
-          timeline, Sql.list("_stated_at", Sql.when(db.dimension().scoped(), db.scope(Alias.BARE))), "");
+          timeline,
+          Sql.list("_stated_at", Sql.when(db.dimension().scoped(), db.scope(Alias.BARE))),
+          "");
     }
   }
 
@@ -143,7 +146,9 @@ sealed class Snapshots extends Source permits Extracts {
   @Override
   public String isSameObservation() {
     return Sql.all(
-        "l._kind = s._kind", isAtItsTime(), Sql.when(timedEndings, "l._ended_at IS NOT DISTINCT FROM s._ended_at"));
+        "l._kind = s._kind",
+        isAtItsTime(),
+        Sql.when(timedEndings, "l._ended_at IS NOT DISTINCT FROM s._ended_at"));
   }
 
   /** A row also repeats its key's last observation if that is earlier in its slot. */

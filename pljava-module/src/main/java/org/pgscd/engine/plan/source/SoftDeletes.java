@@ -1,10 +1,10 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.sql.Template;
-import org.pgscd.engine.plan.history.KeyHistories;
 import java.util.Map;
+import org.pgscd.engine.plan.history.KeyHistories;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Pipeline;
+import org.pgscd.engine.sql.Template;
 
 /**
  * Places soft deletes: flags that are set on a row whose effective_at does not move. The loads of
@@ -14,14 +14,18 @@ record SoftDeletes(DimensionSql db, Source source) {
   /** Each turn takes effect at its loaded_at. */
   void placeAtLoadTime(Pipeline timeline) {
     String chain =
-        source.byKey(timeline, "_stated_at, _chained") + " ORDER BY _loaded_at NULLS FIRST, _kind = 'deleted'";
+        source.byKey(timeline, "_stated_at, _chained")
+            + " ORDER BY _loaded_at NULLS FIRST, _kind = 'deleted'";
     timeline.stage(
         "chained",
         "Tell the loads of a row from what a run placed.",
         Map.of("_chained", Events.FROM_A_ROW + " AND (_loaded_at IS NOT NULL OR _at = _stated_at)"),
         "");
     timeline.stage(
-        "turning", "Find the turns.", Map.of("_turns", "_chained AND _kind <> lag(_kind) OVER w"), chain);
+        "turning",
+        "Find the turns.",
+        Map.of("_turns", "_chained AND _kind <> lag(_kind) OVER w"),
+        chain);
     timeline.stage(
         "counted",
         "Number them.",

@@ -1,19 +1,18 @@
 package org.pgscd.engine.plan.source;
 
 import java.util.HashMap;
-
-import org.pgscd.engine.plan.history.KeyHistories;
+import java.util.List;
 import java.util.Map;
-import org.pgscd.engine.sql.Pipeline;
-import java.util.Set;
-import org.pgscd.engine.sql.Template;
-import org.pgscd.engine.sql.Sql;
 import java.util.Optional;
-import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.WorkTable;
+import java.util.Set;
+import org.pgscd.engine.plan.history.KeyHistories;
 import org.pgscd.engine.plan.history.TimeRules;
 import org.pgscd.engine.plan.table.DimensionSql;
-import java.util.List;
+import org.pgscd.engine.sql.Pipeline;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.WorkTable;
 
 /**
  * A kind of source: what its rows observe, and when. The merge asks it, stage by stage, and never
@@ -116,12 +115,14 @@ public abstract sealed class Source implements TimeRules permits Snapshots, Even
   /** Excludes the observations that meet a condition, for now or for good. */
   static Map<String, String> exclude(Pipeline timeline, String condition, String how) {
     String now = "CASE WHEN " + condition + " THEN '" + how + "' END";
-    return Map.of("_excluded", timeline.has("_excluded") ? "coalesce(_excluded, " + now + ")" : now);
+    return Map.of(
+        "_excluded", timeline.has("_excluded") ? "coalesce(_excluded, " + now + ")" : now);
   }
 
   /** Adds the stage in which each observation replaces those before it that have its identity. */
   void replaceByIdentity(Pipeline timeline, String identity, String replaceable) {
-    Map<String, String> values = new HashMap<>(exclude(timeline, Sql.all("lead(true) OVER w", replaceable), "lost"));
+    Map<String, String> values =
+        new HashMap<>(exclude(timeline, Sql.all("lead(true) OVER w", replaceable), "lost"));
     if (storesOnlyChanges()) {
       values.put("_replaces", "lag(true) OVER w IS NOT NULL");
     }

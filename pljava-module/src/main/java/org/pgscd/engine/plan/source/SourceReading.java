@@ -100,16 +100,22 @@ public record SourceReading(DimensionSql db, SourceRows source) {
                 .with("highest", "CASE WHEN _mark IS NOT NULL THEN " + highest + " END")
                 .with("below", Alias.operator(mark, "<"))
                 .with("type", mark.baseType())
-                .when("restated", !db.options().reading().dated(), " OR ${run_at} <= @last_at::${time}")
+                .when(
+                    "restated",
+                    !db.options().reading().dated(),
+                    " OR ${run_at} <= @last_at::${time}")
                 .with(
-                    "marks", db.location().rows(marks, new Columns().add("_mark", mark.baseType())))),
+                    "marks",
+                    db.location().rows(marks, new Columns().add("_mark", mark.baseType())))),
         Step.when(
             "@rewound",
             db.let(
                 "Forget the mark.",
                 "SELECT '' AS mark, '' AS doubted_mark FROM scd._forget_mark(${label})")),
         Step.when(
-            "NOT (@dry_run OR @hidden" + Sql.when(!db.options().reading().dated(), " OR @backfill") + ")",
+            "NOT (@dry_run OR @hidden"
+                + Sql.when(!db.options().reading().dated(), " OR @backfill")
+                + ")",
             new Step.Run(
                 "Move the mark for later merges.",
                 db.text(

@@ -1,8 +1,7 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.plan.history.Timeline;
-
 import java.util.Map;
+import org.pgscd.engine.plan.history.Timeline;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Pipeline;
 import org.pgscd.engine.sql.Sql;

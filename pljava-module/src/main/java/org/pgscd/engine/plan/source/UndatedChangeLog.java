@@ -1,14 +1,14 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.plan.history.KeyHistories;
-import org.pgscd.engine.sql.Pipeline;
+import java.util.List;
 import java.util.Set;
-import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.plan.history.KeyHistories;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.sql.Pipeline;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
-import org.pgscd.engine.plan.table.DimensionSql;
-import java.util.List;
 
 /**
  * A source with a sequence and no effective_at. A change takes effect at the run's time, unless its
@@ -22,7 +22,13 @@ final class UndatedChangeLog extends ChangeLog {
   @Override
   public Comparison comparison() {
     return new Comparison(
-        Comparison.join(db, "ledger", "l", db.term("l is s"), "l._kind = s._kind", db.ledger().sameOrder("l", "s"))
+        Comparison.join(
+                db,
+                "ledger",
+                "l",
+                db.term("l is s"),
+                "l._kind = s._kind",
+                db.ledger().sameOrder("l", "s"))
             + "\n"
             + Comparison.join(db, "dimension", "d", db.term("d is s"), standing()),
         true,
@@ -36,7 +42,12 @@ final class UndatedChangeLog extends ChangeLog {
   public Template needed(Template rows) {
     return db.dimension().inherits()
         ? rows
-        : Placement.ends(db, rows, db.ledger().order("", ""), Sql.when(!db.dimension().history(), "_kind"), false);
+        : Placement.ends(
+            db,
+            rows,
+            db.ledger().order("", ""),
+            Sql.when(!db.dimension().history(), "_kind"),
+            false);
   }
 
   @Override

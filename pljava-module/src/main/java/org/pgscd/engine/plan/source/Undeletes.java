@@ -10,7 +10,6 @@ import org.pgscd.engine.sql.Pipeline;
  * that is loaded again after its deletion reopens the key, although its effective_at has not moved.
  */
 record Undeletes(DimensionSql db, Pipeline pipeline) {
-  
 
   void place() {
     String byKey = db.text("PARTITION BY ${key}, _excluded");
@@ -22,7 +21,9 @@ record Undeletes(DimensionSql db, Pipeline pipeline) {
         Map.of(
             "_deleted_at", "max(_stated_at) FILTER (WHERE _kind = 'deleted') OVER w",
             "_deleted_row_at", "max(_row_at) FILTER (WHERE _kind = 'deleted') OVER w"),
-        byKey + " ORDER BY _loaded_at NULLS FIRST, _kind = 'deleted', _stated_at" + Pipeline.RUNNING);
+        byKey
+            + " ORDER BY _loaded_at NULLS FIRST, _kind = 'deleted', _stated_at"
+            + Pipeline.RUNNING);
     pipeline.stage(
         "before_successors",
         "Find what follows each row: a deletion that was loaded after it, or a row with a later time.",

@@ -19,7 +19,9 @@ public record Erasure(DimensionSql db) {
   /** A set of some attributes, less those that the mark covers. */
   public String without(List<Attribute> attributes, String set) {
     return db.ledger()
-        .setOf(attributes, attribute -> db.ledger().isIn(attribute, set) + " AND NOT " + covers(attribute.name()));
+        .setOf(
+            attributes,
+            attribute -> db.ledger().isIn(attribute, set) + " AND NOT " + covers(attribute.name()));
   }
 
   /** Whether row d has a value in some attributes that the mark should have replaced. */

@@ -49,7 +49,8 @@ public record JournalQueries(DimensionSql db) {
   /** The losers l of the keys s in a table that meet a condition. */
   public Template losers(Object keys, String condition) {
     Columns.Row row =
-        loser().row()
+        loser()
+            .row()
             .from("l", db.columns(db.dimension().key()))
             .from("l", "_kind", "_at", "_stated_at")
             .setIfThere("_unstated", "l._unstated")

@@ -14,7 +14,6 @@ import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
@@ -248,8 +247,7 @@ public record JournalSql(DimensionSql db) {
                                 .map(name -> "s." + name + "::text"))
                         .toList()))
             .with("old", texts(changed, name -> requireNonNull(own.get(name))))
-            .with("observations", observations)
-            ;
+            .with("observations", observations);
     return db.run(
         "Keep in the journal what lost, in case the winner is undone.",
         record('l', "lost", values, losers),

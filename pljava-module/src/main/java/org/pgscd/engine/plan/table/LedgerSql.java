@@ -120,7 +120,9 @@ public record LedgerSql(DimensionSql db) {
     return columns
         .addIf(db.dimension().inherits(), "_unstated", "smallint[]") // the columns that it inherits
         .addIf(
-            !db.dimension().addedLater().isEmpty(), "_lacks", "smallint[]") // those that it is older than
+            !db.dimension().addedLater().isEmpty(),
+            "_lacks",
+            "smallint[]") // those that it is older than
         .add("_run", "bigint"); // the run that brought it, or NULL if only the journal can tell
   }
 
@@ -130,7 +132,9 @@ public record LedgerSql(DimensionSql db) {
         .add("_version_from", db.term("time")) // the start of a row with the same tracked values
         .add("_opens", "boolean") // whether it opens or continues a version; NULL if it shapes none
         .addIf(
-            !db.dimension().keptInLedger().isEmpty(), "_nulls", "smallint[]"); // NULLs that are its own
+            !db.dimension().keptInLedger().isEmpty(),
+            "_nulls",
+            "smallint[]"); // NULLs that are its own
   }
 
   /** A column's place in the ledger, which never changes. Sets of columns are arrays of these. */
@@ -186,7 +190,9 @@ public record LedgerSql(DimensionSql db) {
   public String hasValueOfRow(Attribute attribute) {
     Column column = attribute.column();
     return Alias.notDistinct(
-        column, Alias.D.comparable(attribute), Alias.comparable(column, "(" + value(attribute, Alias.D) + ")"));
+        column,
+        Alias.D.comparable(attribute),
+        Alias.comparable(column, "(" + value(attribute, Alias.D) + ")"));
   }
 
   /** Whether two observations agree on all of some values that the first one states. */

@@ -84,7 +84,8 @@ public record RowWrites(DimensionSql db) {
     return insert(comment, rows, db.dimension().carried(), timeType, true);
   }
 
-  private Step insert(String comment, Object rows, List<Attribute> columns, String timeType, boolean allNew) {
+  private Step insert(
+      String comment, Object rows, List<Attribute> columns, String timeType, boolean allNew) {
     Map<String, String> values = inserted(columns, timeType, false);
     ShardSurrogates surrogates = new ShardSurrogates(db);
     if (surrogates.apply()) {
@@ -111,7 +112,9 @@ public record RowWrites(DimensionSql db) {
                     ${journal}
                     """)
                 .with("rows", rows)
-                .with("insert", insertion(db.text("SELECT * FROM wanted ORDER BY ${key}, _from"), values, ""))
+                .with(
+                    "insert",
+                    insertion(db.text("SELECT * FROM wanted ORDER BY ${key}, _from"), values, ""))
                 .with("row", db.journal().row())
                 .with("journal", db.journal().inserted(db.sql(added))),
             "added");
@@ -174,7 +177,7 @@ public record RowWrites(DimensionSql db) {
         db.sql(
                 """
                 WITH written AS (
-                  ${rows}),
+                  ${rows} ORDER BY _address),
                 ${following}
                 journaled AS (
                   ${journal})
@@ -273,8 +276,7 @@ public record RowWrites(DimensionSql db) {
                         Sql.unionAll(
                             List.of(
                                 missing(rows.inserts(), db.dimension().attributes()),
-                                missing(
-                                    rows.updates(), db.dimension().attributes())))))
+                                missing(rows.updates(), db.dimension().attributes())))))
                 .toString(),
             "Every merge would see a change again. Do what the trigger does in the staging view instead."));
   }

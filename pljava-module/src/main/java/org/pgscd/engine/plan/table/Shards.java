@@ -7,8 +7,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.Options;
+import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.TableName;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
@@ -21,7 +21,8 @@ import org.pgscd.engine.sql.WorkTable;
  * The shards of a dimension that Citus distributes. Every rule is about one key, so each statement
  * runs on each shard as it would on a whole table, and only counts and samples come back.
  */
-public record Shards(Options options, Attribute by, @Nullable SourceTable sourceTable) implements Location {
+public record Shards(Options options, Attribute by, @Nullable SourceTable sourceTable)
+    implements Location {
   /** What scd._on_shards puts first in a statement's gaps. Tables follow, and then values. */
   private static final List<String> OF_SHARD =
       List.of("shard_low", "shard_high", "shard_place", "shard_count");
@@ -111,7 +112,8 @@ public record Shards(Options options, Attribute by, @Nullable SourceTable source
         ? steps
         : steps.then(
             checkColocated(
-                Sql.literal(Sql.name(sourceTable.source().name())), Sql.literal(by.carried().source())));
+                Sql.literal(Sql.name(sourceTable.source().name())),
+                Sql.literal(by.carried().source())));
   }
 
   /** Refuses unless a table is distributed as the dimension is. Both arguments are SQL. */

@@ -29,10 +29,7 @@ record ErasedTraces(DimensionSql db, List<Attribute> attributes, String marks) {
                 Alias.BARE.value(attribute) + " = " + erasure.masked(attribute, entry)));
     // What is erased is neither inherited nor filled in later.
     for (String set : List.of("_nulls", "_unstated", "_lacks")) {
-      assignments.add(
-          set
-              + " = "
-              + erasure.without(attributes, "e." + set));
+      assignments.add(set + " = " + erasure.without(attributes, "e." + set));
     }
     return db.run(
         "Blank its entries.",
