@@ -55,12 +55,12 @@ public record Installation(String version, String build, Host host) {
             jdbc.holds("to_regproc('scd._converse') IS NULL") ? Host.PORTABLE : Host.PLJAVA));
   }
 
-  /** The release, which must not be newer than this installer. */
   /** Whether the installed release notes a merge before it begins. Those before 3 do not. */
   public static boolean notesAttempts(Jdbc jdbc) throws SQLException {
     return jdbc.holds("to_regclass('scd._unfinished') IS NOT NULL");
   }
 
+  /** The release, which must not be newer than this installer. */
   public static Installation require(Jdbc jdbc) throws SQLException {
     Installation found =
         find(jdbc)

@@ -1,5 +1,15 @@
 package org.pgscd.installer.change;
 
+import java.io.IOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.UncheckedIOException;
+import java.util.regex.Pattern;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.io.InputStream;
+import static java.util.Objects.requireNonNull;
+
 import static java.util.stream.Collectors.joining;
 
 import java.text.SimpleDateFormat;
@@ -21,38 +31,29 @@ import org.pgscd.engine.sql.Sql;
 
 /** Turns the attributes of an scdDimension into arguments of scd.define. */
 final class DefineCall {
-  private enum Kind {
-    LIST("key track overwrite updateLatest ignore fixed sequence deletedWhen missingWithin"),
-    TEXT(
-        "dimension source effectiveAt loadedAt deleted onMissing onBadRow layout minValidFrom maxValidTo"
-            + " endGap timeType timeZone incrementalBy retain undoFor maxFuture distributeBy"),
-    NUMBER_OR_BOOLEAN("type maxDeletePercent pickTies maxChangePercent"),
-    JSON("columns unchanged unknownMember");
-
-    private final String attributes;
-
-    Kind(String attributes) {
-      this.attributes = attributes;
-    }
-
-    static Kind of(String attribute) throws ParsedNodeException {
-      List<String> known = new ArrayList<>();
-      for (Kind kind : values()) {
-        known.addAll(List.of(kind.attributes.split(" ", -1)));
-        if (known.contains(attribute)) {
-          return kind;
-        }
-      }
-      throw new ParsedNodeException(
-          "scdDimension has no attribute \"%s\". %s"
-              .formatted(attribute, Spelling.suggest(attribute, known)));
-    }
-  }
+  /** The type of each parameter of scd.define, by its name in camelCase. */
+  private static final Map<String, String> TYPES = readSignature();
 
   private static final String JSON_NUMBER_OR_BOOLEAN =
       "-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?|(?i:true|false)";
 
   private DefineCall() {}
+
+  private static Map<String, String> readSignature() {
+    try (InputStream file = requireNonNull(DefineCall.class.getResourceAsStream("/org/pgscd/sql/api/define.sql"))) {
+      String sql = new String(file.readAllBytes(), UTF_8);
+      return Pattern.compile("[(,]\\s*(\\w+) (\\w+(?:\\[])?)")
+          .matcher(sql.substring(0, sql.indexOf("RETURNS")))
+          .results()
+          .collect(
+              Collectors.toMap(
+                  parameter ->
+                      Pattern.compile("_(.)").matcher(parameter.group(1)).replaceAll(letter -> letter.group(1).toUpperCase(Locale.ROOT)),
+                  parameter -> parameter.group(2)));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
 
   /** A change's attributes, as Liquibase has read them. */
   static Map<String, @Nullable Object> attributes(ParsedNode change) {
@@ -98,15 +99,21 @@ final class DefineCall {
     Map<String, String> arguments = new TreeMap<>();
     for (Map.Entry<String, @Nullable Object> attribute : attributes.entrySet()) {
       Object value = attribute.getValue();
+      String type = TYPES.get(attribute.getKey());
+      if (type == null) {
+        throw new ParsedNodeException(
+            "scdDimension has no attribute \"%s\". %s"
+                .formatted(attribute.getKey(), Spelling.suggest(attribute.getKey(), new TreeSet<>(TYPES.keySet()))));
+      }
       arguments.put(
           attribute.getKey(),
-          switch (Kind.of(attribute.getKey())) {
-            case LIST -> list(value);
-            case TEXT -> Sql.literal(text(value));
-            case NUMBER_OR_BOOLEAN ->
+          switch (type) {
+            case "text[]" -> list(value);
+            case "int", "numeric", "boolean" ->
                 Sql.literal(
                     text(value instanceof WrittenYaml.Scalar typed ? typed.value() : value));
-            case JSON -> value instanceof Map ? json(value) : Sql.literal(text(value));
+            case "jsonb" -> value instanceof Map ? json(value) : Sql.literal(text(value));
+            default -> Sql.literal(text(value));
           });
     }
     return arguments;

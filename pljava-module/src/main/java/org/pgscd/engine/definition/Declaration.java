@@ -65,6 +65,16 @@ public record Declaration(
     return SourceKind.of(timing, options.reading());
   }
 
+  /** Whether observations that shaped no version under another declaration might under this one. */
+  public boolean mayShowWhatWasHiddenBy(Declaration before) {
+    SourceKind was = before.kind();
+    boolean ordersOtherwise =
+        timing != before.timing
+            || !options.reading().sequence().equals(before.options.reading().sequence())
+            || was.keepsEachLoad() != kind().keepsEachLoad();
+    return ordersOtherwise && (was.softDeletes() || was.sequenced() || was.keepsEachLoad());
+  }
+
   public Optional<Carried> carried(String name) {
     return carried.stream().filter(column -> column.name().equals(name)).findFirst();
   }

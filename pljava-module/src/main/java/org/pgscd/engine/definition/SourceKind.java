@@ -1,7 +1,8 @@
 package org.pgscd.engine.definition;
 
 /**
- * What a source's rows say about time and presence. Plans ask this, and not the options.
+ * What a source's rows say about time. Only the classes for the kinds of source, and the ledger's
+ * format, ask this.
  *
  * @param closes whether the source is a full extract, of the whole dimension or of some scopes
  * @param inherits whether a row may leave values unstated
@@ -81,23 +82,6 @@ public record SourceKind(
     return closes && !dated();
   }
 
-  /** Whether a key can come back at the run's time although its row has another. */
-  public boolean reopens() {
-    return closes && dated();
-  }
-
-  /**
-   * Whether a row's place depends on what earlier runs brought, so that an undo replays later ones.
-   */
-  public boolean replays() {
-    return reopens() || timing == Timing.SOFT_AT_RUN;
-  }
-
-  /** Whether arrivals are placed against the stored history before the timeline is made. */
-  public boolean placesArrivals() {
-    return closes || timing == Timing.SOFT_AT_RUN;
-  }
-
   /** Whether a deletion and a live row of one time are both kept. */
   public boolean pairsDeletions() {
     return softDeletes() || timing == Timing.STATED_OR_DELETED_AT;
@@ -108,8 +92,5 @@ public record SourceKind(
     return timing == Timing.SOFT_AT_LOAD || undeletes() || (inherits && ordered && !sequenced());
   }
 
-  /** Whether new tracked values under an old time make a bad row, in a type 2 dimension. */
-  public boolean hasStaleTimes() {
-    return reopens() && !ordered;
-  }
+  
 }

@@ -67,7 +67,7 @@ public final class Differences {
         Step.when(
             "@@marks > 0",
             new Deferred(
-                () -> List.of(insert("Move the marks of placeholders.", "", takeovers())))));
+                () -> List.of(insert("Move the marks of placeholders.", "", new Marks(db, history, writes).takeovers())))));
   }
 
   private List<Step> derive(Object arrivals, boolean marked) {
@@ -146,10 +146,10 @@ public final class Differences {
   private Step compare(Object rejected, String removes) {
     List<Object> parts =
         new ArrayList<>(List.of(rows(removes), entries(), losers(rejected), endings()));
-    parts.add(histories.rules().storesOnlyChanges() && stages.has("_lacks") ? stillOlder() : "");
+    parts.add(histories.rules().storesOnlyChanges() && stages.has("_lacks") ? new Marks(db, history, writes).stillOlder() : "");
     parts.add(db.dimension().has(Service.TOMBSTONE) ? tombstones() : "");
     parts.add(db.dimension().history() ? replacements() : "");
-    parts.add(retirements(removes));
+    parts.add(new Marks(db, history, writes).retirements(removes));
     return insert(
         "Find what differs from what is stored.",
         db.sql(
@@ -290,68 +290,10 @@ public final class Differences {
         .with("ended", writes.row("'ended'"));
   }
 
-  /**
-   * A retired row returns if its version does, so a mark keeps later rows from being appended. In
-   * type 1 the mark says that the row stands for no observation.
-   */
-  private Template retirements(String removes) {
-    return db.sql("SELECT ${mark} FROM left_over s WHERE NOT ${removes}${still open}")
-        .when("still open", !db.dimension().history(), " AND _to IS NULL")
-        .with("removes", removes)
-        .with("mark", writes.row("'entry'").set("_kind", "'retired'").from("s", "_at"));
-  }
-
-  /** A key's next row is no mere repeat while its last observation is older than a column. */
-  private Template stillOlder() {
-    return db.sql(
-            "SELECT ${mark} FROM timeline s WHERE _visible AND _next_at IS NULL AND _lacks IS NOT NULL")
-        .with(
-            "mark",
-            writes
-                .row("'entry'")
-                .set("_kind", "'older'")
-                .set("_at", db.periods().time("infinity")));
-  }
-
   private String replacements() {
     return "SELECT "
         + writes.row("'replaced'")
         + " FROM timeline s WHERE _visible AND _displaces = _at";
-  }
-
-  /**
-   * A placeholder that a version takes over leaves its start and its values as a floor. That turns
-   * back into a placeholder if the key loses its last version.
-   */
-  private Template takeovers() {
-    Columns.Row floor =
-        writes
-            .row("_step")
-            .from("s", db.columns(db.dimension().attributes()))
-            .from("s", "_entry")
-            .set("_kind", "'floor'")
-            .set("_at", "s._version_from");
-    Columns.Row placeholder =
-        writes
-            .row("_step")
-            .from("s", "_entry")
-            .set("_kind", "'placeholder'")
-            .set("_at", db.periods().time("infinity"))
-            .set("_version_from", "s._at")
-            .set("_opens", "true");
-    return db.sql(
-            """
-            SELECT ${floor}
-            FROM ${history} s, unnest('{spent,entry}'::text[]) _step
-            WHERE s._kind = 'placeholder' AND EXISTS (SELECT FROM paired l WHERE ${l is s} AND l._stretch > 0)
-            UNION ALL
-            SELECT ${placeholder}
-            FROM ${history} s, unnest('{spent,entry}'::text[]) _step
-            WHERE s._kind = 'floor' AND EXISTS (SELECT FROM paired l WHERE ${l is s} AND l._stretch = 0)
-            """)
-        .with("floor", floor)
-        .with("placeholder", placeholder)
-        .with("history", history);
   }
 
   /** A tombstone ends where its key lives again. */

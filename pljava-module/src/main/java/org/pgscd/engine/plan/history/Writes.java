@@ -1,5 +1,7 @@
 package org.pgscd.engine.plan.history;
 
+import org.pgscd.engine.plan.table.BorrowedValues;
+
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
@@ -184,12 +186,12 @@ public final class Writes {
       steps.then(
           db.run(
               "A row whose values change can no longer stand for its first observation.",
-              db.ledger().addOpeningEntries(select(Part.REVALUED) + " AND _appended")));
+              new BorrowedValues(db).addOpeningEntries(select(Part.REVALUED) + " AND _appended")));
     }
     steps.then(
         db.run(
             "Keep the entries true to the rows that they borrow from.",
-            db.ledger().copyValuesBeforeRowsChange(select(Part.REVALUED))));
+            new BorrowedValues(db).copyValuesBeforeRowsChange(select(Part.REVALUED))));
     return List.of(Step.when("@@revalued > 0", steps));
   }
 

@@ -147,17 +147,12 @@ public record HistoryChanges(DimensionSql db, ExistingTable existingTable, Set<S
   private List<Step> changeOfReading(Declaration prior) {
     Reading before = prior.options().reading();
     Reading now = db.options().reading();
-    SourceKind was = prior.kind();
+    
     Steps steps = new Steps();
     boolean rescoped = !before.missingWithin().equals(now.missingWithin());
-    boolean ordersOtherwise =
-        was.timing() != db.kind().timing()
-            || !before.sequence().equals(now.sequence())
-            || was.keepsEachLoad() != db.kind().keepsEachLoad();
-    boolean hid = was.softDeletes() || was.sequenced() || was.keepsEachLoad();
     if (db.dimension().history()
         && !before.meansTheSameAs(now)
-        && ((hid && ordersOtherwise) || (was.scoped() && rescoped))) {
+        && (db.dimension().declaration().mayShowWhatWasHiddenBy(prior) || (rescoped && !before.missingWithin().isEmpty()))) {
       steps.then(new RedeclarationPlan(db).dropHidden());
     }
     if (rescoped) {

@@ -1,5 +1,7 @@
 package org.pgscd.engine.plan.schema;
 
+import org.pgscd.engine.plan.table.BorrowedValues;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Attribute;
@@ -199,7 +201,7 @@ record RedeclarationPlan(DimensionSql db) {
                     SELECT ${key}, _stated_at, 'live', _stated_at, true, true FROM ${first} WHERE _implies
                     """)
                 .with("first", first)),
-        db.run("Let the entries follow.", db.ledger().copyValuesBeforeRowsChange(rows)),
+        db.run("Let the entries follow.", new BorrowedValues(db).copyValuesBeforeRowsChange(rows)),
         writes.update("Move the starts.", rows, List.of(), true));
   }
 }

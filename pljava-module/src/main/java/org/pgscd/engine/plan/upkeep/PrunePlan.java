@@ -1,5 +1,7 @@
 package org.pgscd.engine.plan.upkeep;
 
+import org.pgscd.engine.plan.source.Source;
+
 import java.util.List;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Service;
@@ -138,11 +140,11 @@ public record PrunePlan(DimensionSql db) {
    */
   private Template spentEntries() {
     Dimension dimension = db.dimension();
-    SourceKind kind = db.kind();
+    
     // A later row may end the version at the cut-off, which then shows its last values before it.
     boolean keepsLastBefore =
         dimension.history()
-            ? !dimension.keptInLedger().isEmpty() || !kind.dated()
+            ? !dimension.keptInLedger().isEmpty() || !db.options().reading().dated()
             : dimension.has(Service.CURRENT);
     // Whether a value is inherited or filled in can depend on any observation that states one.
     boolean passesValuesOn = db.dimension().inherits() || !dimension.addedLater().isEmpty();
@@ -173,7 +175,7 @@ public record PrunePlan(DimensionSql db) {
         .with("before", db.text("@before::timestamptz::${time}"))
         .with(
             "rests on it",
-            kind.undeletes() ? "true" : "l._stated_at <= s._stated_at AND s._stated_at <= l._at")
+            db.ledger().keepsTimesOfDeletedRows() ? "true" : "l._stated_at <= s._stated_at AND s._stated_at <= l._at")
         .with(
             "continues",
             dimension.history()
@@ -221,7 +223,7 @@ public record PrunePlan(DimensionSql db) {
             WHERE _kind = 'live' AND _opens IS NULL AND _stated_at IS NULL
               AND EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at = s._at AND l._opens IS NOT NULL AND l._stated_at IS NULL)
             """)
-        .with("undoable", kind.restates() ? "false" : db.text("_run > @oldest"))
+        .with("undoable", Source.of(db).findsRunsByTime() ? "false" : db.text("_run > @oldest"))
         .with("l.slot", db.periods().slot("l._at"))
         .with("s.slot", db.periods().slot("s._at"));
   }
