@@ -28,3 +28,8 @@ databaseChangeLog:
         - sqlFile: {path: org/pgscd/sql/tables/3/progress.sql, splitStatements: false, stripComments: false}
         - sqlFile: {path: org/pgscd/sql/tables/3/attempts.sql, splitStatements: false, stripComments: false}
         - sqlFile: {path: org/pgscd/sql/tables/3/log_statistics.sql, splitStatements: false, stripComments: false}
+  - changeSet:
+      id: tables-3-sources
+      author: pgscd
+      changes:
+        - sqlFile: {path: org/pgscd/sql/tables/3/sources.sql, splitStatements: false, stripComments: false}

@@ -52,7 +52,7 @@ BEGIN
   END IF;
   -- All that a first load writes is what no later write accounts for.
   journaled := journaled AND NOT first_load;
-  hidden := (r.on_missing = 'close' OR r.incremental_by IS NOT NULL)
+  hidden := (r.on_missing <> 'keep' OR r.incremental_by IS NOT NULL)
             AND scd._owner(r.schema_name, r.table_name) <> to_regrole(quote_ident(current_user))
             AND scd._hides_rows(scd._relation(r.source_schema, r.source_name));
   erased := p.has_erased;

@@ -6,6 +6,11 @@ DECLARE
 BEGIN
   IF type IN ('json', 'jsonb') THEN
     RETURN value;
+  ELSIF category = 'A' AND value = '"__debezium_unavailable_value"' THEN
+    -- Debezium spells it as one element, as its bytes, or as the UUID of its name.
+    RETURN CASE WHEN type ~ '^(integer|bigint)' THEN ARRAY(SELECT ascii(letter) FROM string_to_table(value #>> '{}', NULL) letter)::text
+                WHEN type = 'uuid[]' THEN '{b68a35a7-17ad-35b3-af2a-ae46edb4545a}'
+                WHEN scd._marker(value, left(type, -2)) IS NOT NULL THEN ARRAY[value #>> '{}']::text END;
   ELSIF (jsonb_typeof(value) = 'number') <> (category = 'N') OR (jsonb_typeof(value) = 'boolean') <> (category = 'B') THEN
     RETURN NULL;
   END IF;

@@ -39,7 +39,7 @@ BEGIN
   -- An option may spell the name in another case.
   renamed := to_jsonb(r);
   FOREACH option IN ARRAY '{key, track, overwrite, update_latest, ignore, fixed, sequence, missing_within, effective_at, loaded_at,
-                            deleted, incremental_by, distribute_by, unchanged, unknown_member, source_columns, table_columns}'::text[] LOOP
+                            effective_until, effective_through, deleted, incremental_by, distribute_by, unchanged, unknown_member, source_columns, table_columns}'::text[] LOOP
     renamed := renamed || jsonb_build_object(option, CASE jsonb_typeof(renamed -> option)
       WHEN 'string' THEN to_jsonb(scd._renamed(renamed ->> option, old_source, new_name, r))
       WHEN 'array' THEN to_jsonb(ARRAY(SELECT scd._renamed(name, old_source, new_name, r)

@@ -1,27 +1,23 @@
 package org.pgscd.installer.change;
 
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.UncheckedIOException;
-import java.util.regex.Pattern;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
-import java.io.InputStream;
 import static java.util.Objects.requireNonNull;
-
 import static java.util.stream.Collectors.joining;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.text.SimpleDateFormat;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Date;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TimeZone;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import liquibase.parser.core.ParsedNode;
 import liquibase.parser.core.ParsedNodeException;
@@ -40,7 +36,8 @@ final class DefineCall {
   private DefineCall() {}
 
   private static Map<String, String> readSignature() {
-    try (InputStream file = requireNonNull(DefineCall.class.getResourceAsStream("/org/pgscd/sql/api/define.sql"))) {
+    try (InputStream file =
+        requireNonNull(DefineCall.class.getResourceAsStream("/org/pgscd/sql/api/define.sql"))) {
       String sql = new String(file.readAllBytes(), UTF_8);
       return Pattern.compile("[(,]\\s*(\\w+) (\\w+(?:\\[])?)")
           .matcher(sql.substring(0, sql.indexOf("RETURNS")))
@@ -48,7 +45,9 @@ final class DefineCall {
           .collect(
               Collectors.toMap(
                   parameter ->
-                      Pattern.compile("_(.)").matcher(parameter.group(1)).replaceAll(letter -> letter.group(1).toUpperCase(Locale.ROOT)),
+                      Pattern.compile("_(.)")
+                          .matcher(parameter.group(1))
+                          .replaceAll(letter -> letter.group(1).toUpperCase(Locale.ROOT)),
                   parameter -> parameter.group(2)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -103,7 +102,9 @@ final class DefineCall {
       if (type == null) {
         throw new ParsedNodeException(
             "scdDimension has no attribute \"%s\". %s"
-                .formatted(attribute.getKey(), Spelling.suggest(attribute.getKey(), new TreeSet<>(TYPES.keySet()))));
+                .formatted(
+                    attribute.getKey(),
+                    Spelling.suggest(attribute.getKey(), new TreeSet<>(TYPES.keySet()))));
       }
       arguments.put(
           attribute.getKey(),

@@ -66,6 +66,12 @@ public record CarriedColumns(
                 names.forEach(
                     typed -> {
                       String name = inSource(typed);
+                      if (options.exclude().stream().anyMatch(name::equalsIgnoreCase)) {
+                        throw Refusal.badOption(
+                            "column \"%s\" is named in both %s and exclude"
+                                .formatted(name, Spelling.word(role)),
+                            "Give each column one role.");
+                      }
                       Role other = named.put(name, role);
                       if (other != null) {
                         throw Refusal.badOption(
@@ -100,7 +106,8 @@ public record CarriedColumns(
   private @Nullable Role defaultRole(String name, List<String> steering) {
     Table table = existingTable.given();
     Optional<Column> existing = table == null ? Optional.empty() : table.find(name);
-    if (existing.isPresent() && existing.get().computed()) {
+    if ((existing.isPresent() && existing.get().computed())
+        || (options.excludes(name) && !steering.contains(name))) {
       return null;
     }
     if (steering.contains(name)) {
@@ -182,7 +189,7 @@ public record CarriedColumns(
           "column \"%s\" of %s is of type %s, which dimension %s cannot take"
               .formatted(source.name(), options.source(), source.declaredType(), options.label()),
           "That is narrower than " + was + ", or unrelated to it.",
-          "Cast it to " + was + " in a staging view, or declare a track that leaves it out.");
+          "Cast it to " + was + " in a staging view, or name it in exclude.");
     }
   }
 
@@ -192,7 +199,9 @@ public record CarriedColumns(
     }
     Set<String> kept = carried.stream().map(Carried::name).collect(Collectors.toSet());
     for (Carried before : prior.carried()) {
-      if (!kept.contains(before.name()) && sourceTable.source().find(before.source()).isEmpty()) {
+      if (!kept.contains(before.name())
+          && !options.excludes(before.source())
+          && sourceTable.source().find(before.source()).isEmpty()) {
         throw missing(before.source());
       }
     }
@@ -203,6 +212,6 @@ public record CarriedColumns(
         SqlState.NO_COLUMN,
         "column \"" + column + "\" of " + options.source() + " does not exist",
         "Dimension " + options.label() + " holds it.",
-        "If it was renamed, call scd.rename_column, or give it its old name as an alias in the staging view. If it is gone, declare a track that leaves it out: its stored values stay.");
+        "If it was renamed, call scd.rename_column, or give it its old name as an alias in the staging view. If it is gone, name it in exclude: its stored values stay.");
   }
 }

@@ -28,7 +28,11 @@ record ReadingColumns(Session session, Options options, SourceTable sourceTable)
     Set<String> scope = new HashSet<>();
     for (String name : reading.missingWithin()) {
       Carried column = find(carried, name, "missing_within");
-      if (column.role() != Role.KEY && column.role() != Role.TRACK) {
+      if (column.role() != Role.KEY && reading.wholeHistory()) {
+        throw Refusal.badOption(
+            "column \"" + column.source() + "\" of missing_within is not in the key",
+            "With on_missing => 'withdraw', a key's whole history must lie in one scope.");
+      } else if (column.role() != Role.KEY && column.role() != Role.TRACK) {
         throw Refusal.badOption(
             "column \"" + column.source() + "\" of missing_within is in " + column.role().word(),
             "Each version must show its scope, so track the column or make it part of the key.");

@@ -35,6 +35,8 @@ public record Options(
     String timeZone,
     @Nullable List<Document.Member> unknownMember,
     @Nullable String distributeBy,
+    @Nullable String feed,
+    List<String> exclude,
     @Nullable String callersZone) {
 
   public Options {
@@ -43,6 +45,7 @@ public record Options(
           "dimension " + label + " needs a key", "Name its columns, as in key => '{customer_id}'.");
     }
 
+    WholeHistoryOptions.check(reading, limits, history);
     if (endGap != null && endGap.isNegative()) {
       throw Refusal.badOption(
           "end_gap is negative", "It is subtracted from valid_to, so give 0 or more.");
@@ -83,6 +86,8 @@ public record Options(
             ? null
             : row.entries("unknown_member", "Map columns to values, as in {\"customer_id\": -1}."),
         row.find("distribute_by"),
+        row.find("feed"),
+        row.list("exclude"),
         row.find("callers_zone"));
   }
 
@@ -118,7 +123,17 @@ public record Options(
 
   /** Whether a key can end. */
   public boolean deletes() {
-    return reading.onMissing() == Reading.OnMissing.CLOSE || reading.deleted() != null;
+    return reading.onMissing() != Reading.OnMissing.KEEP || reading.deleted() != null;
+  }
+
+  /** Whether exclude names a column, or has a prefix of it that ends in a star. */
+  public boolean excludes(String column) {
+    return exclude.stream()
+        .anyMatch(
+            name ->
+                name.equalsIgnoreCase(column)
+                    || (name.endsWith("*")
+                        && column.regionMatches(true, 0, name, 0, name.length() - 1)));
   }
 
   public String mergeCall() {

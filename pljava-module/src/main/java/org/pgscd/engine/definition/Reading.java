@@ -17,12 +17,15 @@ public record Reading(
     List<Document.Member> unchanged,
     @Nullable String incrementalBy,
     OnMissing onMissing,
-    List<String> missingWithin) {
+    List<String> missingWithin,
+    @Nullable String effectiveUntil,
+    @Nullable String effectiveThrough) {
 
   /** What it means that a key is not in the source. */
   public enum OnMissing {
     KEEP,
-    CLOSE
+    CLOSE,
+    WITHDRAW
   }
 
   public Reading {
@@ -40,9 +43,10 @@ public record Reading(
       throw Refusal.badOption(
           "deleted_when needs deleted", "Name the column that has those values.");
     }
-    if (!missingWithin.isEmpty() && onMissing != OnMissing.CLOSE) {
+    if (!missingWithin.isEmpty() && onMissing == OnMissing.KEEP) {
       throw Refusal.badOption(
-          "missing_within needs on_missing => 'close'", "Without it no key is ever missing.");
+          "missing_within needs on_missing => 'close' or 'withdraw'",
+          "Without it no key is ever missing.");
     }
     if (!unchanged.isEmpty() && loadedAt != null && effectiveAt == null) {
       throw Refusal.badOption(
@@ -63,7 +67,9 @@ public record Reading(
             "Map columns, or \"*\", to the value that means unchanged, as in {\"*\": null}."),
         row.find("incremental_by"),
         Spelling.choose("on_missing", row.text("on_missing"), OnMissing.values()),
-        row.list("missing_within"));
+        row.list("missing_within"),
+        row.find("effective_until"),
+        row.find("effective_through"));
   }
 
   /** Whether rows carry their own time. */
@@ -74,6 +80,16 @@ public record Reading(
   /** Whether a key that the source lacks has ended. */
   public boolean fullExtract() {
     return onMissing == OnMissing.CLOSE;
+  }
+
+  /** Whether what the source lacks was never true. */
+  public boolean wholeHistory() {
+    return onMissing == OnMissing.WITHDRAW;
+  }
+
+  /** The column that says when a row stops being true, if one does. */
+  public @Nullable String end() {
+    return effectiveUntil != null ? effectiveUntil : effectiveThrough;
   }
 
   /** Whether loaded_at or sequence is kept with each observation. */
@@ -96,6 +112,8 @@ public record Reading(
         unchanged,
         null,
         onMissing,
-        missingWithin);
+        missingWithin,
+        effectiveUntil,
+        effectiveThrough);
   }
 }

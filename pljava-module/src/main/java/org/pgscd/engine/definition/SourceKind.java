@@ -91,6 +91,4 @@ public record SourceKind(
   public boolean keepsEachLoad() {
     return timing == Timing.SOFT_AT_LOAD || undeletes() || (inherits && ordered && !sequenced());
   }
-
-  
 }

@@ -5,10 +5,14 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A source, with the columns that say when and whether its rows hold. */
+/**
+ * A source, with the columns that say when and whether its rows hold. One that spells a time in
+ * another type has the type timestamptz here.
+ */
 public record SourceTable(
     Table source,
     @Nullable Column effectiveAt,
@@ -16,7 +20,9 @@ public record SourceTable(
     List<Column> sequence,
     @Nullable Column deleted,
     Deletion deletion,
-    @Nullable Column mark) {
+    @Nullable Column mark,
+    @Nullable Column end,
+    Options options) {
 
   /** How the column named by deleted says so. */
   public enum Deletion {
@@ -29,23 +35,48 @@ public record SourceTable(
 
   public static SourceTable of(Options options, Table source) {
     Reading reading = options.reading();
-    Column effectiveAt = named(source, reading.effectiveAt());
-    if (effectiveAt != null) {
-      TimeType.require(source, effectiveAt);
-    }
+    Column effectiveAt = time(source, reading.effectiveAt(), options);
     List<Column> sequence = new ArrayList<>();
     for (String name : reading.sequence()) {
       sequence.add(requireNonNull(ordered(source, name, "sequence")));
     }
     Column deleted = named(source, reading.deleted());
+    Deletion deletion = deleted == null ? Deletion.NONE : deletion(source, deleted, options);
+    if (deletion == Deletion.TIME && reading.wholeHistory()) {
+      throw Refusal.badOption(
+          "a time in deleted cannot be combined with on_missing => 'withdraw'",
+          "Name that column in effective_until.");
+    }
+    Column loadedAt = ordered(source, reading.loadedAt(), "loaded_at");
     return new SourceTable(
         source,
         effectiveAt,
-        ordered(source, reading.loadedAt(), "loaded_at"),
+        loadedAt != null && TimeType.of(loadedAt.baseType()).isPresent()
+            ? time(source, loadedAt.name(), options)
+            : loadedAt,
         sequence,
-        deleted,
-        deleted == null ? Deletion.NONE : deletion(source, deleted, reading),
-        ordered(source, reading.incrementalBy(), "incremental_by"));
+        deletion == Deletion.TIME ? time(source, reading.deleted(), options) : deleted,
+        deletion,
+        ordered(source, reading.incrementalBy(), "incremental_by"),
+        time(source, reading.end(), options),
+        options);
+  }
+
+  private static @Nullable Column time(Table source, @Nullable String name, Options options) {
+    Column column = named(source, name);
+    if (column == null
+        || TimeReading.of(column, options).orElse(TimeReading.NATIVE) == TimeReading.NATIVE) {
+      Optional.ofNullable(column).ifPresent(given -> TimeType.require(source, given));
+      return column;
+    }
+    String type = "timestamp with time zone";
+    return new Column(column.name(), type, type, 8, "pg_catalog", null, false, false);
+  }
+
+  /** How one of these columns is read from the source's own. */
+  public TimeReading readingOf(Column column) {
+    Column own = source.require(column.name());
+    return own.equals(column) ? TimeReading.NATIVE : TimeReading.of(own, options).orElseThrow();
   }
 
   private static @Nullable Column named(Table source, @Nullable String name) {
@@ -60,14 +91,14 @@ public record SourceTable(
     return column;
   }
 
-  private static Deletion deletion(Table source, Column deleted, Reading reading) {
-    if (!reading.deletedWhen().isEmpty() && deleted.equality() != null) {
+  private static Deletion deletion(Table source, Column deleted, Options options) {
+    if (!options.reading().deletedWhen().isEmpty() && deleted.equality() != null) {
       return Deletion.CODE;
     } else if (deleted.baseType().equals("boolean")) {
       return Deletion.FLAG;
     } else if (Capacity.related(deleted.baseType(), "numeric")) {
       return Deletion.NUMBER;
-    } else if (TimeType.of(deleted.baseType()).isPresent()) {
+    } else if (TimeReading.of(deleted, options).isPresent()) {
       return Deletion.TIME;
     }
     throw unusable(
@@ -85,7 +116,9 @@ public record SourceTable(
   }
 
   public SourceKind.Timing timing() {
-    if (!sequence.isEmpty()) {
+    if (options.reading().wholeHistory()) {
+      return SourceKind.Timing.STATED;
+    } else if (!sequence.isEmpty()) {
       return effectiveAt == null
           ? SourceKind.Timing.RUN_IN_SEQUENCE
           : SourceKind.Timing.STATED_IN_SEQUENCE;
@@ -110,7 +143,7 @@ public record SourceTable(
 
   /** The columns that steer a merge, and that are carried only on request. */
   public List<String> steering() {
-    return Stream.concat(Stream.of(effectiveAt, loadedAt, deleted, mark), sequence.stream())
+    return Stream.concat(Stream.of(effectiveAt, loadedAt, deleted, mark, end), sequence.stream())
         .filter(Objects::nonNull)
         .map(Column::name)
         .toList();

@@ -37,7 +37,7 @@ public enum TimeType implements Keyword {
                     SqlState.BAD_TYPE,
                     "column \"%s\" of %s is of type %s, which is not a time"
                         .formatted(column.name(), table.name(), column.declaredType()),
-                    "It must be a date, timestamp or timestamptz. A staging view can cast it."));
+                    "It must be a date, a timestamp, a timestamptz or, in a source, ISO 8601 text. A staging view can cast it."));
   }
 
   public String sql() {

@@ -67,7 +67,12 @@ public final class Differences {
         Step.when(
             "@@marks > 0",
             new Deferred(
-                () -> List.of(insert("Move the marks of placeholders.", "", new Marks(db, history, writes).takeovers())))));
+                () ->
+                    List.of(
+                        insert(
+                            "Move the marks of placeholders.",
+                            "",
+                            new Marks(db, history, writes).takeovers())))));
   }
 
   private List<Step> derive(Object arrivals, boolean marked) {
@@ -146,7 +151,10 @@ public final class Differences {
   private Step compare(Object rejected, String removes) {
     List<Object> parts =
         new ArrayList<>(List.of(rows(removes), entries(), losers(rejected), endings()));
-    parts.add(histories.rules().storesOnlyChanges() && stages.has("_lacks") ? new Marks(db, history, writes).stillOlder() : "");
+    parts.add(
+        histories.rules().storesOnlyChanges() && stages.has("_lacks")
+            ? new Marks(db, history, writes).stillOlder()
+            : "");
     parts.add(db.dimension().has(Service.TOMBSTONE) ? tombstones() : "");
     parts.add(db.dimension().history() ? replacements() : "");
     parts.add(new Marks(db, history, writes).retirements(removes));

@@ -1,11 +1,13 @@
 package org.pgscd.engine.plan.history;
 
+import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
-import org.pgscd.engine.plan.table.DimensionSql;
 
-/** The marks that a run adds to the ledger or turns into others, as rows for the table of writes. */
+/**
+ * The marks that a run adds to the ledger or turns into others, as rows for the table of writes.
+ */
 record Marks(DimensionSql db, WorkTable history, Writes writes) {
   /**
    * A retired row returns if its version does, so a mark keeps later rows from being appended. In
@@ -64,5 +66,4 @@ record Marks(DimensionSql db, WorkTable history, Writes writes) {
         .with("placeholder", placeholder)
         .with("history", history);
   }
-
 }

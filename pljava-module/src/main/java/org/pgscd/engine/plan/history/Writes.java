@@ -1,7 +1,5 @@
 package org.pgscd.engine.plan.history;
 
-import org.pgscd.engine.plan.table.BorrowedValues;
-
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
@@ -10,6 +8,7 @@ import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.plan.table.BorrowedValues;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.sql.Columns;

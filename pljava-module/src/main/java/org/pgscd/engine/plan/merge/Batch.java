@@ -12,6 +12,7 @@ import org.pgscd.engine.plan.table.LedgerSql;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
 
@@ -54,7 +55,11 @@ final class Batch {
 
   /** Fills the batch, and counts it. */
   List<Step> take() {
-    return List.of(preferHashing(), compare(), count());
+    return new Steps()
+        .then(preferHashing())
+        .then(compare())
+        .then(source.afterComparing(table))
+        .then(count());
   }
 
   /** The planner would sort wide rows that it takes for few, and shuns a hash for compound keys. */

@@ -114,7 +114,7 @@ record FirstLoad(DimensionSql db, Source source, SourceRows rows) {
 
   private Step attempt(String comment, Pipeline timeline, String materialized, Template verdict) {
     Versions versions = new Versions(db, source, timeline);
-    boolean deletes = rows.table().deleted() != null;
+    boolean deletes = rows.table().deleted() != null || rows.table().end() != null;
     return new Step.Let(
         comment,
         db.sql(

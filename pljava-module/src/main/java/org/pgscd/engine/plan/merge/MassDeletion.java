@@ -3,6 +3,7 @@ package org.pgscd.engine.plan.merge;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.Stream;
+import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.source.Absences;
 import org.pgscd.engine.plan.source.Source;
@@ -31,8 +32,8 @@ record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable b
     return rows.table().deleted() != null && !source.ordersDeletions();
   }
 
-  private boolean fullExtract() {
-    return db.options().reading().fullExtract();
+  private boolean missesKeys() {
+    return db.options().reading().onMissing() != Reading.OnMissing.KEEP;
   }
 
   private String absent() {
@@ -46,7 +47,7 @@ record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable b
         countsDeletions() && (!db.options().reading().dated() || rows.hasRowTime())
             ? List.of(Step.when("@@deleted <= 10 OR @force", steps))
             : steps;
-    return !fullExtract()
+    return !missesKeys()
         ? checked
         : List.of(
             findScopesOverLimit(absent(), "@@absent"),
@@ -56,7 +57,7 @@ record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable b
   /** Refuses an extract that is empty, or that the caller may see only part of. */
   List<Step> refuseUnseen() {
     String named = "source " + db.options().source() + " of " + db.named();
-    return !fullExtract()
+    return !missesKeys()
         ? List.of()
         : List.of(
             Step.when(
@@ -78,7 +79,7 @@ record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable b
   /** Comes once the differences are counted. */
   List<Step> refuseTooMany(WorkTable change) {
     if (!countsDeletions()) {
-      return !fullExtract()
+      return !missesKeys()
           ? List.of()
           : refusal(absent(), "@@absent", "missing from its source", HINT);
     }
@@ -103,7 +104,7 @@ record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable b
                     refusal(
                         ending,
                         "@@ending",
-                        Sql.when(fullExtract(), "missing from or ") + "deleted in its source",
+                        Sql.when(missesKeys(), "missing from or ") + "deleted in its source",
                         "Check that no loader is in the middle of a sync. If the keys are really gone, pass force => true"))));
   }
 
@@ -171,7 +172,7 @@ record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable b
         // A type 1 table cannot say which of its keys an older extract should have held.
         count
             + " > 10 AND NOT @force"
-            + Sql.when(!db.dimension().history() && fullExtract(), " AND NOT @backfill"),
+            + Sql.when(!db.dimension().history() && missesKeys(), " AND NOT @backfill"),
         new Step.Let(
             "Find the scopes that lose too many of their keys. A whole source is one scope.",
             db.sql(

@@ -161,7 +161,7 @@ public final class MergePlan {
                     .then(singles.writeEntries(batch.table()))
                     .then(writes.write(rows.timeType(), false))
                     .then(log.endMerge())))
-        .then(log.result("NULL::bigint"));
+        .then(log.endDryRun());
   }
 
   private MassDeletion massDeletion() {

@@ -1,6 +1,7 @@
 package org.pgscd.engine.plan.merge;
 
 import java.util.List;
+import org.pgscd.engine.plan.source.Source;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.plan.upkeep.PrunePlan;
@@ -34,28 +35,38 @@ record RunLog(DimensionSql db) {
             .then(
                 new Step.Run(
                     "Log the run.",
-                    db.text(
-                        """
+                    db.sql(
+                            """
                         SELECT scd._end_run(${label}, @run, @run_time, @started_at, @first_load, @scopes,
-                                            @rows_read, @inserted, @updated, @deleted, @rejected)
-                        """)));
+                                            ${rows read}, @inserted, @updated, @deleted, @rejected)
+                        """)
+                        .with("rows read", db.text(rowsRead()))));
     if (db.options().limits().retain() != null) {
       steps.then(new PrunePlan(db).retaining());
     }
-    return steps.then(result("@run::bigint"));
+    return steps.then(result("@run::bigint", rowsRead()));
+  }
+
+  List<Step> endDryRun() {
+    return result("NULL::bigint", rowsRead());
+  }
+
+  private String rowsRead() {
+    return Source.of(db).rowsRead();
   }
 
   /** Ends a plan with a row of scd.merge_result. */
-  List<Step> result(String runId) {
+  List<Step> result(String runId, String rowsRead) {
     return db.location()
         .leave(
             db.sql(
                     """
-                    SELECT ${run} AS run_id, ${label}::text AS dimension, @rows_read::bigint AS rows_read,
+                    SELECT ${run} AS run_id, ${label}::text AS dimension, ${rows read}::bigint AS rows_read,
                            @inserted::bigint AS inserted, @updated::bigint AS updated, @deleted::bigint AS deleted,
                            @rejected::bigint AS rejected, clock_timestamp() - @started_at::timestamptz AS elapsed
                     """)
                 .with("run", db.text(runId))
+                .with("rows read", db.text(rowsRead))
                 .toString());
   }
 }

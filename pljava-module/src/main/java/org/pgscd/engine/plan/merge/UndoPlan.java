@@ -35,7 +35,7 @@ public record UndoPlan(DimensionSql db) {
         .then(
             db.let(
                 "Refuse an undo that could not be exact.",
-                "SELECT *, undone_time::${time} AS run_at,  0 AS rows_read, 0 AS rejected FROM scd._begin_undo(${label}, @undone)"))
+                "SELECT *, undone_time::${time} AS run_at,   0 AS rejected FROM scd._begin_undo(${label}, @undone)"))
         .then(new RowWrites(db).begin())
         .then(
             db.joiningByHash(
@@ -67,6 +67,6 @@ public record UndoPlan(DimensionSql db) {
                 "Log the undo.",
                 db.text(
                     "SELECT scd._end_undo(${label}, @run, @undone, @run_time, @started_at, @@present = 0, @@added + @@written + @@removed > 0, @inserted, @updated, @deleted)")))
-        .then(log.result("@run::bigint"));
+        .then(log.result("@run::bigint", "0"));
   }
 }

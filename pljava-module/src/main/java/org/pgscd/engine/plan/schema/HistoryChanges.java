@@ -15,7 +15,6 @@ import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.RowWrites;
@@ -147,12 +146,13 @@ public record HistoryChanges(DimensionSql db, ExistingTable existingTable, Set<S
   private List<Step> changeOfReading(Declaration prior) {
     Reading before = prior.options().reading();
     Reading now = db.options().reading();
-    
+
     Steps steps = new Steps();
     boolean rescoped = !before.missingWithin().equals(now.missingWithin());
     if (db.dimension().history()
         && !before.meansTheSameAs(now)
-        && (db.dimension().declaration().mayShowWhatWasHiddenBy(prior) || (rescoped && !before.missingWithin().isEmpty()))) {
+        && (db.dimension().declaration().mayShowWhatWasHiddenBy(prior)
+            || (rescoped && !before.missingWithin().isEmpty()))) {
       steps.then(new RedeclarationPlan(db).dropHidden());
     }
     if (rescoped) {

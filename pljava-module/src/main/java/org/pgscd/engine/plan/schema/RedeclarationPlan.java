@@ -1,13 +1,12 @@
 package org.pgscd.engine.plan.schema;
 
-import org.pgscd.engine.plan.table.BorrowedValues;
-
 import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.BorrowedValues;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
 import org.pgscd.engine.plan.table.RowWrites;

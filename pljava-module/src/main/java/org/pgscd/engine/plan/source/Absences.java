@@ -12,7 +12,7 @@ import org.pgscd.engine.sql.Template;
 /** Rule 8: the part of the batch's statement that finds the keys that a full extract lacks. */
 public record Absences(DimensionSql db, SourceRows source, String standing) {
   /** The batch's absences that end a row. The others are only noted, in case the past changes. */
-  public static final String ENDING = "_kind = 'absent' AND _address IS NOT NULL";
+  public static final String ENDING = "_kind IN ('absent', 'unobserved') AND _address IS NOT NULL";
 
   /** Where row d is, and what an update of it must know. */
   public static String ofRow(DimensionSql db) {

@@ -9,6 +9,10 @@ import org.pgscd.engine.sql.WorkTable;
 /** Why a source row cannot be merged. */
 public enum BadRow {
   NULL_KEY(SqlState.NULL_VALUE, "NULL in the key", "Filter them out in a staging view"),
+  NOT_A_TIME(
+      SqlState.NOT_A_TIME,
+      "a value that is not an ISO 8601 time",
+      "Write times as 2024-01-31 or 2024-01-31T18:00:00Z"),
   NULL_TIME(SqlState.NULL_VALUE, "NULL in effective_at", "Give them a time in a staging view"),
   NULL_POSITION(SqlState.NULL_VALUE, "NULL in sequence", "Give them a position in a staging view"),
   NULL_MARK(SqlState.NULL_VALUE, "NULL in incremental_by", "Give the column a default"),
@@ -36,6 +40,10 @@ public enum BadRow {
       SqlState.TIE,
       "a position in sequence that is stored with another time",
       "Add a column to sequence that tells the two apart, such as the day or the log file"),
+  OVERLAP(
+      SqlState.OVERLAP,
+      "periods that overlap, or that end before they start",
+      "Correct their periods"),
   STALE(
       SqlState.TIE,
       "a stale time: changed values, but no later effective_at",
@@ -53,7 +61,7 @@ public enum BadRow {
 
   public boolean arisesIn(DimensionSql db) {
     return switch (this) {
-      case NULL_KEY, BAD_TIME -> true;
+      case NULL_KEY, NOT_A_TIME, BAD_TIME -> true;
       case NULL_MARK -> db.options().reading().incrementalBy() != null;
       case TIE, POSITION_TIE, DELETION_TIE ->
           !db.options().limits().pickTies() && Source.of(db).badRows().contains(this);

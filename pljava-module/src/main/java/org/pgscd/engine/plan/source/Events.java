@@ -16,7 +16,7 @@ import org.pgscd.engine.sql.Template;
  * A source with effective_at: each row observes its key at that time, in whatever order rows come.
  * A deletion may take effect at another time: see {@link SoftDeletes} and {@link Undeletes}.
  */
-sealed class Events extends Source permits DatedExtracts {
+sealed class Events extends Source permits DatedExtracts, WholeHistory {
   /** Whether an observation was a source row, and not what an extract showed. */
   static final String FROM_A_ROW = "_kind IN ('live', 'deleted')";
 

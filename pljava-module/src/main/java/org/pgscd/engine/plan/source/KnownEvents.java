@@ -73,7 +73,7 @@ record KnownEvents(DimensionSql db, boolean againstStandingRow) {
             """)
         .when(
             "deleted",
-            db.options().reading().deleted() != null,
+            db.options().deletes(),
             "WHEN s._kind = 'deleted' THEN l._kind IS NOT NULL"
                 + Sql.when(againstStandingRow, " AND d.ctid IS NULL"))
         .with("implied by row", isImpliedByRow())

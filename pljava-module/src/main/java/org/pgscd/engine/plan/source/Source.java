@@ -28,6 +28,9 @@ public abstract sealed class Source implements TimeRules permits Snapshots, Even
   }
 
   public static Source of(DimensionSql db) {
+    if (db.options().reading().wholeHistory()) {
+      return new WholeHistory(db);
+    }
     boolean fullExtract = db.options().reading().fullExtract();
     return switch (db.kind().timing()) {
       case RUN, RUN_OR_DELETED_AT -> fullExtract ? new Extracts(db) : new Snapshots(db);
@@ -36,6 +39,22 @@ public abstract sealed class Source implements TimeRules permits Snapshots, Even
       case STATED_IN_SEQUENCE -> new ChangeLog(db);
       case RUN_IN_SEQUENCE -> new UndatedChangeLog(db);
     };
+  }
+
+  // Reading.
+
+  /**
+   * The steps that fill a copy with observations, if they take more than one row at a time.
+   *
+   * @param table the source
+   */
+  public Optional<List<Step>> prepare(SourceRows rows, String table, WorkTable copy) {
+    return Optional.empty();
+  }
+
+  /** The variable with the number of source rows that the run read. */
+  public String rowsRead() {
+    return "@rows_read";
   }
 
   // Comparing the source with what is stored.
@@ -50,6 +69,11 @@ public abstract sealed class Source implements TimeRules permits Snapshots, Even
   /** The WITH queries that find the keys that the source lacks, if that ends them. */
   public Optional<Template> absences(SourceRows rows) {
     return Optional.empty();
+  }
+
+  /** Adds to a batch what no source row shows. */
+  public List<Step> afterComparing(WorkTable batch) {
+    return List.of();
   }
 
   /** The columns that, with the key, make two rows of one run compete. */

@@ -1,6 +1,7 @@
 package org.pgscd.engine.plan.source;
 
 import java.util.List;
+import java.util.Optional;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.SqlState;
@@ -29,6 +30,25 @@ public record SourceReading(DimensionSql db, SourceRows source) {
       steps.then(moveMark(mark, table));
     }
     WorkTable copy = db.workTable("source", new Columns());
+    Optional<List<Step>> prepared = Source.of(db).prepare(source, table, copy);
+    if (prepared.isPresent()) {
+      steps
+          .then(prepared.get())
+          .then(
+              new Step.Let(
+                  "Read that from now on.",
+                  db.sql("SELECT ${copy} AS source, false AS few_rows")
+                      .with("copy", db.location().asValue(copy.name()))));
+    } else {
+      steps.then(readInPlaceOrCopy(table, copy));
+    }
+    return db.dimension().scoped() ? steps.then(listScopes()) : steps;
+  }
+
+  private List<Step> readInPlaceOrCopy(String table, WorkTable copy) {
+    Steps steps = new Steps();
+    SourceTable sourceTable = source.table();
+    Column mark = sourceTable.mark();
     // Scopes are listed by a statement of their own. Past a mark, only the fresh rows are kept.
     String inPlace =
         db.dimension().scoped()
@@ -60,7 +80,7 @@ public record SourceReading(DimensionSql db, SourceRows source) {
                 db.sql("ANALYZE ${copy} (${names})")
                     .with("copy", copy)
                     .with("names", Sql.list(key)))));
-    return db.dimension().scoped() ? steps.then(listScopes()) : steps;
+    return steps;
   }
 
   /** Whether the rows to compare are likely to be few. It bears only on speed. */
@@ -79,7 +99,7 @@ public record SourceReading(DimensionSql db, SourceRows source) {
     String marks =
         db.sql(
                 "SELECT ${mark}::${type} AS _mark FROM ${table} s WHERE ${mark} IS NOT NULL ORDER BY ${mark} DESC LIMIT 1")
-            .with("mark", SourceRows.of(mark))
+            .with("mark", SourceTimes.raw(mark))
             .with("type", mark.baseType())
             .with("table", table)
             .toString();

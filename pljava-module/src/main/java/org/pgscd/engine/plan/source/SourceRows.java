@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.pgscd.engine.definition.Attribute;
@@ -49,6 +50,7 @@ public record SourceRows(DimensionSql db, SourceTable table) {
             "boolean") // whether a doubted mark would have skipped it
         .addIf(
             table.mark() != null, "_fresh", "boolean") // whether no merge can have read it for sure
+        .addIf(table.end() != null, "_ends_at", db.term("time")) // infinity if it is open
         .add("_problem", "text") // why it is a bad row
         .addIf(db.options().limits().rejects(), "_source_row", "jsonb");
   }
@@ -62,8 +64,15 @@ public record SourceRows(DimensionSql db, SourceTable table) {
     return db.kind().timing() == SourceKind.Timing.STATED_OR_DELETED_AT;
   }
 
-  /** The rows of the variable source, less any with the unknown member's key. */
+  /** The rows of the variable source, which a whole history has read already. */
   public Template query() {
+    return db.options().reading().wholeHistory()
+        ? db.sql("SELECT * FROM @@source")
+        : read(db.text("@@source"));
+  }
+
+  /** The rows of a table with the source's columns, less any with the unknown member's key. */
+  Template read(String from) {
     Dimension dimension = db.dimension();
     Columns.Row row =
         columns()
@@ -91,12 +100,16 @@ public record SourceRows(DimensionSql db, SourceTable table) {
           "CASE WHEN %s THEN %s::%s END"
               .formatted(isDeleted(), of(requireNonNull(table.effectiveAt())), db.term("time")));
     }
+    if (table.end() != null) {
+      row.set("_ends_at", endsAt(table.end()));
+    }
     Column mark = table.mark();
     if (mark != null) {
       row.set("_fresh", reaches(mark, "@mark"))
           .set("_doubted", "NOT " + reaches(mark, "@doubted_mark"));
     }
-    return db.sql("SELECT ${row}\nFROM @@source s${members}")
+    return db.sql("SELECT ${row}\nFROM ${from} s${members}")
+        .with("from", from)
         .with("row", row)
         .with("members", withoutUnknownMember());
   }
@@ -119,6 +132,24 @@ public record SourceRows(DimensionSql db, SourceTable table) {
         .with("row", asObservation())
         .with("rows", rows)
         .with("condition", Sql.likely(condition));
+  }
+
+  /** Sources spell "no end" as NULL, or as some day in the year 2999 or later. */
+  private Template endsAt(Column end) {
+    return db.sql(
+            "CASE WHEN ${given} < ${year 2999} AND ${given} < ${open end} THEN ${end} ELSE 'infinity' END")
+        .with("given", of(end) + "::" + db.term("time"))
+        .with("year 2999", db.periods().time("2998-12-31 12:00"))
+        .with(
+            "open end",
+            db.periods().time(requireNonNullElse(db.dimension().periods().openEnd(), "infinity")))
+        .with(
+            "end",
+            (db.options().reading().effectiveThrough() == null
+                    ? of(end)
+                    : "(" + of(end) + "::date + 1)")
+                + "::"
+                + db.term("time"));
   }
 
   /** Whether a row is at or past the mark in a variable. As text, 10 would come before 9. */
@@ -190,6 +221,13 @@ public record SourceRows(DimensionSql db, SourceTable table) {
   private String problems() {
     Map<BadRow, String> tests = new EnumMap<>(BadRow.class);
     tests.put(BadRow.NULL_KEY, anyNull(db.dimension().key().stream().map(this::source).toList()));
+    tests.put(
+        BadRow.NOT_A_TIME,
+        Sql.any(
+            Stream.of(table.effectiveAt(), table.deleted(), table.end())
+                .filter(Objects::nonNull)
+                .map(new SourceTimes(table)::isUnreadable)
+                .toList()));
     tests.put(BadRow.NULL_TIME, time() + " IS NULL");
     tests.put(BadRow.NULL_POSITION, anyNull(table.sequence()));
     tests.put(BadRow.NULL_MARK, anyNull(Stream.ofNullable(table.mark()).toList()));
@@ -204,7 +242,7 @@ public record SourceRows(DimensionSql db, SourceTable table) {
     StringJoiner cases = new StringJoiner("\n     ", "CASE ", " END");
     tests.forEach(
         (problem, test) -> {
-          if (problem.arisesIn(db)) {
+          if (problem.arisesIn(db) && !test.equals("false")) {
             cases.add("WHEN " + test + " THEN " + problem.literal());
           }
         });
@@ -222,8 +260,8 @@ public record SourceRows(DimensionSql db, SourceTable table) {
     return cases.toString();
   }
 
-  private static String anyNull(List<Column> columns) {
-    return "num_nulls(" + Sql.list(columns.stream().map(SourceRows::of).toList()) + ") > 0";
+  private String anyNull(List<Column> columns) {
+    return "num_nulls(" + Sql.list(columns.stream().map(this::of).toList()) + ") > 0";
   }
 
   private String outOfRange() {
@@ -326,7 +364,7 @@ public record SourceRows(DimensionSql db, SourceTable table) {
     return table.source().require(attribute.carried().source());
   }
 
-  static String of(Column source) {
-    return "s." + Sql.name(source.name());
+  private String of(Column source) {
+    return new SourceTimes(table).of(source);
   }
 }

@@ -1,11 +1,11 @@
 package org.pgscd.engine.plan.table;
 
 import java.util.ArrayList;
-import org.pgscd.engine.sql.Template;
-import org.pgscd.engine.sql.Sql;
 import java.util.List;
-import org.pgscd.engine.definition.Attribute;
 import java.util.function.Function;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Template;
 
 /** Keeps the ledger true when the rows that its entries borrow from change. */
 public record BorrowedValues(DimensionSql db) {
@@ -48,13 +48,14 @@ public record BorrowedValues(DimensionSql db) {
     if (!untracked.isEmpty()) {
       assignments.add(
           "_nulls = l._nulls || "
-              + db.ledger().setOf(
-                  untracked,
-                  attribute ->
-                      needsOwnCopy.apply(attribute)
-                          + " AND num_nulls("
-                          + Alias.D.value(attribute)
-                          + ") = 1"));
+              + db.ledger()
+                  .setOf(
+                      untracked,
+                      attribute ->
+                          needsOwnCopy.apply(attribute)
+                              + " AND num_nulls("
+                              + Alias.D.value(attribute)
+                              + ") = 1"));
     }
     return db.sql(
             """
@@ -77,5 +78,4 @@ public record BorrowedValues(DimensionSql db) {
         .with("owed", Sql.any(untracked.stream().map(needsOwnCopy).toList()))
         .with("assignments", Sql.list(assignments));
   }
-
 }

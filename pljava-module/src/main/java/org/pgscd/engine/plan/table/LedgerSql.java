@@ -57,7 +57,9 @@ public record LedgerSql(DimensionSql db) {
     return Sql.list(order().stream().map(column -> prefix + column.name() + suffix).toList());
   }
 
-  /** Whether a deletion says which row it ended, so that a later load of that row can undelete it. */
+  /**
+   * Whether a deletion says which row it ended, so that a later load of that row can undelete it.
+   */
   public boolean keepsTimesOfDeletedRows() {
     return db.kind().undeletes();
   }

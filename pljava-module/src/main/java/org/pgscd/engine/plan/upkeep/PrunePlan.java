@@ -1,12 +1,10 @@
 package org.pgscd.engine.plan.upkeep;
 
-import org.pgscd.engine.plan.source.Source;
-
 import java.util.List;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.plan.source.Source;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.RowWrites;
@@ -140,7 +138,7 @@ public record PrunePlan(DimensionSql db) {
    */
   private Template spentEntries() {
     Dimension dimension = db.dimension();
-    
+
     // A later row may end the version at the cut-off, which then shows its last values before it.
     boolean keepsLastBefore =
         dimension.history()
@@ -175,7 +173,9 @@ public record PrunePlan(DimensionSql db) {
         .with("before", db.text("@before::timestamptz::${time}"))
         .with(
             "rests on it",
-            db.ledger().keepsTimesOfDeletedRows() ? "true" : "l._stated_at <= s._stated_at AND s._stated_at <= l._at")
+            db.ledger().keepsTimesOfDeletedRows()
+                ? "true"
+                : "l._stated_at <= s._stated_at AND s._stated_at <= l._at")
         .with(
             "continues",
             dimension.history()
