@@ -44,7 +44,8 @@ class DistributedScenarioTest {
           new Part("mass-deletion", 4, "(SELECT count(*) FROM scd.run)"),
           new Part("roles", 1),
           new Part("scopes", 4),
-          new Part("undo", 1, "REFERENCES d"));
+          new Part("undo", 1, "REFERENCES d"),
+          new Part("whole-histories", 4));
 
   static Stream<Arguments> parts() {
     List<Host> hosts =

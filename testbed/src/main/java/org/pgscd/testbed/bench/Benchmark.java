@@ -29,7 +29,8 @@ public final class Benchmark implements Callable<Integer> {
   enum Part {
     SCENARIOS,
     INCREMENTAL,
-    MATRIX,
+    HISTORIES,
+MATRIX,
     STARTUP,
     SHAPES,
     FACTS,
@@ -40,7 +41,7 @@ public final class Benchmark implements Callable<Integer> {
   @Parameters(
       paramLabel = "PART",
       description =
-          "Any of scenarios (the default), incremental, matrix, startup, shapes, facts, cluster and scale.")
+          "Any of scenarios (the default), incremental, histories, matrix, startup, shapes, facts, cluster and scale.")
   private List<Part> parts = List.of(Part.SCENARIOS);
 
   @Option(names = "--keys", description = "Default: ${DEFAULT-VALUE}.")
@@ -140,7 +141,8 @@ public final class Benchmark implements Callable<Integer> {
       case SCENARIOS -> Scenarios.run(labs, EnumSet.copyOf(only), runs);
       case INCREMENTAL ->
           Incremental.run(labs.get(0), runs) + "\n\n" + IdleMerges.run(labs.get(0), runs);
-      case MATRIX -> Matrix.run(labs.get(0), variants, runs);
+      case HISTORIES -> WholeHistories.run(labs.get(0), runs);
+case MATRIX -> Matrix.run(labs.get(0), variants, runs);
       case SHAPES ->
           String.join(
               "\n\n",

@@ -48,7 +48,8 @@ public final class KeyHistories {
                     "_table",
                     "oid") // with _address, the row, or the one that the entry borrows from
                 .add("_address", "tid")
-                .add("_state", "text") // of a row: version, retired or tombstone
+                .add("_age", "int") // of a row, in transactions since it was written
+.add("_state", "text") // of a row: version, retired or tombstone
                 .add("_to", db.term("time")) // of a row, as are the next two
                 .add("_status", "text")
                 .add("_number", "bigint"));
@@ -91,7 +92,7 @@ public final class KeyHistories {
                   SELECT s._partial, s._skipped, d.* FROM keys s, LATERAL (
                     SELECT ${d.values}, d.tableoid AS _table, d.ctid AS _address, ${d.from} AS _at, ${d.to} AS _to, ${d.end} AS _end,
                            CASE WHEN ${d.retired} THEN 'retired' WHEN ${d.tombstone} THEN 'tombstone' ELSE 'version' END AS _state,
-                           ${d.status} AS _status, ${d.number} AS _number
+                           ${d.status} AS _status, ${d.number} AS _number, age(d.xmin) AS _age
                     FROM ${dimension} d WHERE ${d is s} AND ${d.member}${recent} ${one key at a time}) d),
                 entry AS MATERIALIZED (
                   SELECT s._partial, s._skipped, l.* FROM keys s, LATERAL (SELECT ctid AS _entry, * FROM ${ledger} l WHERE ${l is s} ${one key at a time}) l
@@ -144,7 +145,8 @@ public final class KeyHistories {
             "_skipped",
             "_table",
             "_address",
-            "_state",
+            "_age",
+"_state",
             "_to",
             "_status",
             "_number")

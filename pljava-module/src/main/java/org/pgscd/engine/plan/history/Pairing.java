@@ -1,5 +1,7 @@
 package org.pgscd.engine.plan.history;
 
+import org.pgscd.engine.definition.Role;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Attribute;
@@ -45,10 +47,11 @@ record Pairing(DimensionSql db, Versions versions, WorkTable history, boolean ma
               (${versions})
               ${placeholders}),
             ${claimed}
-            spare AS (
+            -- Of the retired rows with one start, the last to retire is the one that facts point at.
+spare AS (
               SELECT DISTINCT ON (${key}, _at) ${key}, _at, ctid AS _row FROM ${history} r
               WHERE _state IN ('version', 'retired')${unclaimed}
-              ORDER BY ${key}, _at, _state = 'retired', _address)
+              ORDER BY ${key}, _at, _state = 'retired', _age, _address)
             SELECT ${version}, r.ctid AS _row, r._table, r._address, r._state = 'version' AND r._to IS NULL AS _was_open, r._to AS _old_to,
                      r._at <> s._from OR NOT (${same}) AS _revalued,
                      (${old period}) IS DISTINCT FROM (${new period}) AS _moved
@@ -59,7 +62,7 @@ record Pairing(DimensionSql db, Versions versions, WorkTable history, boolean ma
             """)
         .with("versions", versions.versions(db.text("PARTITION BY ${key} ORDER BY _stretch")))
         .with("placeholders", marked ? placeholders() : "")
-        .with("claimed", dimension.history() ? claimed(byStartFirst) : "")
+        .with("claimed", !dimension.history() ? "" : versions.rules().redatesVersions() && !byStartFirst ? claimed("held", false) + "\n" + redated() : claimed("claimed", byStartFirst))
         .with("history", history)
         .when(
             "unclaimed",
@@ -114,14 +117,35 @@ record Pairing(DimensionSql db, Versions versions, WorkTable history, boolean ma
         .with("history", history);
   }
 
-  /**
-   * Each row goes to the first stretch that has an observation of its version, and each stretch
-   * takes one.
-   */
-  private Template claimed(boolean byStartFirst) {
+  /** Adds to the rows that are held: each that is left goes to the nearest equal version that has none. */
+  private Template redated() {
     return db.sql(
             """
             claimed AS MATERIALIZED (
+              TABLE held
+              UNION ALL
+              (SELECT DISTINCT ON (${key}, _stretch) ${key}, _stretch, _row
+               FROM (SELECT DISTINCT ON (r.ctid) ${s.key}, s._stretch, r.ctid AS _row, r._at,
+                            abs(extract(epoch FROM s._from) - extract(epoch FROM r._at)) AS _distance
+                     FROM version s JOIN ${history} r ON ${r is s} AND r._state = 'version' AND ${same}
+                     WHERE NOT EXISTS (SELECT FROM held l WHERE l._row = r.ctid)
+                       AND NOT EXISTS (SELECT FROM held l WHERE ${l is s} AND l._stretch = s._stretch)
+                     ORDER BY r.ctid, _distance, s._from) nearest
+               ORDER BY ${key}, _stretch, _distance, _at)),
+            """)
+        .with("history", history)
+        .with("r is s", db.sameKey("r", "s"))
+        .with("same", Alias.S.same(Alias.work("r"), db.dimension().withRole(Role.TRACK)));
+  }
+
+/**
+   * Each row goes to the first stretch that has an observation of its version, and each stretch
+   * takes one.
+   */
+  private Template claimed(String name, boolean byStartFirst) {
+    return db.sql(
+            """
+            ${name} AS MATERIALIZED (
               SELECT DISTINCT ON (${s.key}, s._stretch) ${s.key}, s._stretch, r.ctid AS _row
               FROM (SELECT DISTINCT ON (${key}, _stored_from) * FROM (
                       SELECT ${key}, _stretch, _stored_from, _from <> _stored_from AS _moves FROM timeline WHERE _visible AND _stored_from IS NOT NULL
@@ -133,7 +157,8 @@ record Pairing(DimensionSql db, Versions versions, WorkTable history, boolean ma
               ORDER BY ${s.key}, s._stretch, s._moves, s._stored_from),
             """)
         .with("history", history)
-        .with("r is s", db.sameKey("r", "s"))
+        .with("name", name)
+.with("r is s", db.sameKey("r", "s"))
         .with("same", Alias.S.same(Alias.work("r"), db.dimension().borrowedFromRows()))
         // Where observations move, a row first stays with an equal version that has its start.
         .when(

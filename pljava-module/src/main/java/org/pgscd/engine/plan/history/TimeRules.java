@@ -31,6 +31,11 @@ public interface TimeRules {
   /** Whether a later run can move an observation to another time. */
   boolean movesObservations();
 
+  /** Whether an equal version at another time is the same one, and so takes its row along. */
+  default boolean redatesVersions() {
+    return false;
+  }
+
   /** Whether a row that repeats the one before it is not stored. */
   default boolean storesOnlyChanges() {
     return false;

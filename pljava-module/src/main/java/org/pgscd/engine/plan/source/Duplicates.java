@@ -135,7 +135,8 @@ public final class Duplicates {
                 """)
             .with("batch", batch)
             .with("contest", contest() + Sql.when(kind.keepsEachLoad(), ", _loaded_at"))
-            .with("winner first", source.winnerFirst())
+            // The address makes both rankings agree on equal rows.
+            .with("winner first", Sql.list(source.winnerFirst(), "_row"))
             .with("rivals", table)
             .when(
                 "best live",

@@ -1,5 +1,7 @@
 package org.pgscd.engine.plan.source;
 
+import java.util.Set;
+
 import java.util.Map;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
@@ -20,7 +22,10 @@ record Undeletes(DimensionSql db, Pipeline pipeline) {
         "Find the latest deletion that was loaded before each row, and the time of the row that it ended.",
         Map.of(
             "_deleted_at", "max(_stated_at) FILTER (WHERE _kind = 'deleted') OVER w",
-            "_deleted_row_at", "max(_row_at) FILTER (WHERE _kind = 'deleted') OVER w"),
+            "_deleted_row_at", "max(_row_at) FILTER (WHERE _kind = 'deleted') OVER w",
+            "_last_load",
+                "lead(true) OVER (%s, _kind, _stated_at ORDER BY _loaded_at NULLS FIRST) IS NULL"
+                    .formatted(byKey)),
         byKey
             + " ORDER BY _loaded_at NULLS FIRST, _kind = 'deleted', _stated_at"
             + Pipeline.RUNNING);
@@ -28,15 +33,16 @@ record Undeletes(DimensionSql db, Pipeline pipeline) {
         "before_successors",
         "Find what follows each row: a deletion that was loaded after it, or a row with a later time.",
         Map.of(
+            "_later_deletions",
+            "array_agg(_stated_at) FILTER (WHERE _kind = 'deleted' AND _last_load) OVER w",
             "_followed_at",
-            """
-            least(min(_stated_at) FILTER (WHERE _kind = 'deleted' AND _stated_at = _deleted_at) OVER w,
-                  min(_stated_at) FILTER (WHERE _kind = 'live') OVER (%s ORDER BY _stated_at DESC GROUPS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING))"""
+            "min(_stated_at) FILTER (WHERE _kind = 'live') OVER (%s ORDER BY _stated_at DESC GROUPS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)"
                 .formatted(byKey),
             "_loaded_before",
             "min(coalesce(_deleted_at, '-infinity')) FILTER (WHERE _kind = 'live') OVER (%s, _stated_at) < _deleted_at"
                 .formatted(byKey)),
         byKey + " ORDER BY _loaded_at DESC NULLS LAST, _kind <> 'deleted'" + Pipeline.RUNNING);
+    pipeline.forget(Set.of("_later_deletions"));
     pipeline.stage(
         "undeleting",
         "Only the very row that was deleted undeletes. Any other is a late row.",
@@ -44,7 +50,7 @@ record Undeletes(DimensionSql db, Pipeline pipeline) {
             "_undeletes",
             """
             (_kind = 'live' AND _deleted_at >= _stated_at AND (_loaded_before OR _deleted_row_at = _stated_at)
-             AND coalesce(_followed_at > %s, true)) IS TRUE"""
+             AND coalesce(least(_followed_at, (SELECT min(t) FROM unnest(_later_deletions) t WHERE t >= _deleted_at)) > %s, true)) IS TRUE"""
                 .formatted(atLoad ? "greatest(_deleted_at, " + loadedAt + ")" : "_deleted_at")),
         "");
     if (atLoad) {

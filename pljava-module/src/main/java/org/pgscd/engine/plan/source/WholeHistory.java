@@ -168,52 +168,7 @@ final class WholeHistory extends Events {
             .with("rows", rows.good())
             .with("batch", rows.batch());
     return Observations.addedBy(
-        List.of(
-            histories.add("Add what is new, and what is withdrawn.", sound),
-            followMovedStarts(histories)),
-        histories,
-        "");
-  }
-
-  @Override
-  public Withdrawal withdrawal(KeyHistories histories) {
-    Withdrawal run = super.withdrawal(histories);
-    return new Withdrawal() {
-      @Override
-      public Template keys() {
-        return run.keys();
-      }
-
-      @Override
-      public Observations withdraw(WorkTable keys, WorkTable losers) {
-        return Observations.addedBy(
-            new Steps().then(run.withdraw(keys, losers).steps()).then(followMovedStarts(histories)),
-            histories,
-            "");
-      }
-    };
-  }
-
-  private Step followMovedStarts(KeyHistories histories) {
-    return db.run(
-        "A version whose start moves keeps its row: that of the nearest equal observation that goes.",
-        db.sql(
-                """
-                WITH going AS MATERIALIZED (
-                  SELECT * FROM ${history} l
-                  WHERE _row_from IS NOT NULL AND _withdrawn
-                  UNION ALL
-                  SELECT * FROM ${history} l
-                  WHERE _row_from IS NOT NULL AND EXISTS (SELECT FROM ${history} s WHERE ${l is s} AND s._origin = 'arrived' AND s._at = l._at)),
-                moved AS MATERIALIZED (
-                  SELECT DISTINCT ON (s.ctid) s.ctid AS _row, l._row_from
-                  FROM ${history} s JOIN going l ON ${l is s} AND ${same}
-                  WHERE s._origin = 'arrived' AND s._kind = 'live'
-                  ORDER BY s.ctid, abs(extract(epoch FROM s._at) - extract(epoch FROM l._at)), l._at)
-                UPDATE ${history} s SET _row_from = m._row_from FROM moved m WHERE s.ctid = m._row
-                """)
-            .with("history", histories.table())
-            .with("same", Alias.S.same(Alias.L, db.dimension().withRole(Role.TRACK))));
+        List.of(histories.add("Add what is new, and what is withdrawn.", sound)), histories, "");
   }
 
   @Override
@@ -239,6 +194,11 @@ final class WholeHistory extends Events {
 
   @Override
   public boolean movesObservations() {
+    return true;
+  }
+
+  @Override
+  public boolean redatesVersions() {
     return true;
   }
 }
