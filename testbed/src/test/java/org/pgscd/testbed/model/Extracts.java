@@ -26,13 +26,16 @@ final class Extracts implements Observed {
   /** By run, the live row as far as it is remembered. */
   private final Map<Long, Row> remembered = new HashMap<>();
 
-  Extracts(Setup setup) {
+  private long lastRun;
+
+Extracts(Setup setup) {
     this.setup = setup;
   }
 
   @Override
   public void observe(Load load) {
-    List<Seen> now = said.computeIfAbsent(load.time(), time -> new ArrayList<>());
+    lastRun = load.run();
+List<Seen> now = said.computeIfAbsent(load.time(), time -> new ArrayList<>());
     for (Integer scope : load.scopes()) {
       Optional<Row> row =
           load.rows().stream().filter(its -> Objects.equals(its.scope(), scope)).findFirst();
@@ -95,7 +98,8 @@ final class Extracts implements Observed {
   public void forgetRepeats() {
     Seen before = null;
     for (Seen seen : setup.closes() ? inOrder() : List.<Seen>of()) {
-      if (before != null && seen.row().live() && repeats(seen, before)) {
+      boolean isNew = saidBy.getOrDefault(new Place(seen.at(), seen.row().scope()), -1L) == lastRun;
+      if (before != null && seen.row().live() && repeats(seen, before) && (isNew || seen.row().values().equals(before.row().values()))) {
         Seen kept = new Seen(seen.at(), seen.row().with(before.row().values()), seen.how());
         Collections.replaceAll(said.get(seen.at()), seen, kept);
       } else {

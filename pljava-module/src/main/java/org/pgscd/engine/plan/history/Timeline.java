@@ -245,8 +245,14 @@ public final class Timeline {
           "CASE WHEN lag(true) OVER w THEN lag(%1$s) OVER w IS NOT DISTINCT FROM %1$s ELSE %2$s END"
               .formatted(word, dimension.history() ? "_kind = 'absent'" : "false");
     }
+    // What an earlier run brought keeps its own first values, in case it comes to be first again.
+    List<Attribute> firsts = dimension.withRole(Role.IGNORE, Role.FIXED);
+    String differs =
+        Sql.any(
+            changes(db, pipeline),
+            firsts.isEmpty() || !rules.findsRunsByTime() ? "" : Sql.all(db.text("_run IS DISTINCT FROM @run"), Alias.BARE.differsFromPrevious(firsts)));
     return "_visible AND _first_in_slot AND CASE WHEN %s THEN NOT (%s) ELSE %s END"
-        .formatted(live, changes(db, pipeline), stillEnded);
+        .formatted(live, differs, stillEnded);
   }
 
   /** Whether an observation differs from the one before in window w, in what a row would show. */

@@ -81,8 +81,9 @@ record SoftDeletes(DimensionSql db, Source source) {
               FROM (SELECT *, count(*) OVER (PARTITION BY ${key}, _at) > 1 AS _paired FROM ${rows} n) n
               LEFT JOIN last l ON ${l is n}
               LEFT JOIN (SELECT DISTINCT ON (${key}, _stated_at) ${key}, _stated_at, _at, _kind,
-                                max(_at) FILTER (WHERE _kind = 'live') OVER (PARTITION BY ${key}, _stated_at) AS _live_at
-                         FROM ${resolved} WHERE _kind IN ('live', 'deleted') AND _excluded IS DISTINCT FROM 'lost'
+                                max(_at) FILTER (WHERE _kind = 'live' AND _stands) OVER (PARTITION BY ${key}, _stated_at) AS _live_at
+                         FROM (SELECT *, rank() OVER (PARTITION BY ${key}, _stated_at, _at ORDER BY _run DESC NULLS LAST) = 1 AS _stands
+                               FROM ${resolved} WHERE _kind IN ('live', 'deleted') AND _excluded IS DISTINCT FROM 'lost') turn
                          ORDER BY ${key}, _stated_at, _at DESC, _run DESC NULLS LAST) chain
                      ON ${chain is n} AND chain._stated_at = n._at) n
             WHERE _at IS NOT NULL
