@@ -6,8 +6,7 @@ import java.util.Optional;
 public enum TimeReading {
   /** As a date or a timestamp. */
   NATIVE,
-  /** As a timestamp with no zone that a loader writes in UTC. */
-  UTC,
+  
   /** As ISO 8601 text. */
   TEXT,
   /** As Debezium does: a number since 1970, in the unit that ends the column's name. */
@@ -35,9 +34,8 @@ public enum TimeReading {
   /** How a column is read as a time, if it can be. */
   static Optional<TimeReading> of(Column column, Options options) {
     boolean loadersOwn = options.feed() != null && options.excludes(column.name());
-    Optional<TimeType> type = TimeType.of(column.baseType());
-    if (type.isPresent()) {
-      return Optional.of(loadersOwn && type.get() == TimeType.TIMESTAMP ? UTC : NATIVE);
+    if (TimeType.of(column.baseType()).isPresent()) {
+      return Optional.of(NATIVE);
     } else if (Capacity.related(column.baseType(), "text")) {
       return Optional.of(TEXT);
     }

@@ -30,7 +30,7 @@ public final class Benchmark implements Callable<Integer> {
     SCENARIOS,
     INCREMENTAL,
     HISTORIES,
-MATRIX,
+    MATRIX,
     STARTUP,
     SHAPES,
     FACTS,
@@ -142,7 +142,7 @@ MATRIX,
       case INCREMENTAL ->
           Incremental.run(labs.get(0), runs) + "\n\n" + IdleMerges.run(labs.get(0), runs);
       case HISTORIES -> WholeHistories.run(labs.get(0), runs);
-case MATRIX -> Matrix.run(labs.get(0), variants, runs);
+      case MATRIX -> Matrix.run(labs.get(0), variants, runs);
       case SHAPES ->
           String.join(
               "\n\n",

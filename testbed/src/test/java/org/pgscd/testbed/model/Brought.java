@@ -69,7 +69,7 @@ final class Brought {
             other ->
                 other.live() == row.live()
                     || setup.sequenced()
-                    || (setup.history() && !setup.pairsDeletions()))
+                    || (!setup.pairsDeletions() && (setup.history() || (!row.live() && !setup.inherits()))))
         .reduce((earlier, later) -> later)
         .filter(row::equals)
         .isPresent();

@@ -57,7 +57,8 @@ final class Events implements Observed {
                 row ->
                     placed.stream()
                             .anyMatch(
-                                seen -> seen.row().equals(row) || seen.how() == Seen.How.ABSENCE)
+                                seen -> seen.row().equals(row) || seen.how() == Seen.How.ABSENCE
+                                   || (turns && !row.live() && seen.row().live() && seen.row().time() == row.time()))
                         || (!turns && !sentBefore.test(row)))
             .toList();
     return load.with(news, !news.isEmpty() || !placed.isEmpty());

@@ -28,14 +28,14 @@ final class Extracts implements Observed {
 
   private long lastRun;
 
-Extracts(Setup setup) {
+  Extracts(Setup setup) {
     this.setup = setup;
   }
 
   @Override
   public void observe(Load load) {
     lastRun = load.run();
-List<Seen> now = said.computeIfAbsent(load.time(), time -> new ArrayList<>());
+    List<Seen> now = said.computeIfAbsent(load.time(), time -> new ArrayList<>());
     for (Integer scope : load.scopes()) {
       Optional<Row> row =
           load.rows().stream().filter(its -> Objects.equals(its.scope(), scope)).findFirst();
@@ -97,9 +97,13 @@ List<Seen> now = said.computeIfAbsent(load.time(), time -> new ArrayList<>());
   @Override
   public void forgetRepeats() {
     Seen before = null;
-    for (Seen seen : setup.closes() ? inOrder() : List.<Seen>of()) {
-      boolean isNew = saidBy.getOrDefault(new Place(seen.at(), seen.row().scope()), -1L) == lastRun;
-      if (before != null && seen.row().live() && repeats(seen, before) && (isNew || seen.row().values().equals(before.row().values()))) {
+    List<Seen> all = setup.closes() ? inOrder() : List.of();
+    for (Seen seen : all) {
+      boolean isNew = seen.equals(all.get(all.size() - 1)) && saidBy.getOrDefault(new Place(seen.at(), seen.row().scope()), -1L) == lastRun;
+      if (before != null
+          && seen.row().live()
+          && repeats(seen, before)
+          && (isNew || seen.row().values().equals(before.row().values()))) {
         Seen kept = new Seen(seen.at(), seen.row().with(before.row().values()), seen.how());
         Collections.replaceAll(said.get(seen.at()), seen, kept);
       } else {

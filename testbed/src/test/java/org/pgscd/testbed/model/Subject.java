@@ -106,7 +106,7 @@ record Subject(Client client, Setup setup) {
             .formatted(
                 key,
                 setup.key().contains("k2") ? ", \"k2\": \"k\"" : "",
-                setup.roles().replaceAll(".", ",$0")));
+                setup.roles().replaceAll("[a-z]", ",$0")));
   }
 
   Counts undo(long run, boolean remove) throws SQLException {

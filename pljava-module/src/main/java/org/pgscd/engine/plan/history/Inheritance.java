@@ -82,7 +82,8 @@ record Inheritance(DimensionSql db, TimeRules rules, Pipeline pipeline) {
               .formatted(lacks, has, among, has, among));
       values.put(
           Alias.BARE.value(attribute),
-          "CASE WHEN %s <> 0 OR NOT %s THEN lead(%s, %1$s) OVER w END".formatted(donor, lacks, Alias.BARE.value(attribute)));
+          "CASE WHEN %s <> 0 OR NOT %s THEN lead(%s, %1$s) OVER w END"
+              .formatted(donor, lacks, Alias.BARE.value(attribute)));
     }
     pipeline.stage(
         "compared_without_new_columns",

@@ -49,7 +49,7 @@ public final class KeyHistories {
                     "oid") // with _address, the row, or the one that the entry borrows from
                 .add("_address", "tid")
                 .add("_age", "int") // of a row, in transactions since it was written
-.add("_state", "text") // of a row: version, retired or tombstone
+                .add("_state", "text") // of a row: version, retired or tombstone
                 .add("_to", db.term("time")) // of a row, as are the next two
                 .add("_status", "text")
                 .add("_number", "bigint"));
@@ -146,7 +146,7 @@ public final class KeyHistories {
             "_table",
             "_address",
             "_age",
-"_state",
+            "_state",
             "_to",
             "_status",
             "_number")

@@ -40,10 +40,7 @@ record NewObservations(DimensionSql db, KeyHistories histories) {
             """
             SELECT ${row}
             FROM (
-              SELECT * FROM (
-                ${arrivals}) s
-              WHERE NOT EXISTS (SELECT FROM ${history} l
-                                WHERE l._origin <> 'arrived' AND l._kind ${is observation} AND ${l is s} AND s._run = @run AND ${identical})
+              ${new}
               ${narrowed first}) s
             LEFT JOIN ${history} o ON o._origin <> 'arrived' AND o._row_from IS NOT NULL AND ${o is s} AND ${same slot}
             """)
@@ -64,11 +61,40 @@ record NewObservations(DimensionSql db, KeyHistories histories) {
                             histories.rules().corrects(),
                             "NOT (" + Sql.all(unreplaced) + ")")
                         + " THEN o._at END"))
-        .with("arrivals", arrivals)
+        .with("new", unstored(arrivals))
         .with("history", histories.table())
         .with("o is s", db.sameKey("o", "s"))
-        .with("same slot", db.periods().slot("o._at") + " = " + db.periods().slot("s._at"))
-        .with("identical", isStored());
+        .with("same slot", db.periods().slot("o._at") + " = " + db.periods().slot("s._at"));
+  }
+
+  private Template unstored(Object arrivals) {
+    Template unstored =
+        db.sql(
+                """
+                SELECT * FROM (
+                  ${arrivals}) s
+                WHERE NOT EXISTS (SELECT FROM ${history} l
+                                  WHERE l._origin <> 'arrived' AND l._kind ${is observation} AND ${l is s} AND s._run = @run AND ${identical})
+                """)
+            .with("arrivals", arrivals)
+            .with("history", histories.table())
+            .with("identical", isStored());
+    return !histories.rules().readsRowWithItsDeletion()
+        ? unstored
+        : db.sql(
+                """
+                WITH unstored AS MATERIALIZED (
+                  ${unstored})
+                TABLE unstored
+                UNION ALL
+                -- A deletion beside a new live row is new too, so that an undo replays the two together.
+                SELECT * FROM (
+                  ${arrivals}) s
+                WHERE _kind = 'deleted' AND _run = @run
+                  AND (${key}, _stated_at) IN (SELECT ${key}, _stated_at FROM unstored GROUP BY ${key}, _stated_at HAVING bool_and(_kind = 'live'))
+                """)
+            .with("unstored", unstored)
+            .with("arrivals", arrivals);
   }
 
   /** Whether a new observation s says just what l does. */

@@ -1,11 +1,10 @@
 package org.pgscd.engine.plan.history;
 
-import org.pgscd.engine.definition.Role;
-
 import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
@@ -42,7 +41,7 @@ record Pairing(DimensionSql db, Versions versions, WorkTable history, boolean ma
       same.add(equal);
     }
     return db.sql(
-            """
+"""
             version AS (
               (${versions})
               ${placeholders}),
@@ -62,7 +61,13 @@ spare AS (
             """)
         .with("versions", versions.versions(db.text("PARTITION BY ${key} ORDER BY _stretch")))
         .with("placeholders", marked ? placeholders() : "")
-        .with("claimed", !dimension.history() ? "" : versions.rules().redatesVersions() && !byStartFirst ? claimed("held", false) + "\n" + redated() : claimed("claimed", byStartFirst))
+        .with(
+            "claimed",
+            !dimension.history()
+                ? ""
+                : versions.rules().redatesVersions() && !byStartFirst
+                    ? claimed("held", false) + "\n" + redated()
+                    : claimed("claimed", byStartFirst))
         .with("history", history)
         .when(
             "unclaimed",
@@ -117,7 +122,10 @@ spare AS (
         .with("history", history);
   }
 
-  /** Adds to the rows that are held: each that is left goes to the nearest equal version that has none. */
+  /**
+   * Adds to the rows that are held: each that is left goes to the nearest equal version that has
+   * none.
+   */
   private Template redated() {
     return db.sql(
             """
@@ -138,7 +146,7 @@ spare AS (
         .with("same", Alias.S.same(Alias.work("r"), db.dimension().withRole(Role.TRACK)));
   }
 
-/**
+  /**
    * Each row goes to the first stretch that has an observation of its version, and each stretch
    * takes one.
    */
@@ -158,7 +166,7 @@ spare AS (
             """)
         .with("history", history)
         .with("name", name)
-.with("r is s", db.sameKey("r", "s"))
+        .with("r is s", db.sameKey("r", "s"))
         .with("same", Alias.S.same(Alias.work("r"), db.dimension().borrowedFromRows()))
         // Where observations move, a row first stays with an equal version that has its start.
         .when(

@@ -36,7 +36,12 @@ public interface TimeRules {
     return false;
   }
 
-  /** Whether a row that repeats the one before it is not stored. */
+  /** Whether a live row means something else when a deletion of its time comes in the same run. */
+  default boolean readsRowWithItsDeletion() {
+    return false;
+  }
+
+/** Whether a row that repeats the one before it is not stored. */
   default boolean storesOnlyChanges() {
     return false;
   }

@@ -169,6 +169,14 @@ public final class Timeline {
 
   /** Hides the equal observations just before a pinned version, which would else move its start. */
   private void hideForerunners() {
+    if (rules.movesObservations()) {
+      String tracked = Sql.list(dimension.withRole(Role.TRACK).stream().map(Alias.BARE::comparable).toList());
+      pipeline.stage(
+          "succeeding",
+          "One that has moved onto an equal one takes its row.",
+          Map.of("_row_from", "coalesce(_row_from, max(_row_from) OVER w)"),
+          "PARTITION BY " + Sql.list(db.term("key"), db.periods().slot("_at"), live, tracked));
+    }
     String differs = Alias.BARE.differsFromPrevious(dimension.withRole(Role.TRACK), live);
     pipeline.stage(
         "neighboured",
@@ -245,12 +253,15 @@ public final class Timeline {
           "CASE WHEN lag(true) OVER w THEN lag(%1$s) OVER w IS NOT DISTINCT FROM %1$s ELSE %2$s END"
               .formatted(word, dimension.history() ? "_kind = 'absent'" : "false");
     }
-    // What an earlier run brought keeps its own first values, in case it comes to be first again.
+    // Only a new row that confirms the latest gives up its own first values.
     List<Attribute> firsts = dimension.withRole(Role.IGNORE, Role.FIXED);
     String differs =
         Sql.any(
             changes(db, pipeline),
-            firsts.isEmpty() || !rules.findsRunsByTime() ? "" : Sql.all(db.text("_run IS DISTINCT FROM @run"), Alias.BARE.differsFromPrevious(firsts)));
+            firsts.isEmpty() || !rules.findsRunsByTime()
+                ? ""
+                : Sql.all(
+                    db.text("(_run IS DISTINCT FROM @run OR _next_at IS NOT NULL)"), Alias.BARE.differsFromPrevious(firsts)));
     return "_visible AND _first_in_slot AND CASE WHEN %s THEN NOT (%s) ELSE %s END"
         .formatted(live, differs, stillEnded);
   }

@@ -91,7 +91,7 @@ public final class Writes {
 
   /** Sets a variable for each part. */
   public Step count() {
-    Set<Part> parts = EnumSet.allOf(Part.class);
+    List<Part> parts = List.of(Part.values());
     return db.count(
         "Count what will be written.",
         db.sql("SELECT ${counts} FROM ${writes}")

@@ -44,8 +44,12 @@ record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch)
   /**
    * Whether row s may change its key's past, given the last entry l and the current row's start.
    */
-  String needsFullHistory(String currentFrom) {
+  String mayChangePast(String currentFrom) {
+    Dimension dimension = db.dimension();
+    boolean readsEntry = dimension.inherits() || db.ledger().ordered() || !dimension.addedLater().isEmpty();
     return Sql.any(
+        // A mark can hide the entry of the key's last observation.
+        Sql.when(readsEntry, db.text("NOT l._kind ${is observation} AND l._at >= ") + " " + currentFrom),
         "greatest(l._at, " + currentFrom + ") >= " + db.periods().slot("s._at"),
         source.reachesBack(),
         new TextOrder(db, rows).differsFromEntry(),
@@ -144,12 +148,12 @@ record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch)
                                  ELSE _kind IS NOT NULL OR EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} ${one key at a time}) END
                 """)
             .with("batch", batch)
-            .with("place", Sql.list(source.place(rows)))
+            .with("place", Sql.list(source.competingBy(rows)))
             .with(
                 "reaches back",
                 Sql.likely(
                     Sql.any(
-                        needsFullHistory("l._from"),
+                        mayChangePast("l._from"),
                         // It would inherit a value that only the ledger has.
                         Sql.when(dimension.inherits(), "s._unstated && l._own"))))
             .with(

@@ -53,8 +53,8 @@ public final class MergePlan {
             Step.lazily(
                 () ->
                     new Steps()
-                        .then(appendLaterRows())
-                        .then(deriveOtherKeys())
+                        .then(findAppends())
+                        .then(findRederivedVersions())
                         .then(check())
                         .then(write())));
   }
@@ -65,8 +65,8 @@ public final class MergePlan {
     return new Steps()
         .then(begin())
         .then(batch.take())
-        .then(appendLaterRows())
-        .then(deriveOtherKeys())
+        .then(findAppends())
+        .then(findRederivedVersions())
         .then(check())
         .then(
             db.location()
@@ -119,7 +119,7 @@ public final class MergePlan {
             massDeletion().ifHarmless(write)));
   }
 
-  private List<Step> appendLaterRows() {
+  private List<Step> findAppends() {
     return new Steps()
         .then(
             db.joiningByHash(
@@ -130,7 +130,7 @@ public final class MergePlan {
         .then(writes.count());
   }
 
-  private List<Step> deriveOtherKeys() {
+  private List<Step> findRederivedVersions() {
     Deferred derive =
         new Deferred(
             () ->

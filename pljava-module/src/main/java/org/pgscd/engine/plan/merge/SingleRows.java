@@ -101,7 +101,7 @@ record SingleRows(DimensionSql db, Source source, SourceRows rows) {
             "s._kind = 'live' AND s._same",
             Sql.when(!following.isEmpty(), "NOT " + db.ledger().anyIn(following, "s._differs")));
     List<Attribute> spanning = dimension.withRole(Role.OVERWRITE, Role.FIXED);
-    String reachesBack = new Appends(db, source, rows, batch).needsFullHistory("s._current_from");
+    String reachesBack = new Appends(db, source, rows, batch).mayChangePast("s._current_from");
     Template route =
         db.sql(
                 """

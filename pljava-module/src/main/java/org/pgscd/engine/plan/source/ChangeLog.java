@@ -34,7 +34,7 @@ sealed class ChangeLog extends Source permits UndatedChangeLog {
   }
 
   @Override
-  public List<String> place(SourceRows rows) {
+  public List<String> competingBy(SourceRows rows) {
     return rows.orderNames();
   }
 

@@ -29,7 +29,7 @@ public final class Duplicates {
 
   /** Finds them, sets the variable rivals, and marks or warns of ties. */
   public List<Step> find() {
-    List<String> shared = Source.of(db).place(source);
+    List<String> shared = Source.of(db).competingBy(source);
     String tied = tied();
     BadRow tie = db.kind().sequenced() ? BadRow.POSITION_TIE : BadRow.TIE;
     return List.of(
@@ -79,7 +79,7 @@ public final class Duplicates {
     SourceKind kind = db.kind();
     return Sql.list(
         db.term("key"),
-        Sql.list(Source.of(db).place(source)),
+        Sql.list(Source.of(db).competingBy(source)),
         Sql.when(kind.pairsDeletions(), "_kind"));
   }
 

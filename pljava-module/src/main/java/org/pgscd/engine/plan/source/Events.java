@@ -172,6 +172,11 @@ sealed class Events extends Source permits DatedExtracts, WholeHistory {
   }
 
   @Override
+  public boolean readsRowWithItsDeletion() {
+    return kind.timing() == SourceKind.Timing.SOFT_AT_RUN;
+  }
+
+@Override
   public boolean movesObservations() {
     return kind.softDeletes() || kind.undeletes();
   }

@@ -150,6 +150,7 @@ final class Replay implements Withdrawal {
             UNION ALL
             SELECT ${absence} FROM seen s JOIN (SELECT scope, min(run) AS run FROM ${later extracts} GROUP BY scope) e ON e.scope = ${scope}
             WHERE s._run = @undone AND s._kind = 'absent' AND NOT EXISTS (SELECT FROM seen l WHERE ${l is s} AND l._run = e.run)
+              AND NOT EXISTS (SELECT FROM seen l WHERE ${l is s} AND l._run = @undone AND l._kind = 'deleted')
             """)
         .with(
             "absence",

@@ -16,7 +16,8 @@ import org.pgscd.engine.sql.WorkTable;
 
 /**
  * A kind of source: what its rows observe, and when. The merge asks it, stage by stage, and never
- * asks which kind it is. A new kind is a subclass, and a line in {@link #of}.
+ * asks which kind it is. A new kind is a subclass, and a line in {@link #of}. What its options mean for the
+ * ledger's columns and for reading its rows is in {@link SourceKind}.
  *
  * <p>In the SQL here, s is a source row, d a row of the dimension and l an entry of the ledger.
  */
@@ -77,7 +78,7 @@ public abstract sealed class Source implements TimeRules permits Snapshots, Even
   }
 
   /** The columns that, with the key, make two rows of one run compete. */
-  public List<String> place(SourceRows rows) {
+  public List<String> competingBy(SourceRows rows) {
     return List.of("_at");
   }
 

@@ -12,7 +12,7 @@ record SourceTimes(SourceTable table) {
     String raw = raw(column);
     return switch (table.readingOf(column)) {
       case NATIVE -> raw;
-      case UTC -> "(" + raw + " AT TIME ZONE 'UTC')";
+      
       case TEXT ->
           "CASE WHEN %s THEN replace(%s::text, ',', '.')::timestamptz END"
               .formatted(isIso(column), raw);
@@ -30,7 +30,7 @@ record SourceTimes(SourceTable table) {
   /** Whether a column has a value that is no time. */
   String isUnreadable(Column column) {
     return switch (table.readingOf(column)) {
-      case NATIVE, UTC -> "false";
+      case NATIVE -> "false";
       case TEXT -> "NOT " + isIso(column);
       case EPOCH -> raw(column) + " IS NOT NULL AND " + of(column) + " IS NULL";
     };

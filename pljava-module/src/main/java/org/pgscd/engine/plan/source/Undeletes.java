@@ -1,8 +1,7 @@
 package org.pgscd.engine.plan.source;
 
-import java.util.Set;
-
 import java.util.Map;
+import java.util.Set;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Pipeline;

@@ -4,7 +4,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.history.KeyHistories;
@@ -13,7 +12,6 @@ import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Pipeline;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
 

@@ -237,10 +237,7 @@ public record RowWrites(DimensionSql db) {
     return Alias.S.same(Alias.D, db.dimension().withRole(Role.TRACK));
   }
 
-  /** The hash of row d's present values. */
-  public String hashOfRow() {
-    return new ServiceValues(db).hash(Alias.D::value);
-  }
+  
 
   public Step delete(String comment, Object rows) {
     return db.run(
