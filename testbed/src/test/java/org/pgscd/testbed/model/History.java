@@ -20,13 +20,14 @@ final class History {
   private final Setup setup;
   private Observed observed;
   private final Set<Long> pins = new HashSet<>();
-  private Set<Mark> shown = Set.of();
+  private Shown shown;
   private Long earliestFact;
   private final Set<Long> staleRuns = new HashSet<>();
   private final Map<Long, List<Row>> lastStale = new HashMap<>();
 
   History(Setup setup) {
     this.setup = setup;
+    shown = Shown.of(setup, List.of());
     observed = Observed.of(setup);
   }
 
@@ -85,18 +86,12 @@ final class History {
   }
 
   void erase() {
-    Set<Mark> withRows = shown;
     if (!pins.isEmpty()) {
-      withRows =
-          stretches().stream()
-              .flatMap(List::stream)
-              .filter(seen -> seen.row().live())
-              .flatMap(seen -> marks(seen.erased()))
-              .collect(Collectors.toSet());
+      shown = Shown.of(setup, stretches().stream().flatMap(List::stream).map(Seen::erased).toList());
     }
     observed.erase();
     lastStale.replaceAll((time, rows) -> rows.stream().map(Row::erased).toList());
-    shown = withRows;
+    
   }
 
   boolean isStale(Load load) {
@@ -321,7 +316,7 @@ final class History {
               .noneMatch(
                   earlier ->
                       pins.contains(setup.cut(earlier.at()))
-                          || marks(earlier).anyMatch(shown::contains))) {
+                          || shown.has(earlier))) {
         stretches.remove(stretches.size() - 1);
       }
       stretches.add(new ArrayList<>(List.of(seen)));
@@ -329,28 +324,11 @@ final class History {
     return stretches;
   }
 
-  private sealed interface Mark {}
-
-  private record Place(long start, List<Integer> tracked) implements Mark {}
-
-  private record Sent(Row row, Seen.How how) implements Mark {}
-
-  /** An observation that moves, or that inherits other values, takes its row along. */
-  private Stream<Mark> marks(Seen seen) {
-    Mark place = new Place(setup.cut(seen.at()), seen.row().values().subList(0, 2));
-    return setup.dated() ? Stream.of(place, new Sent(seen.asSent(), seen.how())) : Stream.of(place);
-  }
-
   /** Notes which observations have a row, now that a merge has written them. */
   private void merged() {
     observed.forgetRepeats();
     if (!pins.isEmpty()) {
-      shown =
-          stretches().stream()
-              .flatMap(List::stream)
-              .filter(seen -> seen.row().live())
-              .flatMap(this::marks)
-              .collect(Collectors.toSet());
+      shown = Shown.of(setup, stretches().stream().flatMap(List::stream).toList());
     }
   }
 

@@ -52,7 +52,7 @@ record NewObservations(DimensionSql db, KeyHistories histories) {
                 .from("s", ledger.observation())
                 .set(
                     "_row_from",
-                    "coalesce(s._row_from, CASE WHEN " + same + " THEN o._row_from END)")
+                    "coalesce(s._row_from, CASE WHEN " + Sql.all(unreplaced) + " THEN o._row_from END)")
                 .set(
                     "_displaces",
                     "CASE WHEN "

@@ -48,8 +48,8 @@ record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch)
     Dimension dimension = db.dimension();
     boolean readsEntry = dimension.inherits() || db.ledger().ordered() || !dimension.addedLater().isEmpty();
     return Sql.any(
-        // A mark can hide the entry of the key's last observation.
-        Sql.when(readsEntry, db.text("NOT l._kind ${is observation} AND l._at >= ") + " " + currentFrom),
+        // The last entry may be a mark, or a row that another of its time has replaced.
+        Sql.when(readsEntry, "l._opens IS NULL AND l._at >= " + currentFrom),
         "greatest(l._at, " + currentFrom + ") >= " + db.periods().slot("s._at"),
         source.reachesBack(),
         new TextOrder(db, rows).differsFromEntry(),

@@ -1,0 +1,25 @@
+package org.pgscd.testbed.model;
+
+import java.util.Objects;
+import java.util.List;
+
+/** The observations of a key that have a row. One that moves, or that inherits other values, takes its row along. */
+record Shown(Setup setup, List<Seen> observations) {
+  static Shown of(Setup setup, List<Seen> standing) {
+    return new Shown(setup, standing.stream().filter(seen -> seen.row().live()).toList());
+  }
+
+  boolean has(Seen seen) {
+    return observations.stream().anyMatch(shown -> wasSentAs(shown, seen) || isInPlaceOf(shown, seen));
+  }
+
+  private boolean wasSentAs(Seen shown, Seen seen) {
+    return setup.dated() && shown.asSent().equals(seen.asSent()) && shown.how() == seen.how();
+  }
+
+  private boolean isInPlaceOf(Seen shown, Seen seen) {
+    return setup.cut(shown.at()) == setup.cut(seen.at())
+        && shown.row().tracksAs(seen.row())
+        && (Row.LACKING.equals(shown.asSent().get("x")) || Objects.equals(shown.row().get("x"), seen.row().get("x")));
+  }
+}
