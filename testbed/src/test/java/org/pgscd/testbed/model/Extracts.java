@@ -116,7 +116,8 @@ final class Extracts implements Observed {
 
   @Override
   public void continueFrom(Observed observed) {
-    remembered.clear();
+    lastRun = Long.MIN_VALUE;
+remembered.clear();
     remembered.putAll(((Extracts) observed).remembered);
     saidBy.forEach(
         (place, run) ->

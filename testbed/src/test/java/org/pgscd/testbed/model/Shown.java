@@ -3,7 +3,7 @@ package org.pgscd.testbed.model;
 import java.util.Objects;
 import java.util.List;
 
-/** The observations of a key that have a row. One that moves, or that inherits other values, takes its row along. */
+/** The observations of a key that have a row. One that moves takes its row along, and one that is corrected leaves it to its successor. */
 record Shown(Setup setup, List<Seen> observations) {
   static Shown of(Setup setup, List<Seen> standing) {
     return new Shown(setup, standing.stream().filter(seen -> seen.row().live()).toList());
@@ -18,8 +18,6 @@ record Shown(Setup setup, List<Seen> observations) {
   }
 
   private boolean isInPlaceOf(Seen shown, Seen seen) {
-    return setup.cut(shown.at()) == setup.cut(seen.at())
-        && shown.row().tracksAs(seen.row())
-        && (Row.LACKING.equals(shown.asSent().get("x")) || Objects.equals(shown.row().get("x"), seen.row().get("x")));
+    return setup.cut(shown.at()) == setup.cut(seen.at());
   }
 }

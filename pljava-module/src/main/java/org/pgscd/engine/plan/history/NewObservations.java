@@ -52,7 +52,7 @@ record NewObservations(DimensionSql db, KeyHistories histories) {
                 .from("s", ledger.observation())
                 .set(
                     "_row_from",
-                    "coalesce(s._row_from, CASE WHEN " + Sql.all(unreplaced) + " THEN o._row_from END)")
+                    "coalesce(s._row_from, CASE WHEN " + same + " THEN o._row_from END)")
                 .set(
                     "_displaces",
                     "CASE WHEN "
@@ -73,13 +73,13 @@ record NewObservations(DimensionSql db, KeyHistories histories) {
                 """
                 SELECT * FROM (
                   ${arrivals}) s
-                WHERE NOT EXISTS (SELECT FROM ${history} l
+                WHERE NOT EXISTS (SELECT FROM ${stored} l
                                   WHERE l._origin <> 'arrived' AND l._kind ${is observation} AND ${l is s} AND s._run = @run AND ${identical})
                 """)
             .with("arrivals", arrivals)
-            .with("history", histories.table())
+            .with("stored", histories.rules().turnsAtRunTime() ? lastTurns() : histories.table())
             .with("identical", isStored());
-    return !histories.rules().readsRowWithItsDeletion()
+    return !histories.rules().turnsAtRunTime()
         ? unstored
         : db.sql(
                 """
@@ -97,7 +97,18 @@ record NewObservations(DimensionSql db, KeyHistories histories) {
             .with("arrivals", arrivals);
   }
 
-  /** Whether a new observation s says just what l does. */
+  /** A turn that a later one has taken the place of can come again as news. */
+  private Template lastTurns() {
+    return db.sql(
+            """
+            (SELECT * FROM (SELECT *, rank() OVER (PARTITION BY ${key}, _stated_at, _at ORDER BY _run DESC NULLS LAST) AS _rank
+                            FROM ${history} WHERE _origin <> 'arrived' AND _kind ${is observation}) turn WHERE ${last})
+            """)
+        .with("history", histories.table())
+        .with("last", Sql.likely("_rank = 1"));
+  }
+
+/** Whether a new observation s says just what l does. */
   String isStored() {
     Dimension dimension = db.dimension();
     return Sql.all(

@@ -36,8 +36,8 @@ public interface TimeRules {
     return false;
   }
 
-  /** Whether a live row means something else when a deletion of its time comes in the same run. */
-  default boolean readsRowWithItsDeletion() {
+  /** Whether a row turns between live and deleted at the times of the runs that bring it. */
+  default boolean turnsAtRunTime() {
     return false;
   }
 

@@ -152,6 +152,7 @@ public final class Timeline {
     Map<String, String> values = new HashMap<>(Map.of("_floor", "f._at"));
     if (dimension.history()) {
       values.put("_pinned", "l._at IS NOT NULL");
+      values.put("_has_row", "s._row_from IS NOT NULL OR r._at IS NOT NULL");
     }
     pipeline.join(
         "marked",
@@ -160,23 +161,18 @@ public final class Timeline {
         db.sql(
                 """
                 LEFT JOIN (SELECT DISTINCT ${key}, _at FROM ${history} WHERE _kind = 'pin') l ON ${l is s} AND l._at = ${slot}
-                LEFT JOIN (SELECT ${key}, coalesce(_version_from, _at) AS _at FROM ${history} WHERE _kind IN ('placeholder', 'floor')) f ON ${f is s}
+                LEFT JOIN (SELECT DISTINCT ${key}, ${own slot} AS _at FROM ${history} WHERE _row_from IS NOT NULL) r ON ${r is s} AND r._at = ${slot}
+LEFT JOIN (SELECT ${key}, coalesce(_version_from, _at) AS _at FROM ${history} WHERE _kind IN ('placeholder', 'floor')) f ON ${f is s}
                 """)
             .with("history", history)
             .with("slot", db.periods().slot("s._at"))
-            .with("f is s", db.sameKey("f", "s")));
+            .with("own slot", db.periods().slot("_at"))
+            .with("r is s", db.sameKey("r", "s"))
+.with("f is s", db.sameKey("f", "s")));
   }
 
   /** Hides the equal observations just before a pinned version, which would else move its start. */
   private void hideForerunners() {
-    if (rules.movesObservations()) {
-      String tracked = Sql.list(dimension.withRole(Role.TRACK).stream().map(Alias.BARE::comparable).toList());
-      pipeline.stage(
-          "succeeding",
-          "One that has moved onto an equal one takes its row.",
-          Map.of("_row_from", "coalesce(_row_from, max(_row_from) OVER w)"),
-          "PARTITION BY " + Sql.list(db.term("key"), db.periods().slot("_at"), live, tracked));
-    }
     String differs = Alias.BARE.differsFromPrevious(dimension.withRole(Role.TRACK), live);
     pipeline.stage(
         "neighboured",
@@ -197,7 +193,7 @@ public final class Timeline {
         "Hide a run that leads up to an equal pinned version, unless it has a row.",
         Map.of(
             "_visible",
-            "_visible AND NOT (bool_or(_foreruns) OVER w AND NOT bool_or(_pinned OR _row_from IS NOT NULL) OVER w)"),
+            "_visible AND NOT (bool_or(_foreruns) OVER w AND NOT bool_or(_pinned OR _has_row) OVER w)"),
         "PARTITION BY " + db.term("key") + ", _visible, _equals");
   }
 

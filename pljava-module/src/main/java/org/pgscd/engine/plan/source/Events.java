@@ -172,7 +172,7 @@ sealed class Events extends Source permits DatedExtracts, WholeHistory {
   }
 
   @Override
-  public boolean readsRowWithItsDeletion() {
+  public boolean turnsAtRunTime() {
     return kind.timing() == SourceKind.Timing.SOFT_AT_RUN;
   }
 

@@ -55,6 +55,10 @@ public record SourceRows(DimensionSql db, SourceTable table) {
         .addIf(db.options().limits().rejects(), "_source_row", "jsonb");
   }
 
+  private SourceValues values() {
+ return new SourceValues(db, table);
+}
+
   List<String> orderNames() {
     return LedgerSql.orderNames(db.options().reading());
   }
@@ -81,32 +85,32 @@ public record SourceRows(DimensionSql db, SourceTable table) {
                 "_kind",
                 table.deleted() == null
                     ? "'live'::text"
-                    : "CASE WHEN " + isDeleted() + " THEN 'deleted' ELSE 'live' END")
-            .set("_at", time())
-            .setIfThere("_unstated", db.ledger().setOf(dimension.inheriting(), this::isUnstated))
+                    : "CASE WHEN " + values().isDeleted() + " THEN 'deleted' ELSE 'live' END")
+            .set("_at", values().time())
+            .setIfThere("_unstated", db.ledger().setOf(dimension.inheriting(), values()::isUnstated))
             .setIfThere("_source_row", "to_jsonb(s.*)")
-            .set("_problem", problems());
+            .set("_problem", new RowProblems(db, this, values()).first());
     dimension
         .carried()
-        .forEach(attribute -> row.set(Alias.BARE.value(attribute), value(attribute)));
+        .forEach(attribute -> row.set(Alias.BARE.value(attribute), values().value(attribute)));
     for (int i = 0; i < table.order().size(); i++) {
-      row.set(orderNames().get(i), order(table.order().get(i)));
+      row.set(orderNames().get(i), values().order(table.order().get(i)));
     }
     if (db.kind().endsBeforeRun()) {
-      row.set("_ended_at", deletedAt());
+      row.set("_ended_at", values().deletedAt());
     } else if (hasRowTime()) {
       row.set(
           "_row_at",
           "CASE WHEN %s THEN %s::%s END"
-              .formatted(isDeleted(), of(requireNonNull(table.effectiveAt())), db.term("time")));
+              .formatted(values().isDeleted(), values().of(requireNonNull(table.effectiveAt())), db.term("time")));
     }
     if (table.end() != null) {
-      row.set("_ends_at", endsAt(table.end()));
+      row.set("_ends_at", values().endsAt(table.end()));
     }
     Column mark = table.mark();
     if (mark != null) {
-      row.set("_fresh", reaches(mark, "@mark"))
-          .set("_doubted", "NOT " + reaches(mark, "@doubted_mark"));
+      row.set("_fresh", values().reaches(mark, "@mark"))
+          .set("_doubted", "NOT " + values().reaches(mark, "@doubted_mark"));
     }
     return db.sql("SELECT ${row}\nFROM ${from} s${members}")
         .with("from", from)
@@ -134,38 +138,6 @@ public record SourceRows(DimensionSql db, SourceTable table) {
         .with("condition", Sql.likely(condition));
   }
 
-  /** Sources spell "no end" as NULL, or as some day in the year 2999 or later. */
-  private Template endsAt(Column end) {
-    return db.sql(
-            "CASE WHEN ${given} < ${year 2999} AND ${given} < ${open end} THEN ${end} ELSE 'infinity' END")
-        .with("given", of(end) + "::" + db.term("time"))
-        .with("year 2999", db.periods().time("2998-12-31 12:00"))
-        .with(
-            "open end",
-            db.periods().time(requireNonNullElse(db.dimension().periods().openEnd(), "infinity")))
-        .with(
-            "end",
-            (db.options().reading().effectiveThrough() == null
-                    ? of(end)
-                    : "(" + of(end) + "::date + 1)")
-                + "::"
-                + db.term("time"));
-  }
-
-  /** Whether a row is at or past the mark in a variable. As text, 10 would come before 9. */
-  private Template reaches(Column mark, String variable) {
-    return db.sql(
-            "(${given} = '' OR ${mark} ${from} nullif(${given}, '')::${type} OR ${mark} IS NULL${longer})")
-        .with("given", db.text(variable))
-        .with("mark", of(mark))
-        .with("from", Alias.operator(mark, ">="))
-        .with("type", mark.baseType())
-        .when(
-            "longer",
-            Capacity.related(mark.baseType(), "text"),
-            " OR length(${mark}) <> length(${given})");
-  }
-
   private String withoutUnknownMember() {
     UnknownMember unknown = db.dimension().declaration().unknown();
     if (unknown == null || unknown.key().isEmpty()) {
@@ -177,7 +149,7 @@ public record SourceRows(DimensionSql db, SourceTable table) {
       tests.add(
           "(%s) %s %s::%s"
               .formatted(
-                  value(part), Alias.operator(part.column(), "="), text, part.column().baseType()));
+                  values().value(part), Alias.operator(part.column(), "="), text, part.column().baseType()));
     }
     return " WHERE (" + Sql.all(tests) + ") IS NOT TRUE";
   }
@@ -192,7 +164,7 @@ public record SourceRows(DimensionSql db, SourceTable table) {
   public List<Attribute> tight() {
     List<Attribute> tight = new ArrayList<>();
     for (Attribute attribute : db.dimension().carried()) {
-      if (!Capacity.fits(source(attribute).baseType(), attribute.column().baseType())) {
+      if (!Capacity.fits(values().source(attribute).baseType(), attribute.column().baseType())) {
         tight.add(attribute);
       }
     }
@@ -218,153 +190,4 @@ public record SourceRows(DimensionSql db, SourceTable table) {
             + ")::text COLLATE \"C\"");
   }
 
-  private String problems() {
-    Map<BadRow, String> tests = new EnumMap<>(BadRow.class);
-    tests.put(BadRow.NULL_KEY, anyNull(db.dimension().key().stream().map(this::source).toList()));
-    tests.put(
-        BadRow.NOT_A_TIME,
-        Sql.any(
-            Stream.of(table.effectiveAt(), table.deleted(), table.end())
-                .filter(Objects::nonNull)
-                .map(new SourceTimes(table)::isUnreadable)
-                .toList()));
-    tests.put(BadRow.NULL_TIME, time() + " IS NULL");
-    tests.put(BadRow.NULL_POSITION, anyNull(table.sequence()));
-    tests.put(BadRow.NULL_MARK, anyNull(Stream.ofNullable(table.mark()).toList()));
-    tests.put(BadRow.BAD_TIME, outOfRange());
-    tests.put(
-        BadRow.FUTURE,
-        eitherTime(
-            " > "
-                + db.term("run_at")
-                + " + interval "
-                + Sql.literal(db.options().limits().maxFuture())));
-    StringJoiner cases = new StringJoiner("\n     ", "CASE ", " END");
-    tests.forEach(
-        (problem, test) -> {
-          if (problem.arisesIn(db) && !test.equals("false")) {
-            cases.add("WHEN " + test + " THEN " + problem.literal());
-          }
-        });
-    for (Attribute attribute : tight()) {
-      Column source = source(attribute);
-      cases.add(
-          "WHEN (%1$s)::%2$s::%3$s %4$s %1$s THEN %5$s"
-              .formatted(
-                  stated(attribute),
-                  attribute.column().baseType(),
-                  source.baseType(),
-                  Alias.operator(source, "<>"),
-                  misfit(attribute)));
-    }
-    return cases.toString();
-  }
-
-  private String anyNull(List<Column> columns) {
-    return "num_nulls(" + Sql.list(columns.stream().map(this::of).toList()) + ") > 0";
-  }
-
-  private String outOfRange() {
-    Periods periods = db.dimension().periods();
-    String end = db.periods().time(requireNonNullElse(periods.openEnd(), "infinity"));
-    String floor = periods.minValidFrom();
-    String early =
-        floor == null ? " = " + db.periods().time("-infinity") : " < " + db.periods().time(floor);
-    return Sql.any(time() + early, eitherTime(" >= " + end));
-  }
-
-  /** A test of a row's time, and of its loaded_at where the row can take effect then. */
-  private String eitherTime(String test) {
-    return Sql.any(
-        time() + test,
-        db.ledger().placesAtLoad() ? order(requireNonNull(table.loadedAt())) + test : "");
-  }
-
-  private String time() {
-    Column effectiveAt = table.effectiveAt();
-    if (effectiveAt == null) {
-      return db.term("run_at");
-    }
-    String stated = of(effectiveAt) + "::" + db.term("time");
-    return table.deletion() == SourceTable.Deletion.TIME
-        ? "coalesce(" + deletedAt() + ", " + stated + ")"
-        : stated;
-  }
-
-  private String deletedAt() {
-    return of(requireNonNull(table.deleted())) + "::" + db.term("time");
-  }
-
-  private String isDeleted() {
-    Column deleted = requireNonNull(table.deleted());
-    return switch (table.deletion()) {
-      case NONE, FLAG -> of(deleted);
-      case NUMBER -> of(deleted) + " <> 0";
-      case TIME -> of(deleted) + " IS NOT NULL";
-      case CODE ->
-          Sql.any(
-              db.options().reading().deletedWhen().stream()
-                  .map(
-                      code ->
-                          "%s::%s %s %s"
-                              .formatted(
-                                  of(deleted),
-                                  deleted.baseType(),
-                                  Alias.operator(deleted, "="),
-                                  Sql.literal(code)))
-                  .toList());
-    };
-  }
-
-  /** A soft delete with no loaded_at counts as loaded now. */
-  private String order(Column column) {
-    String value = of(column) + "::" + column.baseType();
-    return db.kind().timing() != SourceKind.Timing.SOFT_AT_LOAD
-        ? value
-        : "coalesce(%s, CASE WHEN %s THEN %s::%s END)"
-            .formatted(value, isDeleted(), db.term("run_at"), column.baseType());
-  }
-
-  private String isUnstated(Attribute attribute) {
-    return Sql.all(
-        hasMarker(attribute), table.deleted() == null ? "" : "(" + isDeleted() + ") IS NOT TRUE");
-  }
-
-  private String hasMarker(Attribute attribute) {
-    Column source = source(attribute);
-    String marker = requireNonNull(attribute.carried().unchanged()).text();
-    return marker == null
-        ? "num_nulls(" + of(source) + ") = 1"
-        : "%s %s %s"
-            .formatted(
-                Alias.comparable(source, of(source) + "::" + source.baseType()),
-                Alias.operator(source, "="),
-                Alias.comparable(source, Sql.literal(marker) + "::" + source.baseType()));
-  }
-
-  /** A value in the source's type, or NULL if it is not stated. */
-  private String stated(Attribute attribute) {
-    Carried.Marker marker = attribute.carried().unchanged();
-    return marker == null || marker.text() == null
-        ? of(source(attribute))
-        : "CASE WHEN " + hasMarker(attribute) + " THEN NULL ELSE " + of(source(attribute)) + " END";
-  }
-
-  private String value(Attribute attribute) {
-    Column source = source(attribute);
-    Column target = attribute.column();
-    String collation = target.collation();
-    return stated(attribute)
-        + Sql.when(!source.declaredType().equals(target.baseType()), "::" + target.baseType())
-        + Sql.when(
-            collation != null && !collation.equals(source.collation()), " COLLATE " + collation);
-  }
-
-  private Column source(Attribute attribute) {
-    return table.source().require(attribute.carried().source());
-  }
-
-  private String of(Column source) {
-    return new SourceTimes(table).of(source);
-  }
 }
