@@ -6,7 +6,7 @@ import java.util.Optional;
 public enum TimeReading {
   /** As a date or a timestamp. */
   NATIVE,
-  
+
   /** As ISO 8601 text. */
   TEXT,
   /** As Debezium does: a number since 1970, in the unit that ends the column's name. */

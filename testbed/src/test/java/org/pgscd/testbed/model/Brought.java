@@ -69,7 +69,8 @@ final class Brought {
             other ->
                 other.live() == row.live()
                     || setup.sequenced()
-                    || (!setup.pairsDeletions() && (setup.history() || (!row.live() && !setup.inherits()))))
+                    || (!setup.pairsDeletions()
+                        && (setup.history() || (!row.live() && !setup.inherits()))))
         .reduce((earlier, later) -> later)
         .filter(row::equals)
         .isPresent();

@@ -57,8 +57,13 @@ final class Events implements Observed {
                 row ->
                     placed.stream()
                             .anyMatch(
-                                seen -> seen.row().equals(row) || seen.how() == Seen.How.ABSENCE
-                                   || (turns && !row.live() && seen.row().live() && seen.row().time() == row.time()))
+                                seen ->
+                                    seen.row().equals(row)
+                                        || seen.how() == Seen.How.ABSENCE
+                                        || (turns
+                                            && !row.live()
+                                            && seen.row().live()
+                                            && seen.row().time() == row.time()))
                         || (!turns && !sentBefore.test(row)))
             .toList();
     return load.with(news, !news.isEmpty() || !placed.isEmpty());

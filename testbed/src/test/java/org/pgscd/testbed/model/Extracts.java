@@ -99,7 +99,9 @@ final class Extracts implements Observed {
     Seen before = null;
     List<Seen> all = setup.closes() ? inOrder() : List.of();
     for (Seen seen : all) {
-      boolean isNew = seen.equals(all.get(all.size() - 1)) && saidBy.getOrDefault(new Place(seen.at(), seen.row().scope()), -1L) == lastRun;
+      boolean isNew =
+          seen.equals(all.get(all.size() - 1))
+              && saidBy.getOrDefault(new Place(seen.at(), seen.row().scope()), -1L) == lastRun;
       if (before != null
           && seen.row().live()
           && repeats(seen, before)
@@ -117,7 +119,7 @@ final class Extracts implements Observed {
   @Override
   public void continueFrom(Observed observed) {
     lastRun = Long.MIN_VALUE;
-remembered.clear();
+    remembered.clear();
     remembered.putAll(((Extracts) observed).remembered);
     saidBy.forEach(
         (place, run) ->

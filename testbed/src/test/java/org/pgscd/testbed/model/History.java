@@ -12,7 +12,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The rules that turn a key's observations into versions. It shares nothing with the engine. */
@@ -87,11 +86,11 @@ final class History {
 
   void erase() {
     if (!pins.isEmpty()) {
-      shown = Shown.of(setup, stretches().stream().flatMap(List::stream).map(Seen::erased).toList());
+      shown =
+          Shown.of(setup, stretches().stream().flatMap(List::stream).map(Seen::erased).toList());
     }
     observed.erase();
     lastStale.replaceAll((time, rows) -> rows.stream().map(Row::erased).toList());
-    
   }
 
   boolean isStale(Load load) {
@@ -313,10 +312,7 @@ final class History {
       // An equal observation does not move an adopted row's start, unless it has a row of its own.
       if (continues
           && current.stream()
-              .noneMatch(
-                  earlier ->
-                      pins.contains(setup.cut(earlier.at()))
-                          || shown.has(earlier))) {
+              .noneMatch(earlier -> pins.contains(setup.cut(earlier.at())) || shown.has(earlier))) {
         stretches.remove(stretches.size() - 1);
       }
       stretches.add(new ArrayList<>(List.of(seen)));

@@ -1,16 +1,19 @@
 package org.pgscd.testbed.model;
 
-import java.util.Objects;
 import java.util.List;
 
-/** The observations of a key that have a row. One that moves takes its row along, and one that is corrected leaves it to its successor. */
+/**
+ * The observations of a key that have a row. One that moves takes its row along, and one that is
+ * corrected leaves it to its successor.
+ */
 record Shown(Setup setup, List<Seen> observations) {
   static Shown of(Setup setup, List<Seen> standing) {
     return new Shown(setup, standing.stream().filter(seen -> seen.row().live()).toList());
   }
 
   boolean has(Seen seen) {
-    return observations.stream().anyMatch(shown -> wasSentAs(shown, seen) || isInPlaceOf(shown, seen));
+    return observations.stream()
+        .anyMatch(shown -> wasSentAs(shown, seen) || isInPlaceOf(shown, seen));
   }
 
   private boolean wasSentAs(Seen shown, Seen seen) {

@@ -108,7 +108,7 @@ record NewObservations(DimensionSql db, KeyHistories histories) {
         .with("last", Sql.likely("_rank = 1"));
   }
 
-/** Whether a new observation s says just what l does. */
+  /** Whether a new observation s says just what l does. */
   String isStored() {
     Dimension dimension = db.dimension();
     return Sql.all(

@@ -41,7 +41,7 @@ public interface TimeRules {
     return false;
   }
 
-/** Whether a row that repeats the one before it is not stored. */
+  /** Whether a row that repeats the one before it is not stored. */
   default boolean storesOnlyChanges() {
     return false;
   }

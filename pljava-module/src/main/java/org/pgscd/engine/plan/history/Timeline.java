@@ -159,7 +159,7 @@ public final class Timeline {
         "A pin keeps a version apart from an equal one. A floor is the start of a former placeholder.",
         values,
         db.sql(
-                """
+"""
                 LEFT JOIN (SELECT DISTINCT ${key}, _at FROM ${history} WHERE _kind = 'pin') l ON ${l is s} AND l._at = ${slot}
                 LEFT JOIN (SELECT DISTINCT ${key}, ${own slot} AS _at FROM ${history} WHERE _row_from IS NOT NULL) r ON ${r is s} AND r._at = ${slot}
 LEFT JOIN (SELECT ${key}, coalesce(_version_from, _at) AS _at FROM ${history} WHERE _kind IN ('placeholder', 'floor')) f ON ${f is s}
@@ -168,7 +168,7 @@ LEFT JOIN (SELECT ${key}, coalesce(_version_from, _at) AS _at FROM ${history} WH
             .with("slot", db.periods().slot("s._at"))
             .with("own slot", db.periods().slot("_at"))
             .with("r is s", db.sameKey("r", "s"))
-.with("f is s", db.sameKey("f", "s")));
+            .with("f is s", db.sameKey("f", "s")));
   }
 
   /** Hides the equal observations just before a pinned version, which would else move its start. */
@@ -257,7 +257,8 @@ LEFT JOIN (SELECT ${key}, coalesce(_version_from, _at) AS _at FROM ${history} WH
             firsts.isEmpty() || !rules.findsRunsByTime()
                 ? ""
                 : Sql.all(
-                    db.text("(_run IS DISTINCT FROM @run OR _next_at IS NOT NULL)"), Alias.BARE.differsFromPrevious(firsts)));
+                    db.text("(_run IS DISTINCT FROM @run OR _next_at IS NOT NULL)"),
+                    Alias.BARE.differsFromPrevious(firsts)));
     return "_visible AND _first_in_slot AND CASE WHEN %s THEN NOT (%s) ELSE %s END"
         .formatted(live, differs, stillEnded);
   }

@@ -46,7 +46,8 @@ record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch)
    */
   String mayChangePast(String currentFrom) {
     Dimension dimension = db.dimension();
-    boolean readsEntry = dimension.inherits() || db.ledger().ordered() || !dimension.addedLater().isEmpty();
+    boolean readsEntry =
+        dimension.inherits() || db.ledger().ordered() || !dimension.addedLater().isEmpty();
     return Sql.any(
         // The last entry may be a mark, or a row that another of its time has replaced.
         Sql.when(readsEntry, "l._opens IS NULL AND l._at >= " + currentFrom),

@@ -141,7 +141,9 @@ final class Batch {
             .with("needs full history", comparison.needsFullHistory())
             .with(
                 "group",
-                Sql.list(db.term("key"), Sql.when(onlyCompetitors(), Sql.list(source.competingBy(rows)))))
+                Sql.list(
+                    db.term("key"),
+                    Sql.when(onlyCompetitors(), Sql.list(source.competingBy(rows)))))
             .when(
                 "fresh competitors",
                 skipsOldRows,

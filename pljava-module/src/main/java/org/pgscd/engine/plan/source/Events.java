@@ -176,7 +176,7 @@ sealed class Events extends Source permits DatedExtracts, WholeHistory {
     return kind.timing() == SourceKind.Timing.SOFT_AT_RUN;
   }
 
-@Override
+  @Override
   public boolean movesObservations() {
     return kind.softDeletes() || kind.undeletes();
   }

@@ -1,26 +1,27 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.sql.Sql;
-import org.pgscd.engine.definition.Periods;
-import java.util.Map;
-import org.pgscd.engine.plan.table.Alias;
-import org.pgscd.engine.definition.Attribute;
-import java.util.stream.Stream;
-import java.util.EnumMap;
-import org.pgscd.engine.definition.SourceTable;
-import org.pgscd.engine.definition.Column;
-import java.util.Objects;
-import java.util.List;
-import org.pgscd.engine.plan.table.DimensionSql;
-import java.util.StringJoiner;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Column;
+import org.pgscd.engine.definition.Periods;
+import org.pgscd.engine.definition.SourceTable;
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.sql.Sql;
 
 /** What is wrong with a source row s that can be seen from the row alone. */
 record RowProblems(DimensionSql db, SourceRows rows, SourceValues values) {
   /** The first that applies, as a {@link BadRow}'s text, or NULL. */
- String first() {
- SourceTable table = rows.table();
+  String first() {
+    SourceTable table = rows.table();
     Map<BadRow, String> tests = new EnumMap<>(BadRow.class);
     tests.put(BadRow.NULL_KEY, anyNull(db.dimension().key().stream().map(values::source).toList()));
     tests.put(
@@ -79,7 +80,8 @@ record RowProblems(DimensionSql db, SourceRows rows, SourceValues values) {
   private String eitherTime(String test) {
     return Sql.any(
         values.time() + test,
-        db.ledger().placesAtLoad() ? values.order(requireNonNull(rows.table().loadedAt())) + test : "");
+        db.ledger().placesAtLoad()
+            ? values.order(requireNonNull(rows.table().loadedAt())) + test
+            : "");
   }
-
 }

@@ -16,8 +16,8 @@ import org.pgscd.engine.sql.WorkTable;
 
 /**
  * A kind of source: what its rows observe, and when. The merge asks it, stage by stage, and never
- * asks which kind it is. A new kind is a subclass, and a line in {@link #of}. What its options mean for the
- * ledger's columns and for reading its rows is in {@link SourceKind}.
+ * asks which kind it is. A new kind is a subclass, and a line in {@link #of}. What its options mean
+ * for the ledger's columns and for reading its rows is in {@link SourceKind}.
  *
  * <p>In the SQL here, s is a source row, d a row of the dimension and l an entry of the ledger.
  */

@@ -1,21 +1,13 @@
 package org.pgscd.engine.plan.source;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.StringJoiner;
-import java.util.stream.Stream;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Capacity;
-import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.Periods;
 import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.UnknownMember;
@@ -56,8 +48,8 @@ public record SourceRows(DimensionSql db, SourceTable table) {
   }
 
   private SourceValues values() {
- return new SourceValues(db, table);
-}
+    return new SourceValues(db, table);
+  }
 
   List<String> orderNames() {
     return LedgerSql.orderNames(db.options().reading());
@@ -87,7 +79,8 @@ public record SourceRows(DimensionSql db, SourceTable table) {
                     ? "'live'::text"
                     : "CASE WHEN " + values().isDeleted() + " THEN 'deleted' ELSE 'live' END")
             .set("_at", values().time())
-            .setIfThere("_unstated", db.ledger().setOf(dimension.inheriting(), values()::isUnstated))
+            .setIfThere(
+                "_unstated", db.ledger().setOf(dimension.inheriting(), values()::isUnstated))
             .setIfThere("_source_row", "to_jsonb(s.*)")
             .set("_problem", new RowProblems(db, this, values()).first());
     dimension
@@ -102,7 +95,10 @@ public record SourceRows(DimensionSql db, SourceTable table) {
       row.set(
           "_row_at",
           "CASE WHEN %s THEN %s::%s END"
-              .formatted(values().isDeleted(), values().of(requireNonNull(table.effectiveAt())), db.term("time")));
+              .formatted(
+                  values().isDeleted(),
+                  values().of(requireNonNull(table.effectiveAt())),
+                  db.term("time")));
     }
     if (table.end() != null) {
       row.set("_ends_at", values().endsAt(table.end()));
@@ -149,7 +145,10 @@ public record SourceRows(DimensionSql db, SourceTable table) {
       tests.add(
           "(%s) %s %s::%s"
               .formatted(
-                  values().value(part), Alias.operator(part.column(), "="), text, part.column().baseType()));
+                  values().value(part),
+                  Alias.operator(part.column(), "="),
+                  text,
+                  part.column().baseType()));
     }
     return " WHERE (" + Sql.all(tests) + ") IS NOT TRUE";
   }
@@ -189,5 +188,4 @@ public record SourceRows(DimensionSql db, SourceTable table) {
                 Sql.when(db.dimension().inherits(), "_unstated"))
             + ")::text COLLATE \"C\"");
   }
-
 }

@@ -12,7 +12,7 @@ record SourceTimes(SourceTable table) {
     String raw = raw(column);
     return switch (table.readingOf(column)) {
       case NATIVE -> raw;
-      
+
       case TEXT ->
           "CASE WHEN %s THEN replace(%s::text, ',', '.')::timestamptz END"
               .formatted(isIso(column), raw);

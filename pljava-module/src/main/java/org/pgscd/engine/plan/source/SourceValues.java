@@ -1,17 +1,18 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.sql.Sql;
-import org.pgscd.engine.definition.Carried;
-import org.pgscd.engine.definition.SourceTable;
-import org.pgscd.engine.definition.Column;
-import org.pgscd.engine.plan.table.Alias;
-import org.pgscd.engine.definition.Capacity;
-import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.definition.SourceKind;
-import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.sql.Template;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Capacity;
+import org.pgscd.engine.definition.Carried;
+import org.pgscd.engine.definition.Column;
+import org.pgscd.engine.definition.SourceKind;
+import org.pgscd.engine.definition.SourceTable;
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Template;
 
 /** Expressions for what a source row s says: its time, whether it is a deletion, and its values. */
 record SourceValues(DimensionSql db, SourceTable table) {
@@ -134,5 +135,4 @@ record SourceValues(DimensionSql db, SourceTable table) {
   String of(Column source) {
     return new SourceTimes(table).of(source);
   }
-
 }

@@ -237,8 +237,6 @@ public record RowWrites(DimensionSql db) {
     return Alias.S.same(Alias.D, db.dimension().withRole(Role.TRACK));
   }
 
-  
-
   public Step delete(String comment, Object rows) {
     return db.run(
         comment,
