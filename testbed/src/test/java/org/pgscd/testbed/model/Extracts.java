@@ -100,7 +100,7 @@ final class Extracts implements Observed {
     List<Seen> all = setup.closes() ? inOrder() : List.of();
     for (Seen seen : all) {
       boolean isNew =
-          seen.equals(all.get(all.size() - 1))
+          (!setup.inherits() || seen.equals(all.get(all.size() - 1)))
               && saidBy.getOrDefault(new Place(seen.at(), seen.row().scope()), -1L) == lastRun;
       if (before != null
           && seen.row().live()

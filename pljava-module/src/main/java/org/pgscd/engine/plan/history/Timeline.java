@@ -249,7 +249,7 @@ LEFT JOIN (SELECT ${key}, coalesce(_version_from, _at) AS _at FROM ${history} WH
           "CASE WHEN lag(true) OVER w THEN lag(%1$s) OVER w IS NOT DISTINCT FROM %1$s ELSE %2$s END"
               .formatted(word, dimension.history() ? "_kind = 'absent'" : "false");
     }
-    // Only a new row that confirms the latest gives up its own first values.
+    // Only a new row gives up its own first values, and not if a later one may inherit them.
     List<Attribute> firsts = dimension.withRole(Role.IGNORE, Role.FIXED);
     String differs =
         Sql.any(
@@ -257,7 +257,7 @@ LEFT JOIN (SELECT ${key}, coalesce(_version_from, _at) AS _at FROM ${history} WH
             firsts.isEmpty() || !rules.findsRunsByTime()
                 ? ""
                 : Sql.all(
-                    db.text("(_run IS DISTINCT FROM @run OR _next_at IS NOT NULL)"),
+                    Sql.any(db.text("_run IS DISTINCT FROM @run"), Sql.when(dimension.inherits(), "_next_at IS NOT NULL")),
                     Alias.BARE.differsFromPrevious(firsts)));
     return "_visible AND _first_in_slot AND CASE WHEN %s THEN NOT (%s) ELSE %s END"
         .formatted(live, differs, stillEnded);

@@ -63,6 +63,8 @@ record AdoptionPlan(DimensionSql db) {
             SELECT count(*) AS _rows, max(b.at) FILTER (WHERE isfinite(b.at) AND b.at <= clock_timestamp())::timestamptz AS _latest,
                    max(b.at) FILTER (WHERE b.at > clock_timestamp() AND b.at < clock_timestamp() + interval '26 hours')::timestamptz AS _ahead
             FROM ${dimension} d, LATERAL (VALUES (${d.from}), (${d.end})) b (at) WHERE ${d.member}
+              -- A placeholder starts at a fact's time, and not at a run's.
+              AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d} AND l._kind = 'placeholder')
             """);
     steps.then(
         new Step.Let(

@@ -88,7 +88,7 @@ record Confirmations(DimensionSql db, KeyHistories histories, boolean timedEndin
              FROM ${history} s
              WHERE s._kind = 'live' AND ${scope} IN (SELECT jsonb_array_elements(@scopes))
                AND NOT EXISTS (SELECT FROM source l WHERE ${l is s} AND ${l.scope} = ${scope})
-               AND (${run_at} <= @last_at::${time} OR (${s.key}) NOT IN (SELECT ${key} FROM source WHERE _kind = 'live')))
+               AND (${run_at} <= @last_at::${time} OR (${s.key}) IN (SELECT ${key} FROM source WHERE _kind = 'deleted')))
             """)
         .with(
             "absence",
