@@ -152,7 +152,7 @@ public final class Timeline {
     Map<String, String> values = new HashMap<>(Map.of("_floor", "f._at"));
     if (dimension.history()) {
       values.put("_pinned", "l._at IS NOT NULL");
-      values.put("_has_row", "s._row_from IS NOT NULL OR r._at IS NOT NULL");
+      values.put("_has_row", "num_nulls(s._stored, s._row_from) = 0 OR r._at IS NOT NULL");
     }
     pipeline.join(
         "marked",
