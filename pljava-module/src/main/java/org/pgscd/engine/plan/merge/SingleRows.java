@@ -73,9 +73,11 @@ record SingleRows(DimensionSql db, Source source, SourceRows rows) {
   Template sample(String taken) {
     return db.sql(
             """
-            SELECT FROM (SELECT * FROM ${taken} LIMIT 50) s
-            ${current row}
-            HAVING count(*) FILTER (WHERE d.ctid IS NOT NULL AND ${same}) * 4 > count(*) OR NOT EXISTS (TABLE ${taken} OFFSET 200000)
+            SELECT FROM (SELECT d.ctid IS NOT NULL AND ${same} AS _repeats
+                         FROM (SELECT * FROM ${taken} LIMIT 50) s
+                         ${current row}
+                         ${narrowed first}) s
+            HAVING count(*) FILTER (WHERE _repeats) * 4 > count(*) OR NOT EXISTS (TABLE ${taken} OFFSET 200000)
             """)
         .with("taken", taken)
         .with("current row", Appends.currentRow(db, ""))

@@ -12,7 +12,7 @@ public enum BadRow {
   NOT_A_TIME(
       SqlState.NOT_A_TIME,
       "a value that is not an ISO 8601 time",
-      "Write times as 2024-01-31 or 2024-01-31T18:00:00Z"),
+      "Write times as 2024-01-31 or 2024-01-31T18:00:00Z. For codes in deleted, declare deleted_when"),
   NULL_TIME(SqlState.NULL_VALUE, "NULL in effective_at", "Give them a time in a staging view"),
   NULL_POSITION(SqlState.NULL_VALUE, "NULL in sequence", "Give them a position in a staging view"),
   NULL_MARK(SqlState.NULL_VALUE, "NULL in incremental_by", "Give the column a default"),
