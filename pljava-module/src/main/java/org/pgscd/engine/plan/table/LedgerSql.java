@@ -64,7 +64,12 @@ public record LedgerSql(DimensionSql db) {
     return db.kind().undeletes();
   }
 
-  /** Whether each load of a row has an entry, and not just the last. */
+  /** Whether a deletion's place depends on when its key last changed. */
+  public boolean datesDeletionsByLastChange() {
+    return db.kind().endsBeforeRun();
+  }
+
+/** Whether each load of a row has an entry, and not just the last. */
   public boolean keepsEachLoad() {
     return db.kind().keepsEachLoad();
   }

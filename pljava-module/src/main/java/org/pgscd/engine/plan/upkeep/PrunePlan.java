@@ -204,7 +204,9 @@ public record PrunePlan(DimensionSql db) {
                 dimension.history()
                     ? "lead(_continues) OVER w"
                     : Sql.when(!dimension.keptInLedger().isEmpty(), "lag(true) OVER w"),
-                Sql.when(
+                // A deletion may be dated by the version's last change, which takes two to show.
+                Sql.when(dimension.history() && db.ledger().datesDeletionsByLastChange(), "lead(_continues, 2) OVER w"),
+Sql.when(
                     keepsLastBefore, db.text("lead(_at) OVER w < @before::timestamptz::${time}")),
                 Sql.when(
                     passesValuesOn,
