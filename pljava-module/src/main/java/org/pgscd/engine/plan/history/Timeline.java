@@ -257,7 +257,9 @@ LEFT JOIN (SELECT ${key}, coalesce(_version_from, _at) AS _at FROM ${history} WH
             firsts.isEmpty() || !rules.findsRunsByTime()
                 ? ""
                 : Sql.all(
-                    Sql.any(db.text("_run IS DISTINCT FROM @run"), Sql.when(dimension.inherits(), "_next_at IS NOT NULL")),
+                    Sql.any(
+                        db.text("_run IS DISTINCT FROM @run"),
+                        Sql.when(dimension.inherits(), "_next_at IS NOT NULL")),
                     Alias.BARE.differsFromPrevious(firsts)));
     return "_visible AND _first_in_slot AND CASE WHEN %s THEN NOT (%s) ELSE %s END"
         .formatted(live, differs, stillEnded);

@@ -182,6 +182,9 @@ final class Extracts extends Snapshots {
   public String isSameObservation() {
     return Sql.all(
         super.isSameObservation(),
-        Sql.when(db.dimension().scoped(), "(l._row_from IS NOT NULL OR l._kind <> 'live') AND " + Alias.S.same(Alias.L, db.dimension().scope())));
+        Sql.when(
+            db.dimension().scoped(),
+            "(l._row_from IS NOT NULL OR l._kind <> 'live') AND "
+                + Alias.S.same(Alias.L, db.dimension().scope())));
   }
 }

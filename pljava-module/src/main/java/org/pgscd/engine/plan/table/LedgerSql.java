@@ -69,7 +69,7 @@ public record LedgerSql(DimensionSql db) {
     return db.kind().endsBeforeRun();
   }
 
-/** Whether each load of a row has an entry, and not just the last. */
+  /** Whether each load of a row has an entry, and not just the last. */
   public boolean keepsEachLoad() {
     return db.kind().keepsEachLoad();
   }

@@ -205,8 +205,10 @@ public record PrunePlan(DimensionSql db) {
                     ? "lead(_continues) OVER w"
                     : Sql.when(!dimension.keptInLedger().isEmpty(), "lag(true) OVER w"),
                 // A deletion may be dated by the version's last change, which takes two to show.
-                Sql.when(dimension.history() && db.ledger().datesDeletionsByLastChange(), "lead(_continues, 2) OVER w"),
-Sql.when(
+                Sql.when(
+                    dimension.history() && db.ledger().datesDeletionsByLastChange(),
+                    "lead(_continues, 2) OVER w"),
+                Sql.when(
                     keepsLastBefore, db.text("lead(_at) OVER w < @before::timestamptz::${time}")),
                 Sql.when(
                     passesValuesOn,
