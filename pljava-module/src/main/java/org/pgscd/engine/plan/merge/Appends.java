@@ -1,5 +1,6 @@
 package org.pgscd.engine.plan.merge;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
@@ -214,12 +215,20 @@ record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch)
   private Template overwrites(Writes writes) {
     List<Attribute> overwritten = db.dimension().withRole(Role.OVERWRITE);
     Columns.Row row = new RowWrites(db).row();
-    overwritten.forEach(
-        attribute -> row.set(Alias.BARE.value(attribute), Alias.S.value(attribute)));
+    List<String> kept = new ArrayList<>();
+    for (Attribute attribute : overwritten) {
+      // Earlier versions keep what they had under another role, until this very column changes.
+      String unchanged = Alias.S.same(Alias.L, List.of(attribute));
+      kept.add(Sql.any(unchanged, Alias.S.same(Alias.D, List.of(attribute))));
+      row.set(
+          Alias.BARE.value(attribute),
+          "CASE WHEN %s THEN %s ELSE %s END"
+              .formatted(unchanged, Alias.D.value(attribute), Alias.S.value(attribute)));
+    }
     return db.sql(
             """
             SELECT ${write}
-            FROM (SELECT r.* FROM version s,
+            FROM (SELECT r.* FROM version s JOIN stored l ON ${l is s},
                   LATERAL (SELECT ${row} FROM ${dimension} d
                            WHERE ${d is s} AND ${d.version} AND ${d.from} < s._from AND NOT (${same}) ${one key at a time}) r
                   WHERE s._overwritten) s
@@ -232,6 +241,6 @@ record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch)
                 .set("_revalued", "true")
                 .set("_appended", "true"))
         .with("row", row)
-        .with("same", Alias.S.same(Alias.D, overwritten));
+        .with("same", Sql.all(kept));
   }
 }
