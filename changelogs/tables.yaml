@@ -33,3 +33,8 @@ databaseChangeLog:
       author: pgscd
       changes:
         - sqlFile: {path: org/pgscd/sql/tables/3/sources.sql, splitStatements: false, stripComments: false}
+  - changeSet:
+      id: tables-3-changes
+      author: pgscd
+      changes:
+        - sqlFile: {path: org/pgscd/sql/tables/3/changes.sql, splitStatements: false, stripComments: false}

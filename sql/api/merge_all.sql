@@ -12,6 +12,7 @@ BEGIN
   -- Inside a transaction block this fails, and should do so before any work.
   COMMIT;
   FOREACH dimension IN ARRAY dimensions LOOP
+    dimension := scd._present_name(dimension);
     attempt := scd._begin_attempt(dimension, pg_catalog.current_schemas(true));
     COMMIT;
     PERFORM scd._end_attempt(attempt);

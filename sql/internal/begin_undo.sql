@@ -5,7 +5,7 @@ CREATE OR REPLACE FUNCTION scd._begin_undo(
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   r scd._registry := (SELECT x FROM scd._registry x WHERE dimension = label);
-  change scd._change := scd._past_run(r, undone);
+  change scd._change := (SELECT x FROM scd._change x WHERE dimension = label AND run_id = undone);
   retry bigint;
   cannot text := format('cannot undo run %s of dimension %s', undone, label);
 BEGIN
@@ -13,16 +13,7 @@ BEGIN
              WHERE dimension = label AND run_time = change.run_time AND run_id = undone);
   retry := (SELECT max(run_id) FROM scd._extract
             WHERE dimension = label AND run_time = change.run_time AND run_id > undone AND scopes @> jsonb_build_array(scope));
-  IF change.operation <> 'merge' THEN
-    PERFORM scd._raise('55000', cannot, 'It was not a merge.', 'To bring back what an undo withdrew, merge it again.');
-  ELSIF change.undone_by IS NOT NULL THEN
-    PERFORM scd._raise('55000', cannot, format('Run %s has undone it.', change.undone_by), 'Nothing is left to do.');
-  ELSIF undone < (SELECT undo_from FROM scd._progress WHERE dimension = label) THEN
-    PERFORM scd._raise('55000', cannot, 'The declaration or the columns have changed since, so what it stored means something else now.',
-                       'Merge corrected rows instead, with the times of the wrong ones.');
-  ELSIF NOT EXISTS (SELECT FROM scd.run WHERE dimension = label AND run_id = undone) THEN
-    PERFORM scd._raise('55000', cannot, 'It was pruned.', 'Merge corrected rows instead, with the times of the wrong ones.');
-  ELSIF retry IS NOT NULL AND r.missing_within IS NOT NULL THEN
+  IF retry IS NOT NULL AND r.missing_within IS NOT NULL THEN
     PERFORM scd._raise('55000', cannot, format('Run %s loaded one of its scopes again, with the same as_of.', retry),
                        'Undo that run first.');
   ELSIF EXISTS (SELECT FROM scd._extract e JOIN scd.run USING (dimension, run_id)

@@ -5,11 +5,16 @@ DECLARE
   target record := scd._resolve('dimension', given_dimension, path);
   source record := scd._resolve('source', given_source, path);
   options jsonb := to_jsonb(given);
-  zone text := coalesce(given.time_zone, scd._default_zone(target.schema_name, target.table_name));
+  former record := scd._resolve('renamed_from', coalesce(given.renamed_from, given_dimension), path);
+  zone text := coalesce(given.time_zone, scd._stored_zone(target.schema_name, target.table_name),
+                        scd._stored_zone(former.schema_name, former.table_name), scd._database_zone());
   option text;
 BEGIN
   IF date_trunc('month', given.end_gap) <> '0' THEN
     PERFORM scd._raise('22023', 'end_gap must have a fixed length', NULL, 'Give it in days, seconds or less.');
+  END IF;
+  IF jsonb_typeof(given.renamed_columns) <> 'object' OR jsonb_path_exists(given.renamed_columns, 'strict $.* ? (@.type() != "string")', silent => true) THEN
+    PERFORM scd._raise('22023', 'renamed_columns is not a JSON object of names', NULL, 'Map old names to new ones, as in {"town": "city"}.');
   END IF;
   FOREACH option IN ARRAY '{retain,undo_for,max_future}'::text[] LOOP
     IF (options ->> option)::interval < '0' OR NOT isfinite((options ->> option)::interval) THEN
@@ -25,7 +30,8 @@ BEGIN
   options := scd._expand_feed(options, scd._relation(source.schema_name, source.table_name));
   options := options || jsonb_build_object('dimension', scd._label(target.schema_name, target.table_name),
                                            'schema_name', target.schema_name, 'table_name', target.table_name,
-                                           'source_schema', source.schema_name, 'source_name', source.table_name, 'time_zone', zone);
+                                           'source_schema', source.schema_name, 'source_name', source.table_name, 'time_zone', zone,
+    'former_dimension', scd._label(former.schema_name, former.table_name));
   PERFORM scd._engine_define(options::text, scd._hold_release());
 END $$;
 

@@ -13,7 +13,7 @@ AS $$
 DECLARE
   build text := scd._hold_release();
   reads_source boolean := operation IN ('merge', 'preview', 'explain');
-  writes boolean := operation IN ('merge', 'preview', 'prune', 'undo', 'erase') OR arguments @> '{"infer": true}';
+  writes boolean := operation IN ('merge', 'preview', 'prune', 'undo', 'correct', 'remove', 'erase') OR arguments @> '{"infer": true}';
   memory text := nullif(current_setting('scd.work_mem', true), '');
   shape text;
   result text;

@@ -8,8 +8,7 @@ DECLARE
   ledger regclass := scd._relation(r.schema_name, scd._beside('_scd_', r.table_name));
   journal regclass := scd._relation(r.schema_name, scd._beside('_scdlog_', r.table_name));
   beside regclass;
-  option text;
-  renamed jsonb;
+  
 BEGIN
   PERFORM scd._hold_release(), scd._claim(r.dimension), scd._check_objects(r, false);
   r := scd._lookup(format('%I.%I', r.schema_name, r.table_name), '{}');
@@ -33,25 +32,8 @@ BEGIN
   END LOOP;
   EXECUTE format('UPDATE %s SET _columns = array_replace(_columns, %2$L, %3$L) WHERE %2$L = ANY (_columns)', ledger, old_name, new_name);
   EXECUTE format('UPDATE %s SET _old = jsonb_set(_old - %2$L, ARRAY[%3$L], _old -> %2$L) WHERE _old ? %2$L', journal, old_name, new_name);
-  UPDATE scd.reject SET source_row = source_row - old_source || jsonb_build_object(new_name, source_row -> old_source)
-  WHERE dimension = r.dimension AND source_row ? old_source;
-
-  -- An option may spell the name in another case.
-  renamed := to_jsonb(r);
-  FOREACH option IN ARRAY '{key, track, overwrite, update_latest, ignore, fixed, sequence, missing_within, effective_at, loaded_at,
-                            effective_until, effective_through, deleted, incremental_by, distribute_by, unchanged, unknown_member, source_columns, table_columns}'::text[] LOOP
-    renamed := renamed || jsonb_build_object(option, CASE jsonb_typeof(renamed -> option)
-      WHEN 'string' THEN to_jsonb(scd._renamed(renamed ->> option, old_source, new_name, r))
-      WHEN 'array' THEN to_jsonb(ARRAY(SELECT scd._renamed(name, old_source, new_name, r)
-                                       FROM jsonb_array_elements_text(renamed -> option) name))
-      WHEN 'object' THEN (SELECT jsonb_object_agg(scd._renamed(key, old_source, new_name, r), value) FROM jsonb_each(renamed -> option))
-      END);
-  END LOOP;
-  PERFORM scd._register(jsonb_set(renamed, '{settled, carried}', (
-    SELECT jsonb_agg(CASE WHEN c = carried THEN c || jsonb_build_object('name', new_name, 'source', new_name) ELSE c END)
-    FROM jsonb_array_elements(r.settled -> 'carried') c)));
-  -- Plans have the old name, and the source may have changed in other ways too.
-  UPDATE scd._registry SET shape = NULL WHERE dimension = r.dimension;
+  EXECUTE format('UPDATE %s SET _order = array_replace(_order, %L, %L) WHERE _action = ''l'' AND _kind = ''removed''', journal, old_name, new_name);
+  PERFORM scd._rename_in_options(r, old_source, new_name);
 END $$;
 
 COMMENT ON FUNCTION scd._rename_column IS 'Internal: scd.rename_column.';

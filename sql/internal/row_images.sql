@@ -7,6 +7,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
                                   attname, format_type(atttypid, atttypmod)), ', ' ORDER BY attnum),
     'whole_row', format('jsonb_object(%L::text[], ARRAY[%s])', array_agg(attname ORDER BY attnum),
                         string_agg(format('d.%I::text', attname), ', ' ORDER BY attnum)),
+    'stored_columns', string_agg(quote_ident(attname), ', ' ORDER BY attnum) FILTER (WHERE attgenerated = ''),
     'blank_row', jsonb_object_agg(attname, NULL)::text)
   FROM pg_attribute WHERE attrelid = scd._relation(r.schema_name, r.table_name) AND attnum > 0 AND NOT attisdropped
 $$;

@@ -1,13 +1,15 @@
 CREATE OR REPLACE FUNCTION scd._schedule(r scd._registry, cron_schedule text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  -- Job names are shared by the whole cluster, and older pg_cron cuts them to 63 bytes.
-  job text := scd._beside('scd:', current_database() || ':' || r.dimension);
-  command text := format('CALL scd.merge_all(ARRAY[%L])', format('%I.%I', r.schema_name, r.table_name));
-  elsewhere text := CASE WHEN cron_schedule IS NULL
-                         THEN format('SELECT cron.unschedule(jobid) FROM cron.job WHERE jobname = %L;', job)
-                         ELSE format('SELECT cron.schedule_in_database(%L, %L, %L, %L, %L);',
-                                     job, cron_schedule, command, current_database(), current_user) END;
+  job text := scd._job_name(r.dimension);
+  command text := scd._job_command(r.dimension);
+  former_jobs text[] := ARRAY(SELECT scd._job_name(name) FROM scd._progress, unnest(former_names) name
+                              WHERE dimension = r.dimension AND name NOT IN (SELECT dimension FROM scd._registry WHERE declared));
+  removed text[] := former_jobs || CASE WHEN cron_schedule IS NULL THEN ARRAY[job] END;
+  elsewhere text := concat_ws(' ',
+    CASE WHEN removed <> '{}' THEN format('SELECT cron.unschedule(jobid) FROM cron.job WHERE jobname = ANY (%L);', removed) END,
+    CASE WHEN cron_schedule IS NOT NULL THEN
+      format('SELECT cron.schedule_in_database(%L, %L, %L, %L, %L);', job, cron_schedule, command, current_database(), current_user) END);
   home text := scd._cron_database();
   -- pg_cron before 1.5 has no such setting, and later ones hide it from most roles.
   zone text := coalesce((SELECT setting FROM pg_settings WHERE name = 'cron.timezone'),
@@ -35,9 +37,8 @@ BEGIN
                        format('As a superuser, run: GRANT USAGE ON SCHEMA cron TO %I;', current_user));
   END IF;
 
-  IF cron_schedule IS NULL THEN
-    PERFORM cron.unschedule(j.jobid) FROM cron.job j WHERE j.jobname = job;
-  ELSE
+  PERFORM cron.unschedule(j.jobid) FROM cron.job j WHERE j.jobname = ANY (removed);
+  IF cron_schedule IS NOT NULL THEN
     PERFORM scd._lock(r.dimension);
     PERFORM cron.schedule(job, cron_schedule, command);
     PERFORM scd._raise('00000', format('dimension %s is scheduled at %L', r.dimension, cron_schedule), reading,

@@ -29,7 +29,9 @@ BEGIN
   ELSIF TG_OP <> 'INSERT' THEN
     -- Under retain, pruning is part of any role's merge.
     RETURN (SELECT coalesce(NEW, OLD) FROM scd._access a JOIN scd._registry r USING (dimension)
-            WHERE dimension = OLD.dimension AND (owns OR TG_OP = 'DELETE' AND may_merge AND retain IS NOT NULL));
+            WHERE dimension = OLD.dimension AND (owns OR TG_OP = 'DELETE' AND may_merge AND retain IS NOT NULL)
+              -- A rename takes the runs along, but not to another role's dimension.
+              AND NOT EXISTS (SELECT FROM scd._access other WHERE other.dimension = NEW.dimension AND NOT other.owns));
   ELSIF NEW.run_by = current_user AND NEW.run_id <= currval('scd._run_id')
         AND NOT EXISTS (SELECT FROM scd._access WHERE dimension = NEW.dimension AND NOT may_merge) THEN
     RETURN NEW;

@@ -4,10 +4,15 @@ DECLARE
   r scd._registry := (SELECT x FROM scd._registry x WHERE x.dimension = _engine_run.dimension);
   plan text := format('%I.%I', r.schema_name, scd._beside('_scd_', r.table_name));
   result text;
+  lost text;
 BEGIN
   IF arguments::jsonb @> '{"reshaped": true}' THEN
-    PERFORM scd._raise('55000', format('the columns of dimension %s or of its source have changed', dimension), NULL,
-                       'Run "scd apply" as its owner.');
+    lost := (SELECT min(c ->> 'source') FROM jsonb_array_elements(r.settled -> 'carried') c
+             WHERE c ->> 'source' NOT IN (SELECT name FROM scd._columns(scd._relation(r.source_schema, r.source_name))));
+    PERFORM scd._raise('55000', format('the columns of dimension %s or of its source have changed', dimension),
+                       'The source has lost column "' || lost || '".',
+                       CASE WHEN lost IS NULL THEN 'Run "scd apply" as its owner.'
+                            ELSE 'Name it in renamedColumns if it was renamed, or in exclude if it is gone. Then run "scd apply CHANGELOG" as its owner.' END);
   END IF;
   -- A function of that name made by anyone but the table's owner is never run.
   IF (SELECT proowner FROM pg_proc WHERE oid = to_regprocedure(plan || '(text, jsonb)'))

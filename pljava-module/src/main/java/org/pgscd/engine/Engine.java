@@ -46,6 +46,7 @@ public final class Engine {
 
   /** Carries out a request from {@code scd.define}, and returns the dimension's label. */
   public String define(String request) throws SQLException {
+    registry.applyRenames(request);
     return define(request, Definer.Cause.DECLARED).options().label();
   }
 
@@ -79,7 +80,7 @@ public final class Engine {
       registry.claim(label);
     }
     if (registry.isReshaped(label)) {
-      define(registry.storedRequest(label), Definer.Cause.RESHAPED);
+      define(registry.followedRequest(label), Definer.Cause.RESHAPED);
     }
   }
 
@@ -105,7 +106,7 @@ public final class Engine {
     try {
       Declaration declaration =
           reshaped
-              ? define(registry.storedRequest(label), Definer.Cause.RESHAPED)
+              ? define(registry.followedRequest(label), Definer.Cause.RESHAPED)
               : registry.find(label).orElseThrow();
       return operation.plan(
           current(declaration),

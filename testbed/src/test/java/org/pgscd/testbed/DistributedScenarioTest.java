@@ -37,6 +37,7 @@ class DistributedScenarioTest {
           new Part("backfill", 4),
           new Part("change-feeds", 4, "FROM by_number a, by_time b"),
           new Part("corrected-rules", 4),
+          new Part("corrections", 1, "REFERENCES d"),
           new Part("deletions", 4, "UPDATE even SET id"),
           new Part("erase", 4),
           new Part("filled-columns", 4),

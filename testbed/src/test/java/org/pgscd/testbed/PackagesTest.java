@@ -21,6 +21,7 @@ class PackagesTest {
           "plan/source",
           "plan/upkeep",
           "plan/merge",
+          "plan/repair",
           "plan/schema",
           "plan",
           "catalog",

@@ -99,8 +99,12 @@ class SchedulingTest {
           home,
           "SELECT 1 FROM cron.job_run_details WHERE username = 'barred' AND status = 'failed'");
       WatchingTest.assertFails(server.url("postgres", "postgres"), "failed before its merge began");
+      home.run("SELECT scd.define('renamed', 'bad', '{id}', renamed_from => 'a')");
+      assertThat(home.run("SELECT command FROM cron.job WHERE database = 'postgres'"))
+          .contains("CALL scd.merge_all(ARRAY['public.renamed'])")
+          .hasSize(3);
       home.run(
-          "SELECT scd.unschedule('a'), scd.unschedule('a'), scd.undefine('b'), scd.unschedule('c')");
+          "SELECT scd.unschedule('renamed'), scd.unschedule('renamed'), scd.undefine('b'), scd.unschedule('c')");
       assertThat(home.run("SELECT DISTINCT database FROM cron.job")).containsExactly("other");
     }
   }

@@ -9,7 +9,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import liquibase.Contexts;
@@ -31,12 +30,6 @@ public final class Applier {
   /** Renaming a column leaves a dimension with no shape until it has followed its source. */
   private static final String RENAMED =
       "SELECT format('%I.%I', schema_name, table_name) FROM scd._registry WHERE declared AND shape IS NULL";
-
-  private static final String UNDECLARED =
-      """
-      SELECT scd._display(schema_name, table_name) FROM scd._resolve('dimension', ?, current_schemas(true))
-      WHERE (schema_name, table_name) NOT IN (SELECT schema_name, table_name FROM scd._registry WHERE declared)
-      """;
 
   private final Jdbc jdbc;
   private final Declarations declarations;
@@ -97,22 +90,21 @@ public final class Applier {
             Updated updated = update(runner, new Contexts(contexts), changelog);
             tracking.allowReplication();
             database.commit();
-            List<Mention> mentions =
-                runner.getDatabaseChangeLog().getChangeSets().stream()
-                    .flatMap(Mention::in)
-                    .toList();
+            Mentions mentions = Mentions.of(jdbc, runner);
+            mentions.note();
+            database.commit();
             // A name that the SQL computes is mentioned nowhere.
             Stream<String> renamed =
                 jdbc.texts(RENAMED).stream().filter(name -> !renamedBefore.contains(name));
             List<String> refreshed =
                 refresh(
                     owned(
-                        Stream.concat(mentions.stream().map(Mention::dimension), renamed)
+                        Stream.concat(mentions.all().stream().map(Mention::dimension), renamed)
                             .toList()));
             return new Applied(
                 updated.changeSets(),
                 refreshed,
-                undeclared(mentions, database),
+                mentions.undeclared(declarations.notices()),
                 updated.untried(),
                 differencesSince(before));
           });
@@ -161,15 +153,16 @@ public final class Applier {
 
   private record Updated(List<String> changeSets, List<String> untried) {}
 
-  private Updated update(Liquibase liquibase, Contexts contexts, Path changelog) {
+  private Updated update(Liquibase liquibase, Contexts contexts, Path changelog)
+      throws SQLException {
     DefaultChangeExecListener listener = new DefaultChangeExecListener();
     liquibase.setChangeExecListener(listener);
     try {
       liquibase.getDatabaseChangeLog().getChangeSets().forEach(Applier::requireAuthor);
-      List<ChangeSet> due =
-          dryRun ? liquibase.listUnrunChangeSets(contexts, new LabelExpression()) : List.of();
+      List<ChangeSet> due = liquibase.listUnrunChangeSets(contexts, new LabelExpression());
+      Mentions.of(jdbc, liquibase).refuseUnannouncedRename(due);
       List<ChangeSet> untried =
-          due.stream().filter(changeSet -> !Rehearsal.canTakeBack(changeSet)).toList();
+          due.stream().filter(changeSet -> dryRun && !Rehearsal.canTakeBack(changeSet)).toList();
       untried.forEach(changeSet -> changeSet.setIgnore(true));
       liquibase.update(contexts, new LabelExpression());
       List<ChangeSet> ran = listener.getDeployedChangeSets();
@@ -218,34 +211,6 @@ public final class Applier {
           "changeset " + changeSet.getId() + " of " + changeSet.getFilePath() + " has no author",
           "Give it one, and apply again. Nothing was run.");
     }
-  }
-
-  /** Liquibase does not run a changeset again because its dimension has gone. So this says it. */
-  private List<String> undeclared(List<Mention> mentions, liquibase.database.Database database)
-      throws SQLException, LiquibaseException {
-    Map<String, Mention> lastWord = new TreeMap<>();
-    for (Mention mention : mentions) {
-      if (mention.verb() != Mention.Verb.RENAME_COLUMN
-          && database.getRanChangeSet(mention.changeSet()) != null) {
-        jdbc.text(UNDECLARED, mention.dimension()).ifPresent(label -> lastWord.put(label, mention));
-      }
-    }
-    lastWord.values().removeIf(mention -> mention.verb() == Mention.Verb.UNDEFINE);
-    lastWord.forEach(
-        (label, mention) ->
-            declarations
-                .notices()
-                .accept(
-                    new ServerMessage(
-                        "01000",
-                        "dimension "
-                            + label
-                            + " is not declared, although the changelog declares it",
-                        "Changeset "
-                            + mention.changeSet().getId()
-                            + " has run, and the dimension was undefined since.",
-                        "To bring it back, declare it in a new changeset. To leave it so, take its declaration out of the changelog.")));
-    return List.copyOf(lastWord.keySet());
   }
 
   private List<String> owned(List<String> names) throws SQLException {

@@ -77,6 +77,10 @@ public final class ScdDimensionChange extends AbstractChange {
     return calls.isEmpty() ? DefineCall.of(attributes) : calls.iterator().next();
   }
 
+  @Nullable String attribute(String name) {
+    return attributes.get(name) instanceof String text ? text : null;
+  }
+
   String dimension() {
     return dimension;
   }

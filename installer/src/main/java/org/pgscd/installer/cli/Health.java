@@ -45,7 +45,7 @@ record Health(Map<String, @Nullable Object> facts, List<CronJobs.Job> jobs) {
       """;
 
   private static final String IS_MERGE =
-      "(r.dimension, r.run_id) NOT IN (SELECT dimension, run_id FROM scd._journaled WHERE operation = 'undo')";
+      "(r.dimension, r.run_id) NOT IN (SELECT dimension, run_id FROM scd._journaled WHERE operation <> 'merge')";
 
   static List<Health> ofAll(Jdbc jdbc, Installation installed) throws SQLException {
     String looseEnds =

@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Declaration;
@@ -17,6 +18,7 @@ import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TableName;
+import org.pgscd.engine.plan.table.Alias;
 
 /** Reads the shapes of tables from PostgreSQL's catalog. */
 public record Catalog(Session session) {
@@ -91,6 +93,23 @@ public record Catalog(Session session) {
 
   public TableName keyIndex(TableName dimension) throws SQLException {
     return beside("_scdkey_", dimension);
+  }
+
+  /** The index that identifies rows to a subscriber, where nothing else does. */
+  public TableName rowIndex(TableName dimension) throws SQLException {
+    return beside("_scdrow_", dimension);
+  }
+
+  /** Whether a ledger has that key. */
+  public boolean hasKey(TableName ledger, List<String> key) throws SQLException {
+    return session
+        .pairs(
+            "SELECT name, NULL::text FROM scd._ledger_key(scd._relation(?, ?)) name",
+            ledger.schema(),
+            ledger.name())
+        .values()
+        .keySet()
+        .equals(key.stream().map(Alias::workName).collect(Collectors.toSet()));
   }
 
   private TableName beside(String prefix, TableName dimension) throws SQLException {

@@ -101,8 +101,14 @@ public record Registry(Session session) {
     return session.value("SELECT dimension" + STORED + " AND declared", label) != null;
   }
 
-  /** The stored options, as a request. */
-  public String storedRequest(String label) throws SQLException {
+  /** Carries out the renames in a request, as far as they are due. */
+  public void applyRenames(String request) throws SQLException {
+    session.value("SELECT scd._apply_renames(?::text::jsonb)::text", request);
+  }
+
+  /** The stored options as a request, once the columns that its source has renamed are. */
+  public String followedRequest(String label) throws SQLException {
+    session.value("SELECT scd._apply_renames(to_jsonb(r))::text" + STORED, label);
     return requireNonNull(session.value("SELECT to_jsonb(r)::text" + STORED, label));
   }
 

@@ -1,5 +1,7 @@
 package org.pgscd.engine.define;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -11,6 +13,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Capacity;
 import org.pgscd.engine.definition.Carried;
+import org.pgscd.engine.definition.Changes;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.ExistingTable;
@@ -22,6 +25,7 @@ import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
+import org.pgscd.engine.sql.Sql;
 
 /** Settles which source columns a dimension holds, in what role, and whether their types agree. */
 public record CarriedColumns(
@@ -132,6 +136,16 @@ public record CarriedColumns(
       given.require(name);
     }
     Declaration prior = existingTable.prior();
+    if (role == Role.KEY
+        && existing == null
+        && prior != null
+        && existingTable.filled()
+        && requireNonNull(options.roles().get(Role.KEY)).size() > prior.key().size()) {
+      throw Refusal.badOption(
+          "key column \"%s\" is not in table %s yet".formatted(name, options.label()),
+          "Run ALTER TABLE %s ADD %s %s, give every row its value, and declare the dimension again."
+              .formatted(Sql.name(options.table()), Sql.name(name), source.baseType()));
+    }
     Carried before = prior == null ? null : prior.carried(name).orElse(null);
     if (existing != null && given != null) {
       checkType(source, existing, before);
@@ -194,7 +208,10 @@ public record CarriedColumns(
   }
 
   private void checkNoneMissing(Declaration prior, List<Carried> carried) {
-    if (existingTable.malleable() || options.roles().containsKey(Role.TRACK)) {
+    // A track list may drop a column. But if it gains one too, the two may be the same.
+    if (existingTable.malleable()
+        || (options.roles().containsKey(Role.TRACK)
+            && Changes.between(prior, carried).added().isEmpty())) {
       return;
     }
     Set<String> kept = carried.stream().map(Carried::name).collect(Collectors.toSet());
@@ -212,6 +229,7 @@ public record CarriedColumns(
         SqlState.NO_COLUMN,
         "column \"" + column + "\" of " + options.source() + " does not exist",
         "Dimension " + options.label() + " holds it.",
-        "If it was renamed, call scd.rename_column, or give it its old name as an alias in the staging view. If it is gone, name it in exclude: its stored values stay.");
+        "If it was renamed, declare renamed_columns => '{\"%s\": \"new_name\"}' (renamedColumns in a changelog). If it is gone, name it in exclude and in no other option: its stored values stay."
+            .formatted(column));
   }
 }

@@ -15,12 +15,9 @@ import org.pgscd.engine.catalog.TableContents;
 import org.pgscd.engine.definition.Changes;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.ExistingTable;
-import org.pgscd.engine.definition.Layout;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Refusal;
-import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SourceTable;
-import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TableName;
@@ -76,12 +73,21 @@ public final class Definer {
     boolean purged = former != null && catalog.hasConstraint(former.name(), LedgerPlan.PURGED);
     Table ledger = purged ? null : former;
     ExistingTable existingTable = existingTable(ledger);
+    NewHistory newHistory = new NewHistory(session, options, sourceTable);
+    if (newHistory.isWanted(existingTable)) {
+      newHistory.begin(
+          requireNonNull(existingTable.table()), requireNonNull(existingTable.prior()));
+      existingTable = existingTable(ledger);
+    }
     // Without our index, this is not the table that we have been writing.
     boolean unwatched =
         existingTable.prior() == null
             || !registry.isDeclared(options.label())
             || catalog.kind(catalog.keyIndex(options.table())) == null;
-    boolean foreignRows = existingTable.filled() && unwatched && cause == Cause.DECLARED;
+    boolean foreignRows =
+        existingTable.filled()
+            && (unwatched || existingTable.gainsTimes(options))
+            && cause == Cause.DECLARED;
     Set<String> late =
         ledger != null && existingTable.prior() == null
             ? new TableContents(session, options.table()).lateColumns(ledger)
@@ -92,12 +98,16 @@ public final class Definer {
 
     boolean restarts = restarts(existingTable, declaration);
     distribution.check(declaration, existingTable, restarts);
+    Declaration prior = existingTable.prior();
+    if (prior != null && !restarts && new BindingChanges(prior, declaration).widensKey()) {
+      new WiderKey(session, declaration, prior).widen();
+    }
     List<Step> changes =
         new TablePlan(declaration, sourceTable.source(), existingTable).steps(restarts);
     if (cause == Cause.RESHAPED && !catalog.owns(options.table())) {
       return withoutOwnership(declaration, sourceTable, existingTable, changes);
     }
-    installCrypto(declaration);
+    new Pgcrypto(session).installFor(declaration);
     Runner.run(session, changes);
     boolean newLedger =
         ledger == null || restarts || (existingTable.prior() == null && !existingTable.filled());
@@ -188,15 +198,12 @@ public final class Definer {
     if (prior == null) {
       return false;
     }
-    Optional<String> changed = declaration.firstBindingChange(prior);
-    if (changed.isPresent() && existingTable.filled()) {
-      throw new Refusal(
-          SqlState.BAD_OPTION,
-          changed.get() + " of dimension " + options.label() + " cannot change",
-          "Its stored history depends on it.",
-          "Declare a new dimension. Or run scd.undefine with purge => true, and the next declaration adopts the rows as they stand; that loses its runs and rejects, undo, and what it remembers for late rows.");
+    BindingChanges changes = new BindingChanges(prior, declaration);
+    Optional<Refusal> refusal = changes.refusal();
+    if (existingTable.filled() && refusal.isPresent()) {
+      throw refusal.get();
     }
-    return changed.isPresent()
+    return (changes.any() && !existingTable.filled())
         || (existingTable.malleable() && !declaration.service().equals(prior.service()));
   }
 
@@ -222,26 +229,6 @@ public final class Definer {
         "the columns of dimension " + options.label() + " must change to fit its source",
         "Only its owner, " + catalog.owner(options.table()) + ", can change them.",
         "As that role, run " + options.mergeCall() + " or \"scd apply\" once.");
-  }
-
-  private void installCrypto(Declaration declaration) throws SQLException {
-    if (options.layout().has(Layout.Habit.SHA1_HASH)
-        && declaration.service().containsKey(Service.HASH)
-        && catalog.cryptoSchema() == null) {
-      if (!session.holds("has_database_privilege(current_database(), 'CREATE')")) {
-        throw new Refusal(
-            SqlState.NOT_PERMITTED,
-            "the hash of layout "
-                + Spelling.word(options.layout())
-                + " needs the extension pgcrypto",
-            "As the database's owner, run CREATE EXTENSION pgcrypto. Or omit the hash with columns => '{\"hash\": null}'.");
-      }
-      session.execute(
-          "CREATE EXTENSION pgcrypto SCHEMA "
-              + (session.holds("to_regnamespace('public') IS NULL")
-                  ? Sql.name(options.table().schema())
-                  : "public"));
-    }
   }
 
   private void fitIndexes(DimensionSql db, ExistingTable existingTable, boolean restarts)

@@ -95,6 +95,16 @@ public record Distribution(Session session, Options options) {
                 Sql.literal(by)));
   }
 
+  /** Refuses a change of the stored rows that only a table on one server can make. */
+  void refuseInPlace(String change) {
+    if (wanted()) {
+      throw new Refusal(
+          SqlState.UNSUPPORTED,
+          "distributed dimension " + options.label() + " cannot " + change + " in place",
+          "Leave this dimension as it is, and declare a new one under another name.");
+    }
+  }
+
   /** Distributes whichever of the dimension's tables is not yet. */
   void spread(Dimension dimension) throws SQLException {
     session.execute(

@@ -3,12 +3,12 @@ package org.pgscd.engine.define;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import org.pgscd.engine.catalog.Catalog;
 import org.pgscd.engine.catalog.Session;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
-import org.pgscd.engine.plan.schema.LedgerPlan;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.sql.Sql;
 
@@ -25,7 +25,7 @@ record KeptErasures(Session session, Declaration declaration) {
                 "SELECT set_config(%s, coalesce(jsonb_agg(mark)::text, ''), true) <> '' AS found FROM (SELECT to_jsonb(l.*) AS mark FROM %s l WHERE _kind = 'erased') m"
                     .formatted(SETTING, Sql.name(ledger.name())))
             .isTrue("found");
-    if (any && !LedgerPlan.hasKey(ledger, declaration.key())) {
+    if (any && !new Catalog(session).hasKey(ledger.name(), declaration.key())) {
       throw new Refusal(
           SqlState.BAD_OPTION,
           "key of dimension " + declaration.options().label() + " cannot change",

@@ -126,7 +126,10 @@ public final class ServiceColumns {
             + Spelling.suggest(name, table.columns().keySet()),
         "Choose another layout, or name the column or null in columns => '{\""
             + word
-            + "\": ...}'.");
+            + "\": ...}'."
+            + (role == Service.VALID_FROM
+                ? " If the table has no history yet, declare it with type => 1 first, and then with type => 2."
+                : ""));
   }
 
   public static TimeType timeType(

@@ -109,7 +109,7 @@ public record SideTables(Session session, Declaration declaration) {
 
   void fit(SourceTable sourceTable, @Nullable Declaration prior) throws SQLException {
     DimensionSql db = tables();
-    if (!LedgerPlan.hasKey(db.dimension().ledger(), declaration.key())) {
+    if (!catalog().hasKey(db.dimension().ledger().name(), declaration.key())) {
       throw new Refusal(
           SqlState.BAD_OPTION,
           "key of " + db.named() + " cannot change",

@@ -5,10 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -81,24 +79,5 @@ public record Declaration(
 
   public List<String> key() {
     return carried.stream().filter(column -> column.role() == Role.KEY).map(Carried::name).toList();
-  }
-
-  /** The first option that differs and that stored history depends on. */
-  public Optional<String> firstBindingChange(Declaration before) {
-    Map<String, Boolean> kept = new LinkedHashMap<>();
-    kept.put("key", key().equals(before.key()));
-    kept.put("type", options.history() == before.options.history());
-    kept.put(
-        "effective_at",
-        requireNonNullElse(options.reading().effectiveAt(), "")
-            .equalsIgnoreCase(requireNonNullElse(before.options.reading().effectiveAt(), "")));
-    kept.put("time_type", periods.type() == before.periods.type());
-    kept.put("time_zone", options.timeZone().equalsIgnoreCase(before.options.timeZone()));
-    kept.put("max_valid_to", Objects.equals(periods.openEnd(), before.periods.openEnd()));
-    kept.put("end_gap", periods.endGap().equals(before.periods.endGap()));
-    return kept.entrySet().stream()
-        .filter(option -> !option.getValue())
-        .map(Map.Entry::getKey)
-        .findFirst();
   }
 }

@@ -75,6 +75,22 @@ public record Dimension(
     return all;
   }
 
+  /** The attributes that the ledger has: those carried now, and those that once were. */
+  public List<Attribute> everCarried() {
+    List<Attribute> all = new ArrayList<>(attributes);
+    for (Column kept : ledger.columns().values()) {
+      String name = kept.name().replaceFirst("^__", "_");
+      boolean isOurs = kept.name().startsWith("_") && !kept.name().startsWith("__");
+      if (!isOurs && declaration.carried(name).isEmpty()) {
+        all.add(
+            new Attribute(
+                new Carried(name, name, Role.IGNORE, kept.baseType(), false, null),
+                kept.named(name)));
+      }
+    }
+    return all;
+  }
+
   public List<Attribute> withRole(Role... roles) {
     List<Attribute> found = new ArrayList<>();
     for (Attribute attribute : attributes) {

@@ -10,6 +10,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record ExistingTable(
     @Nullable Table table, boolean filled, @Nullable Declaration prior, boolean malleable) {
+  /** Whether some options add effective_at to a dimension whose rows are dated by their runs. */
+  public boolean gainsTimes(Options options) {
+    return prior != null && !prior.options().reading().dated() && options.reading().dated();
+  }
+
   /** The table, if its columns are given and not ours to choose. */
   public @Nullable Table given() {
     return malleable ? null : table;

@@ -8,7 +8,9 @@ import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.plan.merge.MergePlan;
-import org.pgscd.engine.plan.merge.UndoPlan;
+import org.pgscd.engine.plan.repair.CorrectionPlan;
+import org.pgscd.engine.plan.repair.RemovalPlan;
+import org.pgscd.engine.plan.repair.UndoPlan;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.upkeep.AssignKeysPlan;
 import org.pgscd.engine.plan.upkeep.ErasePlan;
@@ -29,6 +31,8 @@ public enum Operation {
   CHANGES,
   AS_KNOWN_AT,
   UNDO,
+  CORRECT,
+  REMOVE,
   ERASE;
 
   public boolean readsSource() {
@@ -60,6 +64,8 @@ public enum Operation {
       case CHANGES -> new PastPlan(db).changes();
       case AS_KNOWN_AT -> new PastPlan(db).asKnownAt();
       case UNDO -> new UndoPlan(db).steps();
+      case CORRECT -> new CorrectionPlan(db).steps();
+      case REMOVE -> new RemovalPlan(db).steps();
       case ERASE -> new ErasePlan(db).steps();
     };
   }

@@ -33,6 +33,7 @@ public final class Benchmark implements Callable<Integer> {
     MATRIX,
     STARTUP,
     SHAPES,
+    REPAIRS,
     FACTS,
     CLUSTER,
     SCALE
@@ -41,7 +42,7 @@ public final class Benchmark implements Callable<Integer> {
   @Parameters(
       paramLabel = "PART",
       description =
-          "Any of scenarios (the default), incremental, histories, matrix, startup, shapes, facts, cluster and scale.")
+          "Any of scenarios (the default), incremental, histories, matrix, startup, shapes, repairs, facts, cluster and scale.")
   private List<Part> parts = List.of(Part.SCENARIOS);
 
   @Option(names = "--keys", description = "Default: ${DEFAULT-VALUE}.")
@@ -151,6 +152,7 @@ public final class Benchmark implements Callable<Integer> {
               Storage.run(labs.get(0)));
       case FACTS ->
           Facts.run(labs.get(0), runs) + "\n\n" + FactsOfLongHistories.run(labs.get(0), runs);
+      case REPAIRS -> Repairs.run(labs.get(0), runs);
       case CLUSTER -> OnCluster.run(labs.get(0), runs);
       case SCALE -> Scale.run(labs.get(0), runs);
       case STARTUP -> {

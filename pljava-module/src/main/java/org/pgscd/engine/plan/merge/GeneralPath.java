@@ -13,6 +13,7 @@ import org.pgscd.engine.plan.source.Source;
 import org.pgscd.engine.plan.source.SourceRows;
 import org.pgscd.engine.plan.source.TextOrder;
 import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.Corrections;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.Erasure;
 import org.pgscd.engine.sql.Sql;
@@ -34,8 +35,9 @@ record GeneralPath(DimensionSql db, Source source, SourceRows rows, WorkTable ba
     return db.joiningByHash(
         new Steps()
             .then(maskErased())
-            .then(duplicates.find())
             .then(histories.gather(general.keys(), true))
+            .then(new Corrections(db).ifAny(histories.table(), this::applyCorrections))
+            .then(duplicates.find())
             .then(new TextOrder(db, rows).refusals(batch, histories.table()))
             .then(duplicates.findDeletionTies(histories.table()))
             .then(source.markBadRows(batch, histories))
@@ -58,6 +60,16 @@ record GeneralPath(DimensionSql db, Source source, SourceRows rows, WorkTable ba
                 """)
             .with("batch", batch)
             .with("writes", writes));
+  }
+
+  private List<Step> applyCorrections() {
+    Corrections corrections = new Corrections(db);
+    return new Steps()
+        .then(
+            source.storesOnlyChanges()
+                ? List.of(corrections.endWhereSourceMovedOn(batch))
+                : List.of())
+        .then(corrections.apply(batch, "_at", "s._route = 'general'"));
   }
 
   /** Gives the rows of erased keys the values that those keys have now. */

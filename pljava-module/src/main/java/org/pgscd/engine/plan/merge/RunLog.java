@@ -9,9 +9,9 @@ import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Steps;
 
 /** Begins and ends a run: its number, its time, its counts and its row in scd.run. */
-record RunLog(DimensionSql db) {
+public record RunLog(DimensionSql db) {
   /** Sets the variable present. */
-  Step countRows() {
+  public Step countRows() {
     return db.count(
         "See whether the dimension has rows.",
         db.sql(
@@ -56,7 +56,7 @@ record RunLog(DimensionSql db) {
   }
 
   /** Ends a plan with a row of scd.merge_result. */
-  List<Step> result(String runId, String rowsRead) {
+  public List<Step> result(String runId, String rowsRead) {
     return db.location()
         .leave(
             db.sql(

@@ -1,4 +1,4 @@
-/** The merge, its preview and its undo, as lists of stages. */
+/** The merge and its preview, as lists of stages. */
 @NullMarked
 package org.pgscd.engine.plan.merge;
 

@@ -168,7 +168,7 @@ record AdoptionPlan(DimensionSql db) {
             """));
   }
 
-  private Step recordDeletions() {
+  Step recordDeletions() {
     return db.run(
         "Count gaps and tombstones as deletions.",
         db.sql(

@@ -65,8 +65,9 @@ public record HistoryChanges(DimensionSql db, ExistingTable existingTable, Set<S
         ? steps
         : steps.then(
             db.run(
-                "Forget their numbers.",
-                db.sql("UPDATE ${ledger} SET _run = NULL WHERE _run IS NOT NULL")));
+                "Forget their numbers. Those of corrections only keep their order.",
+                db.sql(
+                    "UPDATE ${ledger} SET _run = CASE WHEN _kind IN ('wrong', 'right') THEN _run - (1::bigint << 40) END WHERE _run IS NOT NULL")));
   }
 
   private List<Step> carryOver(Declaration prior, boolean newLedger, boolean foreignRows) {
@@ -84,8 +85,16 @@ public record HistoryChanges(DimensionSql db, ExistingTable existingTable, Set<S
                 steps.then(adoption.allowNull(name));
               }
             });
+    // A column that is left out gets no value in new rows.
+    changes.moved().stream()
+        .filter(column -> now.carried(column.name()).isEmpty())
+        .forEach(column -> steps.then(adoption.allowNull(column.name())));
+    boolean gainsTimes = existingTable.gainsTimes(now.options());
+    if (gainsTimes) {
+      steps.then(redeclaration.forgetTimesOfRuns());
+    }
     if (foreignRows) {
-      steps.then(adoption.adopt(newLedger)).then(new ErasePlan(db).again());
+      steps.then(adoption.adopt(newLedger || gainsTimes)).then(new ErasePlan(db).again());
     } else if (!prior.service().equals(now.service())) {
       steps.then(adoption.refuseIfUnsound());
     }

@@ -2,6 +2,7 @@ package org.pgscd.engine.plan.schema;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Capacity;
 import org.pgscd.engine.definition.Column;
@@ -9,6 +10,7 @@ import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
+import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
@@ -40,12 +42,18 @@ public record LedgerPlan(DimensionSql db) {
         .with("unusual", LedgerSql.UNUSUAL);
   }
 
-  /** Whether a ledger has that key. Its columns come first. */
-  public static boolean hasKey(Table ledger, List<String> key) {
-    return key.stream()
-        .map(Alias::workName)
-        .toList()
-        .equals(ledger.columns().keySet().stream().takeWhile(name -> !name.equals("_at")).toList());
+  /** Gives its times the type that the dimension's periods are ordered in. */
+  public List<Step> retime() {
+    Table ledger = db.dimension().ledger();
+    String type =
+        db.dimension().periods().type() == TimeType.TIMESTAMPTZ
+            ? "timestamp with time zone"
+            : "timestamp without time zone";
+    return alterations(
+        ledger,
+        Stream.of("_at", "_stated_at", "_version_from")
+            .map(name -> fit(ledger, name, type, type))
+            .toList());
   }
 
   /** It has no column for values yet: {@link #alter} adds those. */

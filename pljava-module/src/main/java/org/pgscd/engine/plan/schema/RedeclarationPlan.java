@@ -142,6 +142,21 @@ record RedeclarationPlan(DimensionSql db) {
         .with("which", which);
   }
 
+  /**
+   * Rows that carry their own times cannot be set against what runs observed, so only the table's
+   * rows count.
+   */
+  List<Step> forgetTimesOfRuns() {
+    return List.of(
+        db.run(
+            "Forget the observations that were dated by their runs.",
+            db.sql("DELETE FROM ${ledger} WHERE _kind ${is observation} OR _kind = 'pin'")),
+        db.run(
+            "A value that the source still has wrong now comes with a time of its own.",
+            db.sql(
+                "UPDATE ${ledger} SET _stated_at = '-infinity', _at = now() WHERE _kind = 'wrong' AND _at = 'infinity'")));
+  }
+
   /** What the old rules hid might show under the new ones. */
   Step dropHidden() {
     return db.run(

@@ -22,6 +22,7 @@ import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
 
 /** Creates a dimension's table, or changes its columns to fit a declaration and its source. */
@@ -84,6 +85,26 @@ public record TablePlan(Declaration declaration, Table source, ExistingTable exi
                                 " DEFAULT true")));
               }
             });
+    return steps;
+  }
+
+  /** Adds service columns to a table that has rows, which {@link #requireValues} must follow. */
+  public List<Step> addEmpty(Map<Service, String> service) {
+    Steps steps = new Steps();
+    service.forEach(
+        (role, name) -> steps.then(alter("ADD COLUMN " + Sql.name(name) + " " + type(role))));
+    return steps;
+  }
+
+  public List<Step> requireValues(Map<Service, String> service) {
+    Steps steps = new Steps();
+    service.keySet().stream()
+        .filter(this::isRequired)
+        .forEach(
+            role ->
+                steps.then(
+                    alter(
+                        "ALTER " + Sql.name(requireNonNull(service.get(role))) + " SET NOT NULL")));
     return steps;
   }
 
@@ -165,22 +186,29 @@ public record TablePlan(Declaration declaration, Table source, ExistingTable exi
   }
 
   private String definition(Service role, String name) {
+    return Sql.name(name) + " " + type(role) + Sql.when(isRequired(role), " NOT NULL");
+  }
+
+  private boolean isRequired(Service role) {
+    return switch (role) {
+      case VALID_FROM, CURRENT, STATUS -> true;
+      case VALID_TO -> declaration.periods().openEnd() != null;
+      default -> false;
+    };
+  }
+
+  private String type(Service role) {
     TimeType time = declaration.periods().type();
     boolean md5 = declaration.options().layout().has(Layout.Habit.MD5_SURROGATE);
-    return Sql.name(name)
-        + " "
-        + switch (role) {
-          case SURROGATE -> (md5 ? "text" : "bigint GENERATED ALWAYS AS IDENTITY") + " PRIMARY KEY";
-          case VALID_FROM -> time.sql() + " NOT NULL";
-          case VALID_TO ->
-              time.sql() + Sql.when(declaration.periods().openEnd() != null, " NOT NULL");
-          case CURRENT -> "boolean NOT NULL";
-          case STATUS -> "text NOT NULL";
-          case VERSION -> "integer";
-          case RUN_ID -> "bigint";
-          case INSERTED_AT, UPDATED_AT -> time == TimeType.TIMESTAMP ? "timestamp" : "timestamptz";
-          case HASH, TOMBSTONE -> "text";
-        };
+    return switch (role) {
+      case SURROGATE -> (md5 ? "text" : "bigint GENERATED ALWAYS AS IDENTITY") + " PRIMARY KEY";
+      case VALID_FROM, VALID_TO -> time.sql();
+      case CURRENT -> "boolean";
+      case VERSION -> "integer";
+      case RUN_ID -> "bigint";
+      case INSERTED_AT, UPDATED_AT -> time == TimeType.TIMESTAMP ? "timestamp" : "timestamptz";
+      case STATUS, HASH, TOMBSTONE -> "text";
+    };
   }
 
   /** An adopted column keeps its type until the source's own type grows past it. */

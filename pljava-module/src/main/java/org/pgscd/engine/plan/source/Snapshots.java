@@ -30,7 +30,10 @@ sealed class Snapshots extends Source permits Extracts {
         Comparison.join(db, "dimension", "d", db.term("d is s"), standing()),
         true,
         db.dimension().inherits() ? "false" : isKnown(),
-        Comparison.marksOr(revisitsSlot(db), needsFullHistory()),
+        // A correction must see the row with which the source agrees to it.
+        Comparison.marksOr(
+            revisitsSlot(db),
+            Sql.any("l._kind = 'wrong' AND l._at = 'infinity'", needsFullHistory())),
         new Comparison.Companions.All());
   }
 

@@ -46,7 +46,10 @@ public record JournalQueries(DimensionSql db) {
         .add("_lost_in", "bigint"); // the run that it lost in
   }
 
-  /** The losers l of the keys s in a table that meet a condition. */
+  /**
+   * The losers l of the keys s in a table that meet a condition. Those from before a key's removal
+   * went with it.
+   */
   public Template losers(Object keys, String condition) {
     Columns.Row row =
         loser()
@@ -79,7 +82,9 @@ public record JournalQueries(DimensionSql db) {
               SELECT ${row}
               FROM ${keys} s
             CROSS JOIN LATERAL (SELECT ctid, * FROM ${journal} l
-                                WHERE ${l is s} AND ${values} AND _action = 'l' AND ${condition} ${one key at a time}) l
+                                WHERE ${l is s} AND ${values} AND _action = 'l' AND ${condition}
+                                     AND NOT EXISTS (SELECT FROM ${journal} u WHERE ${u is l} AND u._action = 'l' AND u._kind = 'removed' AND u._run >= l._run
+                                                     ${one key at a time}) ${one key at a time}) l
             LEFT JOIN LATERAL (SELECT * FROM ${dimension} d WHERE ${lends} ${one key at a time}) d ON true
             CROSS JOIN LATERAL (
               SELECT coalesce(jsonb_object_agg(e._name, e._value ORDER BY u._run DESC), '{}') || coalesce(l._old, '{}') AS _old

@@ -1,9 +1,12 @@
 package org.pgscd.engine.plan.table;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Flag;
+import org.pgscd.engine.definition.Periods;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.sql.Sql;
@@ -36,6 +39,18 @@ public record PeriodSql(Dimension dimension) {
       return time("-infinity");
     }
     return floor == null ? slot(time) : "least(" + time(floor) + ", " + slot(time) + ")";
+  }
+
+  /**
+   * The start of a row that is older than any fact. Every client can read the year 1900, in every
+   * zone.
+   */
+  public String beginning() {
+    return beginning(dimension.periods());
+  }
+
+  String beginning(Periods periods) {
+    return time(requireNonNullElse(periods.minValidFrom(), "1900-01-01"));
   }
 
   /** The valid_to of a period, or NULL if it has no end. */

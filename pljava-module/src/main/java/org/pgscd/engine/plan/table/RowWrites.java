@@ -192,6 +192,27 @@ public record RowWrites(DimensionSql db) {
         "written");
   }
 
+  /** Gives rows their first periods and hashes. That is no run, so it has no record. */
+  public Template setPeriods(Object rows) {
+    Dimension dimension = db.dimension();
+    Map<String, String> values = new ServiceValues(db).ofPeriod();
+    if (dimension.has(Service.RUN_ID)) {
+      values.remove(dimension.column(Service.RUN_ID).name());
+    }
+    if (dimension.has(Service.HASH)) {
+      values.put(dimension.column(Service.HASH).name(), new ServiceValues(db).hash(Alias.D::value));
+    }
+    return db.sql(
+            "UPDATE ${dimension} d SET ${assignments} FROM (${rows}) s WHERE ${d is addressed}")
+        .with(
+            "assignments",
+            Sql.list(
+                values.entrySet().stream()
+                    .map(value -> Sql.name(value.getKey()) + " = " + value.getValue())
+                    .toList()))
+        .with("rows", rows);
+  }
+
   /** Needs the variable updated, with the number of rows that were to be. */
   public Step refuseIfOvertaken() {
     return db.raiseIf(
@@ -253,6 +274,36 @@ public record RowWrites(DimensionSql db) {
             .with("parting", db.journal().parting())
             .with("journal", db.journal().deleting()),
         "removed");
+  }
+
+  /**
+   * Inserts the rows that the run undone deleted, as they were. The variables restored and
+   * stored_columns name all of their columns.
+   */
+  public Step restore() {
+    Dimension dimension = db.dimension();
+    return db.run(
+        "Put its rows back, with their surrogate keys.",
+        db.sql(
+                """
+                WITH added AS (
+                  INSERT INTO ${dimension} AS d (@@stored_columns) OVERRIDING SYSTEM VALUE
+                  SELECT @@stored_columns
+                  FROM (SELECT @@restored FROM (SELECT _old${run} AS _old FROM ${journal} WHERE _run = @undone AND _action = 'd') j
+                        LEFT JOIN ${dimension} d ON false) s
+                  RETURNING ${d.key}, ${row} AS _row, NULL::${time} AS _at)
+                ${record}
+                """)
+            .with(
+                "run",
+                dimension.has(Service.RUN_ID)
+                    ? " || jsonb_build_object("
+                        + Sql.literal(dimension.column(Service.RUN_ID).name())
+                        + db.text(", @run::text)")
+                    : "")
+            .with("row", db.journal().row())
+            .with("record", db.journal().inserted("added s")),
+        "added");
   }
 
   /** Refuses unless the table has the rows as they were written, whatever its triggers did. */

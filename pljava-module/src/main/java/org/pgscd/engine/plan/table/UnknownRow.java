@@ -1,7 +1,6 @@
 package org.pgscd.engine.plan.table;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -21,10 +20,6 @@ import org.pgscd.engine.sql.Step;
 
 /** The row of the unknown member. */
 public record UnknownRow(DimensionSql db) {
-  /** Where it starts. Every client can read the year 1900, in every zone. */
-  private String start(Periods periods) {
-    return db.periods().time(requireNonNullElse(periods.minValidFrom(), "1900-01-01"));
-  }
 
   /** Its declared values by column, in a form that refuses any that would not fit. */
   private Map<String, String> values() {
@@ -58,8 +53,8 @@ public record UnknownRow(DimensionSql db) {
         writes
             .columns()
             .row()
-            .set("_from", start(dimension.periods()))
-            .set("_stated_at", start(dimension.periods()))
+            .set("_from", db.periods().beginning())
+            .set("_stated_at", db.periods().beginning())
             .set("_status", "'C'")
             .set("_number", "1");
     List<Attribute> given =
@@ -107,9 +102,9 @@ public record UnknownRow(DimensionSql db) {
     return writes.update(
         "Move the unknown member's start.",
         db.sql("SELECT ${row} FROM ${dimension} d WHERE ${unknown} AND ${d.from} = ${before}")
-            .with("row", writes.row().set("_from", start(db.dimension().periods())))
+            .with("row", writes.row().set("_from", db.periods().beginning()))
             .with("unknown", isIt())
-            .with("before", start(before)),
+            .with("before", db.periods().beginning(before)),
         List.of(),
         true);
   }
@@ -130,7 +125,7 @@ public record UnknownRow(DimensionSql db) {
       if (dimension.has(role)) {
         assignments.add(
             "%1$s = CASE WHEN %1$s = '0001-01-01' THEN %2$s ELSE %1$s END"
-                .formatted(db.column("", role), start(dimension.periods())));
+                .formatted(db.column("", role), db.periods().beginning()));
       }
     }
     return List.of(

@@ -3,14 +3,11 @@ package org.pgscd.engine.plan.upkeep;
 import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.definition.Carried;
-import org.pgscd.engine.definition.Column;
-import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.Erasure;
+import org.pgscd.engine.plan.table.GivenValues;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
@@ -23,21 +20,14 @@ import org.pgscd.engine.sql.Template;
  * those of scd._uncarried_columns.
  */
 public record ErasePlan(DimensionSql db) {
-  /** The attributes that the ledger has: those carried now, and those that once were. */
-  private List<Attribute> erasable() {
-    Dimension dimension = db.dimension();
-    List<Attribute> attributes = new ArrayList<>(dimension.attributes());
-    for (Column kept : dimension.ledger().columns().values()) {
-      String name = kept.name().replaceFirst("^__", "_");
-      if (Alias.workName(name).equals(kept.name())
-          && dimension.declaration().carried(name).isEmpty()) {
-        attributes.add(
-            new Attribute(
-                new Carried(name, name, Role.IGNORE, kept.baseType(), false, null),
-                kept.named(name)));
-      }
-    }
-    return attributes;
+  /** Brings the entries of keys s that were erased while they were removed up to their erasure. */
+  public List<Step> ofRestoredKeys(String keys) {
+    String marks = keys + db.text(" JOIN ${ledger} l ON ${l is s} AND l._kind = 'erased'");
+    Steps steps =
+        new Steps().then(new ErasedTraces(db, db.dimension().everCarried(), marks).blankLedger());
+    return db.dimension().history()
+        ? steps.then(pinVersions(db.text("(SELECT ${s.key} FROM ") + " " + marks + ") s"))
+        : steps;
   }
 
   /** Blanks the erased keys of a table that was written by someone else. */
@@ -60,13 +50,13 @@ public record ErasePlan(DimensionSql db) {
             "@@survivors > 0",
             writes.begin(),
             writes.update("Blank them again.", rows, carried, false),
-            new ErasedTraces(db, erasable(), marks).blankJournal(),
+            new ErasedTraces(db, db.dimension().everCarried(), marks).blankJournal(),
             writes.end("erase")));
   }
 
   public List<Step> steps() {
     RowWrites writes = new RowWrites(db);
-    List<Attribute> attributes = erasable();
+    List<Attribute> attributes = db.dimension().everCarried();
     if (attributes.isEmpty()) {
       return List.of(
           db.raiseIf(
@@ -83,7 +73,7 @@ public record ErasePlan(DimensionSql db) {
             .then(writes.begin())
             .then(mark(attributes));
     if (db.dimension().history()) {
-      steps.then(pinVersions());
+      steps.then(pinVersions(key()));
     }
     List<Attribute> carried = db.dimension().attributes();
     ErasedTraces traces = new ErasedTraces(db, attributes, keyAndMark());
@@ -102,7 +92,7 @@ public record ErasePlan(DimensionSql db) {
                         .with("the key", key()))))
         .then(refuseSurvivors())
         .then(traces.blankJournal())
-        .then(traces.blankLogs(typed("@key", db.dimension().key())))
+        .then(traces.blankLogs(new GivenValues(db).row("@key", db.dimension().key())))
         .then(traces.renewStatistics(key()))
         .then(writes.end("erase"))
         .then(db.location().leave(db.text("SELECT @@written AS written")));
@@ -115,36 +105,8 @@ public record ErasePlan(DimensionSql db) {
         + db.text(" = ANY (@columns::text[]))");
   }
 
-  /**
-   * A row of values from JSON, by the dimension's names and types. Unlike a cast, this never cuts
-   * one to fit.
-   */
-  private String typed(String json, List<Attribute> attributes) {
-    List<String> columns =
-        attributes.stream()
-            .map(attribute -> Sql.name(attribute.name()) + " " + attribute.column().baseType())
-            .toList();
-    List<String> values =
-        attributes.stream()
-            .map(
-                attribute ->
-                    Sql.name(attribute.name())
-                        + Sql.collation(attribute.column())
-                        + " AS "
-                        + Alias.BARE.value(attribute))
-            .toList();
-    return "(SELECT "
-        + Sql.list(values)
-        + " FROM jsonb_to_record("
-        + db.text(json)
-        + ") given ("
-        + Sql.list(columns)
-        + "))";
-  }
-
-  /** The key as a row s. On a cluster, only the shard that it belongs to has it. */
   private String key() {
-    return db.location().own(typed("@key", db.dimension().key())) + " s";
+    return new GivenValues(db).key();
   }
 
   /** The key as a row s, and its mark as a row l. */
@@ -193,21 +155,20 @@ public record ErasePlan(DimensionSql db) {
             .with("the key", key())
             .with("columns", Alias.BARE.values(attributes))
             .with("values", Sql.list(values))
-            .with("replacement", typed("@replacement", attributes)));
+            .with("replacement", new GivenValues(db).row("@replacement", attributes)));
   }
 
-  private Step pinVersions() {
+  private Step pinVersions(String key) {
     return db.run(
         "Pin its versions, which may now look alike.",
         db.sql(
                 """
                 INSERT INTO ${ledger} (${key}, _at, _kind)
                 SELECT ${key}, _from, 'pin'
-                FROM (SELECT ${d.key}, ${d.from} AS _from FROM ${the key} JOIN ${dimension} d ON ${d is s}
-                      WHERE ${d.version} ORDER BY _from OFFSET 1) s
+                FROM (SELECT ${d.key}, ${d.from} AS _from FROM ${the key} JOIN ${dimension} d ON ${d is s} WHERE ${d.version} ORDER BY _from OFFSET 1) s
                 WHERE NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at = s._from AND l._kind = 'pin')
                 """)
-            .with("the key", key()));
+            .with("the key", key));
   }
 
   private Template unblankedRows() {

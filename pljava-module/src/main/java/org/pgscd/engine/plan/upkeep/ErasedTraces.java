@@ -34,7 +34,7 @@ record ErasedTraces(DimensionSql db, List<Attribute> attributes, String marks) {
     return db.run(
         "Blank its entries.",
         db.sql(
-                "UPDATE ${ledger} e SET ${assignments}\nFROM ${mark} WHERE ${e is s} AND (e._kind ${is observation} OR e._kind = 'floor')")
+                "UPDATE ${ledger} e SET ${assignments}\nFROM ${mark} WHERE ${e is s} AND (e._kind ${is observation} OR e._kind IN ('floor', 'wrong', 'right'))")
             .with("assignments", Sql.list(assignments))
             .with("mark", marks)
             .with("e is s", db.sameKey("e", "s")));
@@ -125,9 +125,13 @@ record ErasedTraces(DimensionSql db, List<Attribute> attributes, String marks) {
                             .map(
                                 part ->
                                     Sql.literal(Alias.workName(part.name()))
-                                        + ", scd._fitted(r.source_row -> "
+                                        + // A row from before the key had this column may be that
+                                        // key's.
+                                        ", scd._fitted(coalesce(r.source_row -> "
                                         + Sql.literal(part.carried().source())
-                                        + ", "
+                                        + db.text(", @key::jsonb -> ")
+                                        + Sql.literal(part.name())
+                                        + "), "
                                         + Sql.literal(part.column().baseType())
                                         + ")")
                             .toList())

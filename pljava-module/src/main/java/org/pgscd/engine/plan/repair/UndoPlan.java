@@ -1,4 +1,4 @@
-package org.pgscd.engine.plan.merge;
+package org.pgscd.engine.plan.repair;
 
 import java.util.List;
 import org.pgscd.engine.plan.history.Differences;
@@ -7,6 +7,7 @@ import org.pgscd.engine.plan.history.Writes;
 import org.pgscd.engine.plan.source.Observations;
 import org.pgscd.engine.plan.source.Source;
 import org.pgscd.engine.plan.source.Withdrawal;
+import org.pgscd.engine.plan.table.Corrections;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.JournalQueries;
 import org.pgscd.engine.plan.table.LostWrites;
@@ -28,14 +29,14 @@ public record UndoPlan(DimensionSql db) {
     WorkTable losers = db.workTable("loser", new JournalQueries(db).loser());
     Observations restored = withdrawal.withdraw(keys, losers);
     Writes writes = new Writes(db);
-    RunLog log = new RunLog(db);
+    Corrections corrections = new Corrections(db);
     return new Steps()
         .then(db.location().enter())
         .then(new LostWrites(db).refusal())
         .then(
             db.let(
                 "Refuse an undo that could not be exact.",
-                "SELECT *, undone_time::${time} AS run_at,   0 AS rejected FROM scd._begin_undo(${label}, @undone)"))
+                "SELECT *, undone_time::${time} AS run_at FROM scd._begin_undo(${label}, @undone)"))
         .then(new RowWrites(db).begin())
         .then(
             db.joiningByHash(
@@ -43,6 +44,20 @@ public record UndoPlan(DimensionSql db) {
                     .then(db.fill("Find the keys that the run touched.", keys, withdrawal.keys()))
                     .then(histories.gather("TABLE " + keys, false))
                     .then(restored.steps())
+                    .then(
+                        corrections.ifAny(
+                            histories.table(),
+                            () ->
+                                new Steps()
+                                    .then(
+                                        corrections.apply(
+                                            histories.table(),
+                                            "_stated_at",
+                                            "s._origin = 'arrived'"))
+                                    .then(
+                                        source.storesOnlyChanges()
+                                            ? List.of(corrections.resume(histories.table()))
+                                            : List.of())))
                     .then(writes.startWith(keys))
                     .then(
                         new Differences(db, histories, writes)
@@ -61,12 +76,6 @@ public record UndoPlan(DimensionSql db) {
                     .with("losers", losers)))
         .then(writes.write(db.dimension().periods().type().sql(), true))
         .then(db.joiningByHash(List.of(histories.dropPinsOfLostVersions())))
-        .then(log.countRows())
-        .then(
-            new Step.Run(
-                "Log the undo.",
-                db.text(
-                    "SELECT scd._end_undo(${label}, @run, @undone, @run_time, @started_at, @@present = 0, @@added + @@written + @@removed > 0, @inserted, @updated, @deleted)")))
-        .then(log.result("@run::bigint", "0"));
+        .then(new RepairLog(db).end("undo"));
   }
 }

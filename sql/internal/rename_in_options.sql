@@ -1,0 +1,24 @@
+CREATE OR REPLACE FUNCTION scd._rename_in_options(r scd._registry, old_source text, new_name text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  option text;
+  renamed jsonb := to_jsonb(r);
+BEGIN
+  UPDATE scd.reject SET source_row = source_row - old_source || jsonb_build_object(new_name, source_row -> old_source)
+  WHERE dimension = r.dimension AND source_row ? old_source;
+  -- An option may spell the name in another case.
+  FOREACH option IN ARRAY '{key, track, overwrite, update_latest, ignore, fixed, sequence, missing_within, effective_at, loaded_at,
+                            effective_until, effective_through, deleted, incremental_by, distribute_by, unchanged, unknown_member,
+                            source_columns, table_columns}'::text[] LOOP
+    renamed := renamed || jsonb_build_object(option, CASE jsonb_typeof(renamed -> option)
+      WHEN 'string' THEN to_jsonb(scd._renamed(renamed ->> option, old_source, new_name, r))
+      WHEN 'array' THEN to_jsonb(ARRAY(SELECT scd._renamed(name, old_source, new_name, r) FROM jsonb_array_elements_text(renamed -> option) name))
+      WHEN 'object' THEN (SELECT jsonb_object_agg(scd._renamed(key, old_source, new_name, r), value) FROM jsonb_each(renamed -> option)) END);
+  END LOOP;
+  PERFORM scd._register(jsonb_set(renamed, '{settled, carried}', (
+    SELECT jsonb_agg(CASE WHEN c ->> 'source' = old_source THEN c || jsonb_build_object('name', new_name, 'source', new_name) ELSE c END)
+    FROM jsonb_array_elements(r.settled -> 'carried') c)));
+  -- Plans have the old name, and the source may have changed in other ways too.
+  UPDATE scd._registry SET shape = NULL WHERE dimension = r.dimension;
+END $$;
+COMMENT ON FUNCTION scd._rename_in_options IS 'Internal: gives a column of the source another name in a declaration and in its rejected rows.';
