@@ -38,3 +38,8 @@ databaseChangeLog:
       author: pgscd
       changes:
         - sqlFile: {path: org/pgscd/sql/tables/3/changes.sql, splitStatements: false, stripComments: false}
+  - changeSet:
+      id: tables-3-star
+      author: pgscd
+      changes:
+        - sqlFile: {path: org/pgscd/sql/tables/3/star.sql, splitStatements: false, stripComments: false}

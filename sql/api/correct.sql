@@ -1,4 +1,4 @@
-CREATE OR REPLACE FUNCTION scd.correct(dimension text, key jsonb, at timestamptz, "values" jsonb)
+CREATE OR REPLACE FUNCTION scd.correct(dimension text, key jsonb, at anycompatible, "values" jsonb)
 RETURNS SETOF scd.merge_result ROWS 1
 LANGUAGE sql AS $$
   SELECT result.* FROM pg_catalog.current_schemas(true) path, scd._correct(scd._owned(scd._lookup($1, path)), $2, $3, $4, path) result

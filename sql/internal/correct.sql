@@ -1,11 +1,15 @@
-CREATE OR REPLACE FUNCTION scd._correct(r scd._registry, given_key jsonb, at timestamptz, given_values jsonb, path name[])
+CREATE OR REPLACE FUNCTION scd._correct(r scd._registry, given_key jsonb, given_at anyelement, given_values jsonb, path name[])
 RETURNS scd.merge_result
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET DateStyle = 'ISO' AS $$
 DECLARE
   key jsonb := scd._given_key(r, given_key);
   right_values jsonb;
   refused text;
+  at timestamptz;
 BEGIN
+  -- A time with no zone is the dimension's. In the caller's zone, a version's own start could mean the one before.
+  PERFORM set_config('TimeZone', r.time_zone, true);
+  at := given_at::text;
   IF jsonb_typeof(given_values) IS DISTINCT FROM 'object' OR given_values = '{}' THEN
     PERFORM scd._raise('22023', 'values is not a JSON object with a column in it', NULL, 'Map columns to their right values, as in {"city": "Lyon"}.');
   ELSIF at IS NULL AND r.type = 2 THEN

@@ -25,6 +25,9 @@ BEGIN
   END IF;
 
   EXECUTE format('ALTER TABLE %s RENAME %I TO %I', target, old_name, new_name);
+  PERFORM scd._execute(format('ALTER VIEW %s RENAME %I TO %I', v.name, old_name, new_name))
+  FROM scd._views(r.schema_name, r.table_name) v JOIN pg_attribute ON attrelid = CASE kind WHEN 'VIEW' THEN v.name::regclass END AND attname = old_name
+  WHERE ours;
   FOR beside IN SELECT attrelid FROM pg_attribute
                 WHERE attrelid IN (ledger, journal) AND attname = regexp_replace(old_name, '^_', '__')
   LOOP

@@ -6,6 +6,7 @@ DECLARE
   prefix text;
   routine regprocedure;
   reader regrole;
+  object record;
 BEGIN
   PERFORM scd._claim(label);
   -- A table that was renamed by hand has only to be followed.
@@ -20,6 +21,7 @@ BEGIN
   PERFORM set_config('citus.multi_shard_modify_mode', 'sequential', true) WHERE r.distribute_by IS NOT NULL;
   UPDATE scd._registry SET declared_by = current_user WHERE dimension = r.dimension;
   UPDATE scd.run SET dimension = label WHERE dimension = r.dimension;
+  UPDATE scd._link_target SET dimension = label WHERE dimension = r.dimension;
   UPDATE scd._progress SET former_names = array_remove(former_names, label) || r.dimension WHERE dimension = r.dimension;
   DELETE FROM scd._attempt WHERE dimension = r.dimension;
   -- The declaration that follows makes these anew.
@@ -27,6 +29,16 @@ BEGIN
                  FROM (VALUES ('_scd_', '%I.%I(text, jsonb)'), ('_scdrun_', '%I.%I(integer, jsonb)')) f (kind, signature) LOOP
     CONTINUE WHEN routine IS NULL;
     EXECUTE 'DROP FUNCTION ' || routine;
+  END LOOP;
+  PERFORM scd._check_view_names(new_schema, new_name) WHERE r.views;
+  FOR object IN SELECT * FROM scd._views(r.schema_name, r.table_name) WHERE ours LOOP
+    IF object.kind = 'VIEW' THEN
+      PERFORM scd._move(object.name::regclass, new_schema, (new_name || object.suffix)::name);
+    ELSE
+      routine := object.name;
+      EXECUTE format('ALTER FUNCTION %s SET SCHEMA %I', routine, new_schema);
+      PERFORM scd._execute(format('ALTER FUNCTION %s RENAME TO %I', routine, new_name || object.suffix)) WHERE new_name <> r.table_name;
+    END IF;
   END LOOP;
   -- Indexes come last, since they move with their table.
   FOREACH prefix IN ARRAY '{"",_scd_,_scdlog_,_scdrun_,_scdkey_,_scdrow_}'::text[] LOOP

@@ -1,49 +1,10 @@
 CREATE OR REPLACE FUNCTION scd._schedule(r scd._registry, cron_schedule text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  job text := scd._job_name(r.dimension);
-  command text := scd._job_command(r.dimension);
-  former_jobs text[] := ARRAY(SELECT scd._job_name(name) FROM scd._progress, unnest(former_names) name
-                              WHERE dimension = r.dimension AND name NOT IN (SELECT dimension FROM scd._registry WHERE declared));
-  removed text[] := former_jobs || CASE WHEN cron_schedule IS NULL THEN ARRAY[job] END;
-  elsewhere text := concat_ws(' ',
-    CASE WHEN removed <> '{}' THEN format('SELECT cron.unschedule(jobid) FROM cron.job WHERE jobname = ANY (%L);', removed) END,
-    CASE WHEN cron_schedule IS NOT NULL THEN
-      format('SELECT cron.schedule_in_database(%L, %L, %L, %L, %L);', job, cron_schedule, command, current_database(), current_user) END);
-  home text := scd._cron_database();
-  -- pg_cron before 1.5 has no such setting, and later ones hide it from most roles.
-  zone text := coalesce((SELECT setting FROM pg_settings WHERE name = 'cron.timezone'),
-                        'GMT, unless cron.timezone names another zone');
-  reading text := CASE WHEN cron_schedule IS NOT NULL THEN format('pg_cron reads schedules in %s.', zone) END;
 BEGIN
-  IF cron_schedule IS NOT NULL AND NOT (SELECT rolcanlogin FROM pg_roles WHERE rolname = current_user) THEN
-    PERFORM scd._raise('55000', format('role %I cannot log in, so its job would never start', current_user),
-                       'pg_cron connects as the role that scheduled the job.',
-                       format('Call scd.grant_merge(%L, ...) for a role that can log in, and schedule as that role.', r.dimension));
-  END IF;
-  IF NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'pg_cron') THEN
-    IF home IS NULL THEN
-      PERFORM scd._raise('55000', 'pg_cron is not loaded in this server', NULL,
-        format('Install the pg_cron package, add pg_cron to shared_preload_libraries, set cron.database_name = %L, '
-               'restart, and run: CREATE EXTENSION pg_cron;', current_database()));
-    ELSIF home = current_database() THEN
-      PERFORM scd._raise('55000', 'pg_cron is not installed in this database', NULL,
-                         'As a superuser, run: CREATE EXTENSION pg_cron;');
-    END IF;
-    PERFORM scd._raise('55000', format('pg_cron lives in database %I', home), reading,
-                       format('As a superuser, in database %I, run: %s', home, elsewhere));
-  ELSIF NOT has_schema_privilege('cron', 'USAGE') THEN
-    PERFORM scd._raise('42501', 'permission denied for pg_cron', NULL,
-                       format('As a superuser, run: GRANT USAGE ON SCHEMA cron TO %I;', current_user));
-  END IF;
-
-  PERFORM cron.unschedule(j.jobid) FROM cron.job j WHERE j.jobname = ANY (removed);
-  IF cron_schedule IS NOT NULL THEN
-    PERFORM scd._lock(r.dimension);
-    PERFORM cron.schedule(job, cron_schedule, command);
-    PERFORM scd._raise('00000', format('dimension %s is scheduled at %L', r.dimension, cron_schedule), reading,
-                       'Neither the server''s TimeZone nor the dimension''s time_zone moves it.');
-  END IF;
+  PERFORM scd._lock(r.dimension) WHERE cron_schedule IS NOT NULL;
+  PERFORM scd._set_job(scd._job_name(r.dimension),
+                       ARRAY(SELECT scd._job_name(name) FROM scd._progress, unnest(former_names) name
+                             WHERE dimension = r.dimension AND name NOT IN (SELECT dimension FROM scd._registry WHERE declared)),
+                       cron_schedule, scd._job_command(r.dimension), 'dimension ' || r.dimension);
 END $$;
-
 COMMENT ON FUNCTION scd._schedule IS 'Internal: sets a dimension''s pg_cron job, or with a NULL schedule removes it.';

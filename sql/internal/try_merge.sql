@@ -1,11 +1,11 @@
-CREATE OR REPLACE FUNCTION scd._try_merge(given text, path name[], OUT code text, OUT message text)
+CREATE OR REPLACE FUNCTION scd._try_merge(given text, path name[], OUT written bigint, OUT code text, OUT message text)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   started timestamptz := clock_timestamp();
   detail text;
   hint text;
 BEGIN
-  PERFORM scd._merge(NULL, given, NULL, false, false, path);
+  SELECT inserted + updated INTO written FROM scd._merge(NULL, given, NULL, false, false, path);
 EXCEPTION WHEN OTHERS OR query_canceled THEN
   GET STACKED DIAGNOSTICS code = RETURNED_SQLSTATE, message = MESSAGE_TEXT,
                           detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT;

@@ -12,7 +12,7 @@ import java.util.Optional;
 
 /** The release that a database has. */
 public record Installation(String version, String build, Host host) {
-  public static final String FIRST_VERSION = "1.0.0";
+  private static final String FIRST_VERSION = "1.0.0";
 
   /**
    * The first release could take its version from the environment. It is known by its schema
@@ -53,11 +53,6 @@ public record Installation(String version, String build, Host host) {
                 : jdbc.text("SELECT version FROM scd._release").orElseThrow(),
             "",
             jdbc.holds("to_regproc('scd._converse') IS NULL") ? Host.PORTABLE : Host.PLJAVA));
-  }
-
-  /** Whether the installed release notes a merge before it begins. Those before 3 do not. */
-  public static boolean notesAttempts(Jdbc jdbc) throws SQLException {
-    return jdbc.holds("to_regclass('scd._unfinished') IS NOT NULL");
   }
 
   /** The release, which must not be newer than this installer. */

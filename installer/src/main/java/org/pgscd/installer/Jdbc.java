@@ -95,7 +95,10 @@ public record Jdbc(Connection connection) {
   public static List<Map<String, @Nullable Object>> rows(PreparedStatement statement)
       throws SQLException {
     List<Map<String, @Nullable Object>> rows = new ArrayList<>();
-    try (ResultSet result = statement.executeQuery()) {
+    if (!statement.execute()) {
+      return rows;
+    }
+    try (ResultSet result = statement.getResultSet()) {
       ResultSetMetaData columns = result.getMetaData();
       while (result.next()) {
         Map<String, @Nullable Object> row = new LinkedHashMap<>();

@@ -44,14 +44,16 @@ public record ServerMessage(
         sent.getHint());
   }
 
-  /**
-   * Passes on the notices that are ours. Unlike PostgreSQL's chatter, they have a detail and a
-   * hint.
-   */
+  /** Unlike PostgreSQL's chatter, our notices have a detail and a hint. */
+  public boolean isOurs() {
+    return detail != null && hint != null && !message.startsWith("[JEP 411]");
+  }
+
+  /** Passes on the notices that are ours. */
   public static void relay(@Nullable SQLWarning first, Consumer<ServerMessage> listener) {
     for (SQLWarning warning = first; warning != null; warning = warning.getNextWarning()) {
       ServerMessage notice = of(warning);
-      if (notice.detail != null && notice.hint != null && !notice.message.startsWith("[JEP 411]")) {
+      if (notice.isOurs()) {
         listener.accept(notice);
       }
     }

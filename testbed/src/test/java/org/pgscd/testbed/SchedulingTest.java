@@ -85,6 +85,11 @@ class SchedulingTest {
         home.run("SELECT scd.define('c', 'good', '{id}')");
         home.run(
             """
+            CREATE TABLE fact AS SELECT 1 AS id, NULL::bigint AS b_key; SELECT scd.link('fact', 'b', '{id}', NULL, 'b_key');
+            SELECT scd.schedule_refresh('0 0 1 1 *'), scd.schedule_refresh('* * * * *', '{b}')
+            """);
+        home.run(
+            """
             CREATE ROLE barred LOGIN; GRANT USAGE ON SCHEMA cron TO barred; SELECT scd.grant_merge('c', 'barred');
             SET ROLE barred; SELECT scd.schedule('c', '* * * * *'); RESET ROLE;
             REVOKE EXECUTE ON PROCEDURE scd.merge_all FROM PUBLIC
@@ -98,6 +103,10 @@ class SchedulingTest {
       Warehouse.await(
           home,
           "SELECT 1 FROM cron.job_run_details WHERE username = 'barred' AND status = 'failed'");
+      Warehouse.await(home, "SELECT 1 FROM fact WHERE b_key = 1");
+      assertThat(Cli.at(server.url("postgres", "postgres"), "status", "b").orThrow())
+          .contains("* * * * *, * * * * *");
+      home.run("SELECT scd.unschedule_refresh()");
       WatchingTest.assertFails(server.url("postgres", "postgres"), "failed before its merge began");
       home.run("SELECT scd.define('renamed', 'bad', '{id}', renamed_from => 'a')");
       assertThat(home.run("SELECT command FROM cron.job WHERE database = 'postgres'"))

@@ -64,7 +64,7 @@ public final class Applier {
   public Applied apply(
       Database target, Path changelog, @Nullable String trackingSchema, @Nullable String contexts)
       throws SQLException, IOException {
-    Installation.require(jdbc);
+    Installation.requireCurrent(jdbc);
     Path file = changelog.toAbsolutePath().normalize();
     ResourceAccessor resources = new ChangelogFiles(requireNonNull(file.getParent()));
     System.setProperty("liquibase.hostDescription", TrackingTables.LOCK_MARK);
@@ -114,11 +114,7 @@ public final class Applier {
   }
 
   private @Nullable DeclaredState stateToCompare() throws SQLException {
-    if (!dryRun) {
-      return null;
-    }
-    Installation.requireCurrent(jdbc);
-    return DeclaredState.read(jdbc);
+    return dryRun ? DeclaredState.read(jdbc) : null;
   }
 
   private List<DeclaredState.Difference> differencesSince(@Nullable DeclaredState before)
@@ -227,7 +223,7 @@ public final class Applier {
 
   /** Makes every dimension that the current role owns follow its source. */
   public Applied refreshOwn() throws SQLException {
-    Installation.require(jdbc);
+    Installation.requireCurrent(jdbc);
     DeclaredState before = stateToCompare();
     jdbc.connection().setAutoCommit(false);
     try {

@@ -3,6 +3,7 @@ package org.pgscd.installer.change;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.pgscd.engine.Engine;
 import org.pgscd.installer.Host;
@@ -58,7 +59,12 @@ public record Declarations(Jdbc jdbc, Consumer<ServerMessage> notices) {
           "SELECT set_config('scd.declarations', '[]', current_setting('scd.declarations_last', true) IS DISTINCT FROM 'session')");
       String build = Installation.requireCurrent(jdbc).build();
       for (String request : requests) {
-        jdbc.inTransaction(() -> engine().storePlans(engine().define(request), build));
+        Optional<String> link = jdbc.text("SELECT ?::text::jsonb -> 'link'", request);
+        if (link.isPresent()) {
+          jdbc.rows("SELECT scd._add_link(?::text::jsonb)", link.get());
+        } else {
+          jdbc.inTransaction(() -> engine().storePlans(engine().define(request), build));
+        }
       }
     }
   }

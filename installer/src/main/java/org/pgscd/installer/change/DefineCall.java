@@ -120,7 +120,7 @@ final class DefineCall {
     return arguments;
   }
 
-  private static String list(@Nullable Object value) {
+  static String list(@Nullable Object value) {
     if (value == null || (value instanceof Collection<?> none && none.isEmpty())) {
       return "NULL";
     }

@@ -41,12 +41,10 @@ record Mentions(Jdbc jdbc, Liquibase runner, List<Mention> all) {
   }
 
   private void call(String function, List<ChangeSet> due) throws SQLException, LiquibaseException {
-    if (jdbc.holds("to_regproc(?) IS NOT NULL", function)) {
-      jdbc.rows(
-          "SELECT " + function + "(?, ?::text::jsonb, current_schemas(true))",
-          runner.getChangeLogFile(),
-          json(due));
-    }
+    jdbc.rows(
+        "SELECT " + function + "(?, ?::text::jsonb, current_schemas(true))",
+        runner.getChangeLogFile(),
+        json(due));
   }
 
   private String json(List<ChangeSet> due) throws LiquibaseException {

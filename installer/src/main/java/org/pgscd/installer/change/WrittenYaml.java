@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import liquibase.changelog.DatabaseChangeLog;
 import liquibase.parser.core.ParsedNode;
 import liquibase.parser.core.ParsedNodeException;
@@ -24,8 +25,9 @@ import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
 /**
- * Reads an scdDimension again from its YAML file, as it is written there. Liquibase hands a change
- * only what YAML made of it: times rounded or in another zone, 010 as 8, NO as false.
+ * Reads a change again from its YAML file, as it is written there. Liquibase hands a change only
+ * what YAML made of it: times rounded or in another zone, 010 as 8, NO as false, and a list of maps
+ * as one.
  */
 record WrittenYaml(DatabaseChangeLog changelog, ResourceAccessor resources) {
 
@@ -55,22 +57,30 @@ record WrittenYaml(DatabaseChangeLog changelog, ResourceAccessor resources) {
   /** The declarations in the file that Liquibase reads as this one. */
   List<Map<String, @Nullable Object>> matching(Map<String, String> fingerprint)
       throws IOException, ParsedNodeException {
-    List<Map<?, ?>> declarations = new ArrayList<>();
-    try (InputStream file = resources.get(changelog.getPhysicalFilePath()).openInputStream()) {
-      collect(new Yaml(new KeepingSpelling()).load(file), declarations);
-    }
     List<Map<String, @Nullable Object>> matching = new ArrayList<>();
-    for (Map<?, ?> declaration : declarations) {
-      Map<String, @Nullable Object> written = withLeaves(declaration, this::withProperties);
-      ParsedNode read =
-          new ParsedNode(null, ScdDimensionChange.NAME)
-              .setValue(
-                  withLeaves(written, leaf -> leaf instanceof Scalar typed ? typed.value() : leaf));
-      if (DefineCall.fingerprint(DefineCall.attributes(read)).equals(fingerprint)) {
+    for (Map<String, @Nullable Object> written : changes(ScdDimensionChange.NAME)) {
+      if (DefineCall.fingerprint(DefineCall.attributes(asRead(ScdDimensionChange.NAME, written)))
+          .equals(fingerprint)) {
         matching.add(written);
       }
     }
     return matching;
+  }
+
+  /** What Liquibase makes of a change. */
+  static ParsedNode asRead(String type, Map<String, @Nullable Object> written)
+      throws ParsedNodeException {
+    return new ParsedNode(null, type)
+        .setValue(withLeaves(written, leaf -> leaf instanceof Scalar typed ? typed.value() : leaf));
+  }
+
+  /** The attributes of each change of a type in the file. */
+  List<Map<String, @Nullable Object>> changes(String type) throws IOException {
+    try (InputStream file = resources.get(changelog.getPhysicalFilePath()).openInputStream()) {
+      return collect(new Yaml(new KeepingSpelling()).load(file), type)
+          .map(change -> withLeaves(change, this::withProperties))
+          .toList();
+    }
   }
 
   private Object withProperties(Object leaf) {
@@ -79,16 +89,15 @@ record WrittenYaml(DatabaseChangeLog changelog, ResourceAccessor resources) {
         : leaf;
   }
 
-  private static void collect(@Nullable Object tree, List<Map<?, ?>> declarations) {
+  private static Stream<Map<?, ?>> collect(@Nullable Object tree, String type) {
     if (tree instanceof Map<?, ?> map) {
-      if (map.get(ScdDimensionChange.NAME) instanceof Map<?, ?> declaration) {
-        declarations.add(declaration);
-      } else {
-        collect(map.values(), declarations);
-      }
-    } else if (tree instanceof Collection<?> items) {
-      items.forEach(item -> collect(item, declarations));
+      return map.get(type) instanceof Map<?, ?> change
+          ? Stream.of(change)
+          : collect(map.values(), type);
     }
+    return tree instanceof Collection<?> items
+        ? items.stream().flatMap(item -> collect(item, type))
+        : Stream.empty();
   }
 
   private static Map<String, @Nullable Object> withLeaves(

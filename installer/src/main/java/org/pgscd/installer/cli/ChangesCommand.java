@@ -1,7 +1,6 @@
 package org.pgscd.installer.cli;
 
 import java.sql.SQLException;
-import java.util.Map;
 import org.pgscd.installer.Jdbc;
 import org.pgscd.installer.connection.Database;
 import picocli.CommandLine.Command;
@@ -17,7 +16,6 @@ final class ChangesCommand extends ListingCommand {
 
   @Override
   Outcome run(Database database, Jdbc jdbc) throws SQLException {
-    return list(
-        jdbc, "Run " + run + " of %s wrote", Map.of("run_id", run), "scd.changes(?, ?)", run);
+    return list(jdbc, "Run " + run + " of %s wrote", run, null, false);
   }
 }

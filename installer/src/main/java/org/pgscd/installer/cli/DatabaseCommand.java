@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -12,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
-import org.pgscd.installer.ServerMessage;
 import org.pgscd.installer.connection.Database;
 import picocli.CommandLine.ParentCommand;
 
@@ -36,7 +34,7 @@ abstract class DatabaseCommand implements Callable<Integer> {
 
   /** The dimensions that were named, else those that the role itself owns. */
   static List<String> orOwn(Jdbc jdbc, List<String> named) throws SQLException {
-    Installation.require(jdbc);
+    Installation.requireCurrent(jdbc);
     List<String> dimensions =
         !named.isEmpty() ? named : jdbc.texts("SELECT unnest(scd._own_dimensions())");
     if (dimensions.isEmpty()) {
@@ -52,10 +50,9 @@ abstract class DatabaseCommand implements Callable<Integer> {
       Jdbc jdbc, String activity, String query, @Nullable Object... parameters)
       throws SQLException {
     try (PreparedStatement call = jdbc.prepare(query, parameters);
-        Watch watch = new Watch(call, activity, output().err())) {
+        Watch watch = new Watch(call, activity, output())) {
       List<Map<String, @Nullable Object>> rows = Jdbc.rows(call);
       watch.clear();
-      ServerMessage.relay(call.getWarnings(), output()::notice);
       return rows;
     }
   }
@@ -90,14 +87,6 @@ abstract class DatabaseCommand implements Callable<Integer> {
     if (given < least) {
       throw Failure.usage(option + " " + given + " is too small", "Give " + least + " or more.");
     }
-  }
-
-  static List<String> labels(Jdbc jdbc, List<String> dimensions) throws SQLException {
-    List<String> labels = new ArrayList<>();
-    for (String dimension : dimensions) {
-      labels.add(label(jdbc, dimension));
-    }
-    return labels;
   }
 
   static String label(Jdbc jdbc, String dimension) throws SQLException {

@@ -5,8 +5,6 @@ import com.google.gson.JsonParser;
 import com.google.gson.stream.JsonWriter;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,24 +27,27 @@ abstract class ListingCommand extends DatabaseCommand {
 
   /**
    * @param opening the first words for people, with %s for the dimension
-   * @param call a function whose first parameter is the dimension, and the others the arguments
+   * @param run null for a preview, which takes asOf and force instead
    */
   final Outcome list(
-      Jdbc jdbc, String opening, Map<String, ?> about, String call, @Nullable Object... arguments)
+      Jdbc jdbc, String opening, @Nullable Long run, @Nullable String asOf, boolean force)
       throws SQLException {
     requireAtLeast(0, "--limit", limit);
     Installation.requireCurrent(jdbc);
     String label = label(jdbc, dimension);
-    List<@Nullable Object> parameters = new ArrayList<>(List.of(dimension, dimension));
-    parameters.addAll(Arrays.asList(arguments));
-    parameters.addAll(List.of(limit, output().json()));
 
     jdbc.connection().setAutoCommit(false);
     enterTimeZone(jdbc, dimension);
-    jdbc.execute("SET LOCAL jit = off; SET LOCAL cursor_tuple_fraction = 1");
+
     // The driver's own cursors are named statements, which a pooler would hand on.
     jdbc.update(
-        "DECLARE listing NO SCROLL CURSOR FOR " + ChangeSummary.query(call), parameters.toArray());
+        "DECLARE listing NO SCROLL CURSOR FOR SELECT * FROM scd._summary(?, ?::bigint, ?::text::timestamptz, ?, ?, ?, current_schemas(true)) document",
+        dimension,
+        run,
+        asOf,
+        force,
+        limit,
+        output().json());
     JsonObject summary =
         JsonParser.parseString(
                 String.valueOf(
@@ -57,7 +58,7 @@ abstract class ListingCommand extends DatabaseCommand {
     }
 
     Map<String, Object> facts = new HashMap<>(summary.asMap());
-    facts.putAll(about);
+    facts.putAll(run == null ? Map.of() : Map.of("run_id", run));
     facts.put("dimension", label);
     facts.put("rows", (Output.Streamed) json -> stream(jdbc, json));
     return new Outcome(true, ChangeText.of(opening.formatted(label), summary), facts);

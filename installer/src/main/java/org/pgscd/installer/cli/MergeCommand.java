@@ -9,7 +9,6 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
-import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
 import org.pgscd.installer.ServerMessage;
 import org.pgscd.installer.connection.Database;
@@ -85,7 +84,7 @@ final class MergeCommand extends DatabaseCommand {
   private void merge(Jdbc jdbc, String dimension, int position) throws SQLException {
     String started = jdbc.text("SELECT clock_timestamp()").orElseThrow();
     String attempt =
-        dryRun || !Installation.notesAttempts(jdbc)
+        dryRun
             ? null
             : jdbc.text("SELECT scd._begin_attempt(?, current_schemas(true))", dimension)
                 .orElse(null);
@@ -99,7 +98,7 @@ final class MergeCommand extends DatabaseCommand {
                 asOf,
                 dryRun,
                 force);
-        Watch watch = new Watch(call, jobs == 1 ? "Merging " + dimension : null, output().err())) {
+        Watch watch = new Watch(call, jobs == 1 ? "Merging " + dimension : null, output())) {
       try {
         List<Map<String, @Nullable Object>> result = new ArrayList<>();
         jdbc.inTransaction(
@@ -109,8 +108,7 @@ final class MergeCommand extends DatabaseCommand {
               result.addAll(Jdbc.rows(call));
             });
         merged.put(position, result.get(0));
-        watch.clear();
-        ServerMessage.relay(call.getWarnings(), output()::notice);
+
       } catch (SQLException e) {
         ServerMessage error = ServerMessage.of(e);
         failed.put(position, Map.of("dimension", dimension, "error", error));

@@ -7,11 +7,13 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.ServerMessage;
+import org.postgresql.util.PSQLWarning;
 
 /** Prints outcomes and failures as text or JSON, and gives each its exit code. */
 record Output(PrintWriter out, PrintWriter err, boolean json, boolean verbose) {
@@ -61,6 +63,16 @@ record Output(PrintWriter out, PrintWriter err, boolean json, boolean verbose) {
 
   void notice(ServerMessage notice) {
     tell(notice.format("00000".equals(notice.code()) ? "NOTICE" : "WARNING"));
+  }
+
+  /** Shows a notice of ours, or the progress of a refresh. */
+  void relay(SQLWarning warning) {
+    ServerMessage message = ServerMessage.of(warning);
+    if (message.isOurs()) {
+      notice(message);
+    } else if (!json && warning instanceof PSQLWarning sent && "SCD00".equals(sent.getSQLState())) {
+      tell(message.message());
+    }
   }
 
   void tell(String text) {

@@ -1,7 +1,6 @@
 package org.pgscd.installer.cli;
 
 import java.sql.SQLException;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.installer.Jdbc;
 import org.pgscd.installer.connection.Database;
@@ -25,12 +24,6 @@ final class PreviewCommand extends ListingCommand {
   @Override
   Outcome run(Database database, Jdbc jdbc) throws SQLException {
     requireTime(jdbc, asOf);
-    return list(
-        jdbc,
-        "A merge of %s would write",
-        Map.of(),
-        "scd.preview(?, ?::text::timestamptz, ?)",
-        asOf,
-        force);
+    return list(jdbc, "A merge of %s would write", null, asOf, force);
   }
 }

@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.pgscd.installer.Failure;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
 import org.pgscd.installer.connection.Database;
@@ -20,21 +19,6 @@ import picocli.CommandLine.Parameters;
     description = "List the latest runs, with the numbers that changes and undo take.",
     footer = "  scd runs dim_customer --limit 50")
 final class RunsCommand extends DatabaseCommand {
-  /** Once the journal has let go of it, a run that read no row may have been a merge or an undo. */
-  private static final String RUNS =
-      """
-      SELECT run_id, dimension,
-             coalesce(j.operation, CASE WHEN status = 'failed' OR rows_read > 0 THEN 'merge' END) AS operation,
-             coalesce(status, 'succeeded') AS status,
-             to_json(coalesce(started_at, written_at)) #>> '{}' AS started_at, to_json(run_time) #>> '{}' AS run_time,
-             rows_read, inserted, updated, r.deleted, rejected, round(extract(epoch FROM elapsed), 3) AS seconds, run_by,
-             undone_by, coalesce(written_at > now() - d.undo_for, false) AS in_journal, error_code, error
-      FROM scd.run r
-      FULL JOIN scd._journaled j USING (dimension, run_id)
-      LEFT JOIN scd.dimension d USING (dimension)
-      WHERE ? OR dimension = ANY (?::text[])
-      ORDER BY run_id DESC LIMIT ?
-      """;
 
   @Parameters(paramLabel = "DIMENSION", description = "Default: all that this role may see.")
   private List<String> dimensions = List.of();
@@ -46,18 +30,11 @@ final class RunsCommand extends DatabaseCommand {
   Outcome run(Database database, Jdbc jdbc) throws SQLException {
     requireAtLeast(1, "--limit", limit);
     Installation.requireCurrent(jdbc);
-    List<String> labels = labels(jdbc, dimensions);
-    for (String label : labels) {
-      if (!jdbc.holds(
-          "(SELECT may_read FROM scd._access WHERE dimension = ?) OR " + Health.IS_INSTALLER,
-          label)) {
-        throw Failure.refused(
-            "this role may not see the runs of dimension " + label,
-            "Its owner can call scd.grant_read.");
-      }
-    }
     List<Map<String, @Nullable Object>> runs =
-        jdbc.rows(RUNS, labels.isEmpty(), labels.toArray(String[]::new), limit);
+        jdbc.rows(
+            "SELECT * FROM scd._runs(?::text[], ?, current_schemas(true))",
+            dimensions.toArray(String[]::new),
+            limit);
     return new Outcome(
         true,
         runs.isEmpty()

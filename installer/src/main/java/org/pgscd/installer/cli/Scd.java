@@ -29,6 +29,7 @@ import picocli.CommandLine.ScopeType;
       ApplyCommand.class,
       PreviewCommand.class,
       MergeCommand.class,
+      RefreshCommand.class,
       StatusCommand.class,
       RunsCommand.class,
       ChangesCommand.class,
@@ -43,7 +44,7 @@ import picocli.CommandLine.ScopeType;
     footer = {
       "  scd install --url postgresql://postgres@localhost/warehouse",
       "  scd apply dimensions.yaml",
-      "  scd merge dim_customer",
+      "  scd refresh",
       "  source <(scd completion)",
       "",
       "Exit codes: 0 done, 1 refused or unsound, 2 usage, 3 could not connect."

@@ -2,15 +2,16 @@ package org.pgscd.installer.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import com.google.gson.JsonPrimitive;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.pgscd.installer.CronJobs;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
@@ -21,90 +22,133 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "status",
-    description = "Show the release, the host, and each dimension's last merge and last error.",
+    description = "Show the release, the host, and how each dimension and fact table last fared.",
     footer = {"  scd status --json", "  scd status --check --max-age 26h"})
 final class StatusCommand extends DatabaseCommand {
-  @Parameters(paramLabel = "DIMENSION", description = "Default: all.")
+  @Parameters(paramLabel = "NAME", description = "Dimensions or fact tables. Default: all.")
   private List<String> named = List.of();
 
   @Option(
       names = "--check",
       description =
-          "Exit with 1 if a dimension is failing, rejected rows in its last merge, has a pg_cron job that is off or fails, or cannot be seen by this role.")
+          "Exit with 1 if one failed, was skipped, rejected rows, has a pg_cron job that is off or fails, or cannot be seen by this role.")
   private boolean check;
 
   @Option(
       names = "--max-age",
       paramLabel = "AGE",
-      converter = Ages.class,
-      description = "With --check: also if one has had no successful merge for so long, as in 26h.")
-  private @Nullable Duration maxAge;
+      description =
+          "With --check: also if a dimension has had no successful merge for so long, as in 26h.")
+  private @Nullable String maxAge;
 
   @Override
   Outcome run(Database database, Jdbc jdbc) throws SQLException {
     if (maxAge != null && !check) {
       throw Failure.usage("--max-age has no effect without --check", "Add --check.");
+    } else if (maxAge != null && !maxAge.matches("(?=.)(\\d+d)?(\\d+h)?(\\d+m)?(\\d+s)?")) {
+      throw Failure.usage(
+          "--max-age " + maxAge + " is not a length such as 90m, 26h or 1d12h",
+          "Give days, hours, minutes and seconds in that order.");
     }
-    Installation installed = Installation.require(jdbc);
-    List<String> wanted = labels(jdbc, named);
-    List<Health> dimensions =
-        Health.ofAll(jdbc, installed).stream()
-            .filter(health -> wanted.isEmpty() || wanted.contains(health.dimension()))
-            .toList();
-
-    List<String> paragraphs = new ArrayList<>();
-    paragraphs.add("pgscd " + installed.version() + " on the " + installed.host() + " host");
+    Installation installed = Installation.requireCurrent(jdbc);
+    JsonObject status =
+        JsonParser.parseString(
+                jdbc.text(
+                        "SELECT scd._status(?::text[], regexp_replace(?::text, '[dhms]', '\\& ', 'g')::interval, current_schemas(true))",
+                        named.toArray(String[]::new),
+                        maxAge)
+                    .orElseThrow())
+            .getAsJsonObject();
+    List<JsonObject> dimensions = objects(status, "dimensions");
+    List<JsonObject> problems = objects(status, "problems");
+    List<String> paragraphs =
+        new ArrayList<>(
+            List.of("pgscd " + installed.version() + " on the " + installed.host() + " host"));
     paragraphs.add(
-        dimensions.isEmpty()
+        dimensions.isEmpty() && named.isEmpty()
             ? "No dimension is declared."
             : TextTable.of(dimensions.stream().map(StatusCommand::summary).toList()));
-    List<Map<String, String>> problems = new ArrayList<>();
-    for (Health health : dimensions) {
-      for (String problem : health.problems(maxAge)) {
-        problems.add(Map.of("dimension", health.dimension(), "problem", problem));
-        paragraphs.add(health.dimension() + " " + problem);
-      }
-      if (health.hasRecovered()) {
-        paragraphs.add(
-            "%s has recovered from its last error at %s:\n%s"
-                .formatted(
-                    health.dimension(),
-                    health.facts().get("last_error_at"),
-                    health.facts().get("last_error")));
-      }
-    }
+    paragraphs.add(
+        TextTable.of(
+            objects(status, "facts").stream()
+                .map(fact -> cells(fact, "fact", "links", "last_refresh", "status", "written"))
+                .toList()));
+    problems.forEach(
+        problem ->
+            paragraphs.add(
+                problem.get("dimension").getAsString()
+                    + " "
+                    + problem.get("problem").getAsString()));
+    dimensions.stream()
+        .filter(dimension -> dimension.get("recovered").getAsBoolean())
+        .map(
+            dimension ->
+                cells(dimension, "dimension", "last_error_at", "last_error").values().toArray())
+        .forEach(
+            parts ->
+                paragraphs.add(
+                    "%s has recovered from its last error at %s:\n%s"
+                        .formatted(parts[0], parts[1], parts[2])));
+    paragraphs.removeIf(String::isEmpty);
     return new Outcome(
         !check || problems.isEmpty(),
         String.join("\n\n", paragraphs),
         Map.of(
-            "version", installed.version(),
-            "host", installed.host().toString(),
-            "dimensions", dimensions.stream().map(Health::facts).toList(),
-            "problems", problems));
+            "version",
+            installed.version(),
+            "host",
+            installed.host().toString(),
+            "dimensions",
+            dimensions,
+            "facts",
+            status.get("facts"),
+            "problems",
+            problems));
   }
 
-  private static Map<String, @Nullable Object> summary(Health health) {
-    Map<String, @Nullable Object> shown = new LinkedHashMap<>(health.facts());
-    Duration age = health.age();
+  private static List<JsonObject> objects(JsonObject parent, String name) {
+    return parent.getAsJsonArray(name).asList().stream().map(JsonElement::getAsJsonObject).toList();
+  }
+
+  private static Map<String, Object> cells(JsonObject row, String... columns) {
+    Map<String, Object> cells = new LinkedHashMap<>();
+    for (String column : columns) {
+      cells.put(
+          column,
+          row.get(column) instanceof JsonPrimitive value
+              ? value.isNumber() ? value.getAsNumber() : value.getAsString()
+              : "");
+    }
+    return cells;
+  }
+
+  private static Map<String, Object> summary(JsonObject dimension) {
+    Map<String, Object> shown =
+        cells(
+            dimension,
+            "dimension",
+            "type",
+            "owner",
+            "last_success",
+            "rows_read",
+            "inserted",
+            "updated",
+            "deleted",
+            "rejected");
     shown.put(
         "last_success",
-        health.isHidden() ? "hidden" : age == null ? "none" : Ages.text(age) + " ago");
+        dimension.get("failing").isJsonNull()
+            ? "hidden"
+            : dimension.get("age").isJsonNull()
+                ? "none"
+                : dimension.get("age").getAsString() + " ago");
     shown.put(
         "jobs",
-        shown.get("jobs") == null
+        dimension.get("jobs").isJsonNull()
             ? "not seen"
-            : health.jobs().stream().map(CronJobs.Job::schedule).collect(joining(", ")));
-    shown
-        .keySet()
-        .removeAll(
-            Set.of(
-                "age_seconds",
-                "last_error_at",
-                "last_error",
-                "failing",
-                "recovered",
-                "unfinished_at",
-                "rejected_keys"));
+            : objects(dimension, "jobs").stream()
+                .map(job -> job.get("schedule").getAsString())
+                .collect(joining(", ")));
     return shown;
   }
 }

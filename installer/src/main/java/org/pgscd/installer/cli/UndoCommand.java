@@ -13,7 +13,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "undo",
-    description = "Withdraw what one merge brought, and keep what later ones brought.",
+    description = "Take back one merge, correction or removal, and keep what later runs brought.",
     footer = {"  scd undo dim_customer 42", "  scd undo dim_customer 42 --remove"})
 final class UndoCommand extends DatabaseCommand {
   @Parameters(index = "0", paramLabel = "DIMENSION", description = "One that this role owns.")
@@ -44,7 +44,7 @@ final class UndoCommand extends DatabaseCommand {
     return new Outcome(
         true,
         TextTable.of(result)
-            + "\nRun %d is undone. Mend the source before the next merge, and call scd.assign_keys for facts keyed since."
+            + "\nRun %d is undone. Repair the source before the next merge. Facts follow at the next refresh or scd.assign_keys."
                 .formatted(run),
         Map.of("undone", run, "run", result.get(0)));
   }

@@ -1,7 +1,7 @@
 package org.pgscd.installer.cli;
 
-import java.io.PrintWriter;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.Locale;
 import java.util.concurrent.CountDownLatch;
@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 import org.pgscd.installer.Terminal;
 
 /**
- * Watches a running statement: shows its time on a terminal, and cancels it in the server on
- * Ctrl-C.
+ * Watches a running statement: shows its notices, and on a terminal its time, and cancels it in the
+ * server on Ctrl-C.
  */
 final class Watch implements AutoCloseable {
   private final Thread onInterrupt;
@@ -19,14 +19,13 @@ final class Watch implements AutoCloseable {
   private final CountDownLatch answered = new CountDownLatch(1);
   private final CountDownLatch finished = new CountDownLatch(1);
 
-  /** With no activity it shows nothing: several statements cannot share the line. */
-  Watch(Statement statement, @Nullable String activity, PrintWriter terminal) {
+  /** With no activity it shows no time: several statements cannot share the line. */
+  Watch(Statement statement, @Nullable String activity, Output output) {
     onInterrupt = new Thread(() -> cancel(statement));
     Runtime.getRuntime().addShutdownHook(onInterrupt);
-    ticker = new Thread(() -> tick(String.valueOf(activity), terminal));
-    if (activity != null && Terminal.find().isPresent()) {
-      ticker.start();
-    }
+    ticker =
+        new Thread(() -> tick(statement, Terminal.find().isPresent() ? activity : null, output));
+    ticker.start();
   }
 
   /** Holds the exit back briefly, so that the failure can be logged. */
@@ -42,20 +41,30 @@ final class Watch implements AutoCloseable {
     }
   }
 
-  private void tick(String activity, PrintWriter terminal) {
+  private void tick(Statement statement, @Nullable String activity, Output output) {
+    SQLWarning told = null;
     try {
-      for (int tenths = 2; !answered.await(200, TimeUnit.MILLISECONDS); tenths += 2) {
-        terminal
-            .printf(Locale.ROOT, "\r%s: %.1f s (Ctrl-C cancels)", activity, tenths / 10.0)
-            .flush();
+      boolean done = false;
+      for (int tenths = 2; !done; tenths += 2) {
+        done = answered.await(200, TimeUnit.MILLISECONDS);
+        output.err().append(activity == null ? "" : "\r\033[K");
+        for (SQLWarning next = told == null ? statement.getWarnings() : told.getNextWarning();
+            next != null;
+            next = next.getNextWarning()) {
+          told = next;
+          output.relay(next);
+        }
+        if (activity != null && !done) {
+          output.err().printf(Locale.ROOT, "%s: %.1f s (Ctrl-C cancels)", activity, tenths / 10.0);
+        }
+        output.err().flush();
       }
-      terminal.append("\r\033[K").flush();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+    } catch (InterruptedException | SQLException e) {
+      // Nothing is left to show.
     }
   }
 
-  /** Takes the progress line off the terminal. */
+  /** Passes on the last notices, and takes the progress line off the terminal. */
   void clear() {
     answered.countDown();
     try {

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.pgscd.engine.sql.Sql;
-import org.pgscd.installer.CronJobs;
 import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
@@ -56,7 +55,7 @@ public record Doctor(Database database, Jdbc jdbc) {
       findings.add(unusedJvm());
     }
     findings.add(cron());
-    if (installed.isPresent() && missing.isEmpty()) {
+    if (jdbc.holds("to_regproc('scd._jobs') IS NOT NULL") && missing.isEmpty()) {
       findings.addAll(stalledJobs());
     }
     findings.add(rights(installed.isPresent()));
@@ -153,17 +152,18 @@ public record Doctor(Database database, Jdbc jdbc) {
   }
 
   private List<Finding> stalledJobs() throws SQLException {
-    return new CronJobs(jdbc)
-        .list().stream()
-            .filter(job -> job.problem() != null)
-            .map(
-                job ->
-                    new Finding(
-                        "jobs",
-                        Verdict.WARNING,
-                        "the job of " + job.dimension() + " " + job.problem(),
-                        "Mend that, or call scd.unschedule. cron.job_run_details has its attempts."))
-            .toList();
+    return jdbc
+        .texts(
+            "SELECT format('the job of %s %s', dimension, problem) FROM scd._jobs() WHERE problem IS NOT NULL")
+        .stream()
+        .map(
+            found ->
+                new Finding(
+                    "jobs",
+                    Verdict.WARNING,
+                    found,
+                    "Repair that, or remove the job. cron.job_run_details has its attempts."))
+        .toList();
   }
 
   private Finding rights(boolean installed) throws SQLException {

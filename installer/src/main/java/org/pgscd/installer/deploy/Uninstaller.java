@@ -40,7 +40,7 @@ public record Uninstaller(Jdbc jdbc) {
     Kept kept = new Kept(beside("_scd_"), beside("_scdlog_"));
     if (jdbc.holds("has_schema_privilege(to_regnamespace('cron'), 'USAGE')")) {
       jdbc.execute(
-          "SELECT cron.unschedule(jobid) FROM cron.job WHERE database = current_database() AND starts_with(command, 'CALL scd.merge_all(')");
+          "SELECT cron.unschedule(jobid) FROM cron.job WHERE database = current_database() AND command ~ '^CALL scd[.](merge_all|refresh)[(]'");
     }
     Release release = new Release();
     jdbc.execute(release.sql("hosts/drop_plans.sql"));

@@ -102,12 +102,17 @@ public final class Definer {
     if (prior != null && !restarts && new BindingChanges(prior, declaration).widensKey()) {
       new WiderKey(session, declaration, prior).widen();
     }
-    List<Step> changes =
-        new TablePlan(declaration, sourceTable.source(), existingTable).steps(restarts);
+    TablePlan tablePlan = new TablePlan(declaration, sourceTable.source(), existingTable);
+    List<Step> changes = tablePlan.steps(restarts);
     if (cause == Cause.RESHAPED && !catalog.owns(options.table())) {
       return withoutOwnership(declaration, sourceTable, existingTable, changes);
     }
     new Pgcrypto(session).installFor(declaration);
+    AnalystViews views = new AnalystViews(session, options);
+    views.refuseTakenNames();
+    if (!options.views() || restarts || tablePlan.changesTypes()) {
+      views.drop();
+    }
     Runner.run(session, changes);
     boolean newLedger =
         ledger == null || restarts || (existingTable.prior() == null && !existingTable.filled());
@@ -133,6 +138,9 @@ public final class Definer {
       Runner.run(session, List.of(shards.dropWorkTables()));
     }
     fitIndexes(db, existingTable, restarts);
+    if (options.views()) {
+      views.fit(db);
+    }
     return declaration;
   }
 

@@ -37,6 +37,7 @@ public record Options(
     @Nullable String distributeBy,
     @Nullable String feed,
     List<String> exclude,
+    boolean views,
     @Nullable String callersZone) {
 
   public Options {
@@ -88,6 +89,7 @@ public record Options(
         row.find("distribute_by"),
         row.find("feed"),
         row.list("exclude"),
+        row.isTrue("views"),
         row.find("callers_zone"));
   }
 

@@ -14,6 +14,7 @@ import org.pgscd.engine.plan.repair.UndoPlan;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.upkeep.AssignKeysPlan;
 import org.pgscd.engine.plan.upkeep.ErasePlan;
+import org.pgscd.engine.plan.upkeep.LookupPlan;
 import org.pgscd.engine.plan.upkeep.PastPlan;
 import org.pgscd.engine.plan.upkeep.PrunePlan;
 import org.pgscd.engine.plan.upkeep.ValidatePlan;
@@ -28,6 +29,7 @@ public enum Operation {
   VALIDATE,
   PRUNE,
   ASSIGN_KEYS,
+  LOOKUP,
   CHANGES,
   AS_KNOWN_AT,
   UNDO,
@@ -61,6 +63,7 @@ public enum Operation {
       case VALIDATE -> new ValidatePlan(db).steps();
       case PRUNE -> new PrunePlan(db).steps();
       case ASSIGN_KEYS -> new AssignKeysPlan(db).steps();
+      case LOOKUP -> new LookupPlan(db).steps();
       case CHANGES -> new PastPlan(db).changes();
       case AS_KNOWN_AT -> new PastPlan(db).asKnownAt();
       case UNDO -> new UndoPlan(db).steps();

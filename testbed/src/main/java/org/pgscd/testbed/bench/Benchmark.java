@@ -35,6 +35,7 @@ public final class Benchmark implements Callable<Integer> {
     SHAPES,
     REPAIRS,
     FACTS,
+    STAR,
     CLUSTER,
     SCALE
   }
@@ -42,7 +43,7 @@ public final class Benchmark implements Callable<Integer> {
   @Parameters(
       paramLabel = "PART",
       description =
-          "Any of scenarios (the default), incremental, histories, matrix, startup, shapes, repairs, facts, cluster and scale.")
+          "Any of scenarios (the default), incremental, histories, matrix, startup, shapes, repairs, facts, star, cluster and scale.")
   private List<Part> parts = List.of(Part.SCENARIOS);
 
   @Option(names = "--keys", description = "Default: ${DEFAULT-VALUE}.")
@@ -153,6 +154,7 @@ public final class Benchmark implements Callable<Integer> {
       case FACTS ->
           Facts.run(labs.get(0), runs) + "\n\n" + FactsOfLongHistories.run(labs.get(0), runs);
       case REPAIRS -> Repairs.run(labs.get(0), runs);
+      case STAR -> Star.run(labs.get(0), runs);
       case CLUSTER -> OnCluster.run(labs.get(0), runs);
       case SCALE -> Scale.run(labs.get(0), runs);
       case STARTUP -> {

@@ -88,6 +88,16 @@ public record TablePlan(Declaration declaration, Table source, ExistingTable exi
     return steps;
   }
 
+  public boolean changesTypes() {
+    Table table = existingTable.table();
+    return table != null
+        && declaration.carried().stream()
+            .anyMatch(
+                carried ->
+                    table.columns().containsKey(carried.name())
+                        && changesType(carried, table.require(carried.name())));
+  }
+
   /** Adds service columns to a table that has rows, which {@link #requireValues} must follow. */
   public List<Step> addEmpty(Map<Service, String> service) {
     Steps steps = new Steps();

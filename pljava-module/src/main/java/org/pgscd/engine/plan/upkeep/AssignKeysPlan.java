@@ -16,8 +16,8 @@ import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
 
 /**
- * Points facts at the versions that cover them. Its arguments are infer and, as quoted SQL, fact,
- * surrogate, occurred_at and key_1 onwards.
+ * Points facts at the versions that cover them. Its arguments are infer, only_infer and, as quoted
+ * SQL, fact, surrogate, occurred_at and key_1 onwards.
  */
 public record AssignKeysPlan(DimensionSql db) {
   private static final int FEW_FACTS = 10_000;
@@ -47,6 +47,7 @@ public record AssignKeysPlan(DimensionSql db) {
                     + FEW_FACTS
                     + ")::text, true) AS nestloop"))
         .then(Step.when("@infer", new Deferred(new Placeholders(db, facts)::steps)))
+        .then(Step.when("@only_infer", db.location().leave("SELECT 0 AS written")))
         .then(db.let("Count the facts that are written.", "SELECT 0 AS keyed"))
         .then(
             db.count(

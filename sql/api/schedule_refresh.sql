@@ -1,0 +1,3 @@
+CREATE OR REPLACE FUNCTION scd.schedule_refresh(schedule text, names text[] DEFAULT NULL) RETURNS void
+LANGUAGE sql AS $$ SELECT scd._schedule_refresh(coalesce(schedule, ''), names, pg_catalog.current_schemas(true)) $$;
+COMMENT ON FUNCTION scd.schedule_refresh IS 'Has pg_cron call scd.refresh, as the calling role. A role has one such job.';

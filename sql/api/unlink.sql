@@ -1,0 +1,3 @@
+CREATE OR REPLACE FUNCTION scd.unlink(fact text, surrogate text) RETURNS void
+LANGUAGE sql AS $$ SELECT scd._remove_link(fact, surrogate, pg_catalog.current_schemas(true)) $$;
+COMMENT ON FUNCTION scd.unlink IS 'Forgets one link of a fact table. Its column stays as it is.';
