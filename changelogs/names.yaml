@@ -4,8 +4,8 @@ databaseChangeLog:
       id: names
       author: pgscd
       changes:
-        - sqlFile: {path: org/pgscd/sql/internal/display.sql, splitStatements: false, stripComments: false}
-        - sqlFile: {path: org/pgscd/sql/internal/beside.sql, splitStatements: false, stripComments: false}
-        - sqlFile: {path: org/pgscd/sql/internal/relation.sql, splitStatements: false, stripComments: false}
-        - sqlFile: {path: org/pgscd/sql/internal/owner.sql, splitStatements: false, stripComments: false}
-        - sqlFile: {path: org/pgscd/sql/internal/owns.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/internal/names/display.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/internal/names/beside.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/internal/names/relation.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/internal/names/owner.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/internal/names/owns.sql, splitStatements: false, stripComments: false}

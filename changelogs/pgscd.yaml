@@ -10,6 +10,22 @@
 #   entering-pljava, leaving-pljava  the database is changing its host, or is new
 #   public-schema                    the database has a schema named public
 databaseChangeLog:
+  # Each public routine ends with this handler. It raises our own refusals again from there, so that
+  # their CONTEXT is one line and not our whole call stack. Any other error keeps its own.
+  - property:
+      name: pgscd.raise_again
+      value: |-
+        DECLARE detail pg_catalog.text; hint pg_catalog.text; kind pg_catalog.text;
+        BEGIN
+          GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT, kind = PG_DATATYPE_NAME;
+          IF kind OPERATOR(pg_catalog.<>) 'pgscd refusal' THEN
+            RAISE;
+          ELSIF detail OPERATOR(pg_catalog.=) '' THEN
+            RAISE USING ERRCODE = SQLSTATE, MESSAGE = SQLERRM, HINT = hint, DATATYPE = kind;
+          END IF;
+          RAISE USING ERRCODE = SQLSTATE, MESSAGE = SQLERRM, DETAIL = detail, HINT = hint, DATATYPE = kind;
+        END;
+
   # Notes the rights on each routine and drops it, so that it can change its signature or go.
   - changeSet:
       id: clear-routines
@@ -23,7 +39,7 @@ databaseChangeLog:
   # The views, such as scd.dimension and scd.run.
   - includeAll: {path: org/pgscd/sql/views/, endsWithFilter: .sql}
 
-  # The routines that the SQL API is built on.
+  # The routines that the SQL API is built on, in a folder for each job.
   - includeAll: {path: org/pgscd/sql/internal/, endsWithFilter: .sql}
 
   # The SQL API: the two merges, their shorter names in public, and then the rest.
@@ -44,7 +60,7 @@ databaseChangeLog:
       changes:
         - sqlFile: {path: org/pgscd/sql/api/public_scd1_merge.sql, splitStatements: false, stripComments: false}
         - sqlFile: {path: org/pgscd/sql/api/public_scd2_merge.sql, splitStatements: false, stripComments: false}
-  - includeAll: {path: org/pgscd/sql/api/, endsWithFilter: .sql, filter: org.pgscd.installer.deploy.ExceptMerges}
+  - include: {file: api.yaml, relativeToChangelogFile: true}
 
   # The PL/Java host: the engine's jar, its Java functions, and the SQL that calls them.
   - changeSet:

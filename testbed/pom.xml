@@ -121,6 +121,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- Each process starts its own servers. -->
+          <forkCount>2</forkCount>
           <!-- An odd zone shows any result that depends on the caller's. -->
           <argLine>-Duser.timezone=Pacific/Chatham -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dscd.offline=${settings.offline}</argLine>
           <!-- Deleting the throwaway server's many files can outlast the default. -->

@@ -15,8 +15,9 @@ CREATE OR REPLACE FUNCTION scd.define(
   feed text DEFAULT NULL, exclude text[] DEFAULT NULL, effective_until text DEFAULT NULL, effective_through text DEFAULT NULL,
   renamed_from text DEFAULT NULL, renamed_columns jsonb DEFAULT NULL, views boolean DEFAULT false)
 RETURNS void
-LANGUAGE sql AS $$
-  SELECT scd._declare(dimension, source, options::pg_catalog.record, pg_catalog.current_schemas(true))
+LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM scd._declare(dimension, source, options::pg_catalog.record, pg_catalog.current_schemas(true))
   FROM (SELECT key, coalesce(type, 2) AS type, track, overwrite, update_latest, ignore, fixed,
                effective_at, loaded_at, deleted,
                coalesce(on_missing, 'keep') AS on_missing, coalesce(max_delete_percent, 10) AS max_delete_percent,
@@ -26,8 +27,9 @@ LANGUAGE sql AS $$
                coalesce(undo_for, '30 days') AS undo_for, max_change_percent,
                coalesce(max_future, '10 years') AS max_future, unknown_member, distribute_by,
                feed, exclude, effective_until, effective_through, renamed_from, renamed_columns, views IS TRUE AS views,
-               pg_catalog.current_setting('TimeZone') AS callers_zone) options
-$$;
+               pg_catalog.current_setting('TimeZone') AS callers_zone) options;
+EXCEPTION WHEN OTHERS THEN ${pgscd.raise_again}
+END $$;
 
 COMMENT ON FUNCTION scd.define IS
   'Declares a dimension, or changes its declaration. Creates its table, or adopts the one that exists.';

@@ -1,8 +1,10 @@
 CREATE OR REPLACE FUNCTION scd.grant_read(dimension text, role text)
 RETURNS void
-LANGUAGE sql AS $$
-  SELECT scd._set_read_rights(scd._lookup(dimension, pg_catalog.current_schemas(true)), role, true)
-$$;
+LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM scd._set_read_rights(scd._lookup(dimension, pg_catalog.current_schemas(true)), role, true);
+EXCEPTION WHEN OTHERS THEN ${pgscd.raise_again}
+END $$;
 
 COMMENT ON FUNCTION scd.grant_read IS
   'Lets a role read this one dimension and its runs, and validate it.';

@@ -26,11 +26,9 @@ BEGIN
     failures := pg_catalog.array_append(failures, pg_catalog.format('%s: %s', dimension, outcome.message));
   END LOOP;
   IF failures IS NOT NULL THEN
-    PERFORM scd._raise(first_code,
-                       pg_catalog.format('%s of %s merges failed', pg_catalog.cardinality(failures),
-                                         pg_catalog.cardinality(dimensions)),
-                       pg_catalog.array_to_string(failures, E'\n'),
-                       'The others are committed. scd.run has each error in full.');
+    RAISE USING ERRCODE = first_code,
+                MESSAGE = pg_catalog.format('%s of %s merges failed', pg_catalog.cardinality(failures), pg_catalog.cardinality(dimensions)),
+                DETAIL = pg_catalog.array_to_string(failures, E'\n'), HINT = 'The others are committed. scd.run has each error in full.';
   END IF;
 END $$;
 

@@ -1,6 +1,10 @@
 CREATE OR REPLACE FUNCTION scd.scd2_merge(dimension text, as_of timestamptz DEFAULT NULL,
                                           dry_run boolean DEFAULT false, force boolean DEFAULT false)
 RETURNS SETOF scd.merge_result ROWS 1
-LANGUAGE sql AS $$ SELECT * FROM scd._merge(2, dimension, as_of, dry_run, force, pg_catalog.current_schemas(true)) $$;
+LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN QUERY SELECT * FROM scd._merge(2, dimension, as_of, dry_run, force, pg_catalog.current_schemas(true));
+EXCEPTION WHEN OTHERS THEN ${pgscd.raise_again}
+END $$;
 
 COMMENT ON FUNCTION scd.scd2_merge IS 'Merges the source into a type 2 dimension, in the caller''s transaction.';

@@ -26,4 +26,8 @@ databaseChangeLog:
       author: example
       runOnChange: true
       changes:
-        - scdDimension: {dimension: shop_snapshot, source: stg_shop, key: shop_id, layout: dbt_snapshot, effectiveAt: updated_at}
+        - scdDimension: {dimension: shop_snapshot, source: stg_shop, key: shop_id, layout: dbt_snapshot, effectiveAt: updated_at, views: true}
+        - scdFact:
+            table: sale
+            links:
+              - {dimension: shop_snapshot, key: shop_id, occurredAt: sold_at, surrogate: shop_key}

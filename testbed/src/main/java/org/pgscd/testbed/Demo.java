@@ -2,25 +2,34 @@ package org.pgscd.testbed;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.pgscd.engine.definition.Spelling;
 import org.pgscd.installer.Host;
-import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
 import org.pgscd.installer.cli.TextTable;
 import org.pgscd.testbed.server.Server;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
-@Command(name = "demo", description = "Run the examples on a throwaway server.")
+@Command(name = "demo", description = "Tell an example's story on a throwaway server.")
 final class Demo implements Callable<Integer> {
   private static final Pattern MERGE = Pattern.compile("SELECT (scd[12]_merge\\('(\\w+)'.*\\));");
   private static final Pattern CHANGES =
       Pattern.compile("scd\\.changes\\('(\\w+)', (\\(.*\\))\\);");
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "EXAMPLE",
+      description = "One of ${COMPLETION-CANDIDATES}. Default: star.")
+  private Example example = Example.STAR;
 
   @Option(names = "--keep", description = "Print a psql line, and wait.")
   private boolean keep;
@@ -35,25 +44,24 @@ final class Demo implements Callable<Integer> {
   public Integer call() throws Exception {
     try (Server server = Server.start(Map.of("fsync", "off"))) {
       String url = server.url("postgres", "postgres");
-      System.out.println("Started " + server + ".");
-      System.out.print(Cli.at(url, "install", "--host", hostOn(server).toString()).orThrow());
+      Host chosen = hostOn(server);
+      Cli.at(url, "install", "--host", chosen.toString()).orThrow();
+      Cli.at(url, "apply", example.changelog().toString()).orThrow();
+      System.out.printf(
+          "Started %s, installed pgscd on the %s host, and applied %s.%n",
+          server, chosen, Testbed.file("").relativize(example.changelog()));
       try (Connection connection = server.connect("postgres")) {
         Jdbc jdbc = new Jdbc(connection);
         jdbc.execute("SET TimeZone = 'UTC'");
-        for (Example example : Example.values()) {
-          System.out.println("\n==== " + Testbed.file("").relativize(example.changelog()) + "\n");
-          System.out.print(Cli.at(url, "apply", example.changelog().toString()).orThrow());
-          for (String paragraph : example.story()) {
-            tell(jdbc, paragraph);
-            sumUpChanges(url, jdbc, paragraph);
-          }
+        for (String paragraph : example.story()) {
+          System.out.println("\n" + paragraph);
+          tell(jdbc, paragraph);
+          sumUpChanges(url, jdbc, paragraph);
         }
-        System.out.println(
-            "\n"
-                + Cli.at(url, "validate").orThrow()
-                + "The demo ran on the "
-                + Installation.require(jdbc).host()
-                + " host.");
+      }
+      System.out.println("\n" + Cli.at(url, "validate").orThrow() + "\nThe other examples:");
+      for (Example other : EnumSet.complementOf(EnumSet.of(example))) {
+        System.out.printf("  ./scd demo %-10s %s%n", Spelling.word(other), other.subject);
       }
       if (keep) {
         System.out.println(
@@ -78,7 +86,6 @@ final class Demo implements Callable<Integer> {
   }
 
   private static void tell(Jdbc jdbc, String paragraph) throws SQLException {
-    System.out.println("\n" + paragraph);
     Matcher merge = MERGE.matcher(paragraph);
     if (merge.find()) {
       String key =
@@ -95,11 +102,13 @@ final class Demo implements Callable<Integer> {
       show(jdbc, "before", rows);
       show(jdbc, "result", "SELECT * FROM " + merge.group(1));
       show(jdbc, "after", rows);
-    } else if (paragraph.lines().anyMatch(line -> line.startsWith("SELECT"))) {
-      show(jdbc, "result", paragraph);
-    } else {
-      jdbc.execute(paragraph);
+      return;
     }
+    List<Map<String, @Nullable Object>> last = List.of();
+    for (String statement : Example.statements(paragraph)) {
+      last = jdbc.rows(statement);
+    }
+    System.out.print(last.isEmpty() ? "" : TextTable.of(last).indent(4));
   }
 
   /** Where a story lists a run's changes, the command's summary of them follows. */

@@ -35,8 +35,7 @@ class ApplyPlansTest {
   void aDryRunForetellsAndLeavesNothing(Host host) throws Exception {
     try (Warehouse w = Warehouse.on(host)) {
       assertThat(apply(w, FIRST, "--dry-run").orThrow())
-          .contains(
-              "would run: source, declare\n", "a table that is created", "column v: none → text");
+          .contains("would run: source, declare\n", "a table that is created", "(scd_id, id, v, ");
       assertThat(w.run(RELATIONS)).isEmpty();
       apply(w, FIRST).orThrow();
 

@@ -13,10 +13,20 @@ class ExamplesTest {
     warehouse.scd("apply", example.changelog().toString()).orThrow();
     warehouse.run("SET TimeZone = 'UTC'");
     for (String paragraph : example.story()) {
-      warehouse.run(paragraph);
+      for (String statement : Example.statements(paragraph)) {
+        warehouse.run(statement);
+      }
     }
     warehouse.scd("validate").orThrow();
     return warehouse;
+  }
+
+  @OnBothHosts
+  void star(Host host) throws Exception {
+    try (Warehouse w = told(Example.STAR, host)) {
+      assertThat(w.run("TABLE orders_by_city"))
+          .containsExactly("Lyon | 10", "Metz | 20", "Nice | 80", "Paris | 40");
+    }
   }
 
   @OnBothHosts

@@ -3,9 +3,11 @@ package org.pgscd.testbed;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.testbed.server.Binaries;
@@ -27,23 +29,34 @@ enum PreviousRelease {
   synchronized Jar jar() throws IOException {
     Path folder = Testbed.file("testbed/target/release-" + commit);
     Path jar = folder.resolve("scd.jar");
-    if (!Files.exists(jar)) {
-      Path sources = Files.createDirectories(folder.resolve("sources"));
-      String archive = folder.resolve("sources.tar").toString();
-      try {
-        Binaries.run(
-            List.of("git", "-C", Testbed.file("").toString(), "archive", "-o", archive, commit));
-      } catch (IOException e) {
-        abort("needs commit " + commit + ", which a shallow clone lacks: " + e.getMessage());
+    // The tests run in several processes.
+    try (FileChannel turn =
+        FileChannel.open(
+            Files.createDirectories(folder).resolve("lock"),
+            StandardOpenOption.CREATE,
+            StandardOpenOption.WRITE)) {
+      turn.lock();
+      if (!Files.exists(jar)) {
+        Files.move(build(export(folder)), jar, StandardCopyOption.ATOMIC_MOVE);
       }
-      Binaries.run(List.of("tar", "-xf", archive, "-C", sources.toString()));
-      build(sources);
-      Files.move(sources.resolve("installer/target/scd.jar"), jar, StandardCopyOption.ATOMIC_MOVE);
     }
     return new Jar(jar);
   }
 
-  private static void build(Path sources) throws IOException {
+  private Path export(Path folder) throws IOException {
+    Path sources = Files.createDirectories(folder.resolve("sources"));
+    String archive = folder.resolve("sources.tar").toString();
+    try {
+      Binaries.run(
+          List.of("git", "-C", Testbed.file("").toString(), "archive", "-o", archive, commit));
+    } catch (IOException e) {
+      abort("needs commit " + commit + ", which a shallow clone lacks: " + e.getMessage());
+    }
+    Binaries.run(List.of("tar", "-xf", archive, "-C", sources.toString()));
+    return sources;
+  }
+
+  private static Path build(Path sources) throws IOException {
     List<String> maven =
         new ArrayList<>(
             List.of(
@@ -64,5 +77,6 @@ enum PreviousRelease {
       maven.add("-Dmaven.repo.local=" + System.getProperty("localRepository"));
     }
     Binaries.run(maven);
+    return sources.resolve("installer/target/scd.jar");
   }
 }

@@ -269,8 +269,8 @@ class UpgradeTest {
 
       assertThat(mayDefine(w, etl) + mayDefine(w, "public")).isEqualTo("tf");
       assertThat(
-              w.run("SELECT filename FROM scd._changelog WHERE filename ~ '/(gone|define)[.]sql'"))
-          .containsExactly("org/pgscd/sql/api/define.sql");
+              w.run("SELECT filename FROM scd._changelog WHERE filename ~ '/(gone|declare)[.]sql'"))
+          .containsExactly("org/pgscd/sql/internal/declare/declare.sql");
       assertThat(w.one("SELECT has_table_privilege('public', 'scd.dimension', 'SELECT')"))
           .isEqualTo("f");
       w.run("GRANT SELECT ON scd.dimension TO PUBLIC");

@@ -2,6 +2,7 @@ package org.pgscd.installer.change;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -14,7 +15,10 @@ import org.pgscd.installer.Jdbc;
 /** Every dimension's options and columns at one moment, to compare with those at another. */
 public record DeclaredState(Map<Property, String> values) {
 
-  /** What can differ: its part is "dimension", "option" or "column". */
+  /**
+   * What can differ: its part is "dimension", "name" (a former one), "option", "column" or, of a
+   * fact table, "link".
+   */
   public record Property(String dimension, String part, String name) {}
 
   /** A property with its values before and after, which are null where it is absent. */
@@ -31,12 +35,18 @@ public record DeclaredState(Map<Property, String> values) {
       FROM scd.dimension d JOIN scd._registry r USING (dimension),
            LATERAL (SELECT 1, 'dimension', d.dimension, CASE WHEN (settled ->> 'created')::boolean THEN 'created' ELSE 'adopted' END
                     UNION ALL
-                    SELECT 2, 'option', o.key, o.value FROM jsonb_each_text(to_jsonb(d) - '{dimension,ledger,journal}'::text[]) o
+                    SELECT 1, 'name', unnest(former_names), d.dimension FROM scd._progress p WHERE p.dimension = d.dimension
+               UNION ALL
+               SELECT 2, 'option', o.key, o.value FROM jsonb_each_text(to_jsonb(d) - '{dimension,ledger,journal}'::text[]) o
                     UNION ALL
                     SELECT 2 + attnum, 'column', attname::text, format_type(atttypid, atttypmod) FROM pg_attribute
                     WHERE attrelid = scd._relation(schema_name, table_name) AND attnum > 0 AND NOT attisdropped
            ) p (position, part, name, value)
       WHERE value IS NOT NULL
+      UNION ALL
+      SELECT fact, 0, 'link', surrogate,
+             concat(dimension, ' by (', array_to_string(key, ', '), ')', ' at ' || occurred_at, CASE WHEN infer THEN ', infer' END, CASE WHEN append_only THEN ', append_only' END)
+      FROM scd.fact
       ORDER BY 1, position, name
       """;
 
@@ -53,8 +63,33 @@ public record DeclaredState(Map<Property, String> values) {
     return new DeclaredState(values);
   }
 
+  /**
+   * The same under the names that a later state has for its dimensions, so that a rename is one
+   * difference.
+   */
+  private DeclaredState renamedAs(DeclaredState later) {
+    Map<String, String> names = new HashMap<>();
+    later.values.forEach(
+        (property, value) -> {
+          if (property.part.equals("name") && !values.containsKey(property)) {
+            names.put(property.name, property.dimension);
+          }
+        });
+    Map<Property, String> renamed = new LinkedHashMap<>();
+    values.forEach(
+        (property, value) -> {
+          String name = names.getOrDefault(property.dimension, property.dimension);
+          renamed.put(
+              new Property(
+                  name, property.part, property.part.equals("dimension") ? name : property.name),
+              value);
+        });
+    return new DeclaredState(renamed);
+  }
+
   /** An undefined dimension is one difference, since its table and columns stay. */
-  List<Difference> since(DeclaredState earlier) {
+  List<Difference> since(DeclaredState then) {
+    DeclaredState earlier = then.renamedAs(this);
     Set<Property> properties = new LinkedHashSet<>(values.keySet());
     properties.addAll(earlier.values.keySet());
     List<Difference> differences = new ArrayList<>();
@@ -62,7 +97,10 @@ public record DeclaredState(Map<Property, String> values) {
       String before = earlier.values.get(property);
       String after = values.get(property);
       Property whole = new Property(property.dimension, "dimension", property.dimension);
-      if (!Objects.equals(before, after) && (property.equals(whole) || values.containsKey(whole))) {
+      if (!Objects.equals(before, after)
+          && (property.equals(whole)
+              || values.containsKey(whole)
+              || property.part.equals("link"))) {
         differences.add(
             new Difference(property.dimension, property.part, property.name, before, after));
       }

@@ -1,6 +1,7 @@
 package org.pgscd.installer.cli;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.Jdbc;
@@ -93,34 +95,38 @@ final class ApplyCommand extends DatabaseCommand {
     if (!applied.untried().isEmpty()) {
       lines.add("Not tried, since a rollback cannot take them back: " + listed(applied.untried()));
     }
-    Map<String, List<String>> changes = new TreeMap<>();
-    applied.dimensions().forEach(dimension -> changes.put(dimension, new ArrayList<>()));
-    for (Difference difference : applied.differences()) {
-      changes
-          .computeIfAbsent(difference.dimension(), name -> new ArrayList<>())
-          .add(describe(difference));
-    }
-    changes.forEach(
-        (dimension, found) ->
-            lines.add(
-                dimension
-                    + (found.isEmpty() ? ": no change" : ":\n  " + String.join("\n  ", found))));
+    applied.differences().stream()
+        .collect(Collectors.groupingBy(Difference::dimension, TreeMap::new, Collectors.toList()))
+        .forEach((table, differences) -> lines.add(table + ":" + describe(differences)));
     lines.add("A dry run: nothing was changed.");
     return lines;
   }
 
-  private static String describe(Difference difference) {
-    if (difference.part().equals("dimension")) {
-      return difference.after() == null
-          ? "undefined"
-          : "declared, on a table that is " + difference.after();
+  /** A new dimension's options are in the changelog, or are the defaults, so it takes one line. */
+  private static String describe(List<Difference> differences) {
+    Difference first = differences.get(0);
+    if (!first.part().equals("dimension")) {
+      return differences.stream()
+          .map(difference -> "\n  " + describe(difference))
+          .collect(joining());
     }
-    return "%s %s: %s → %s"
-        .formatted(
-            difference.part(),
-            difference.name(),
-            requireNonNullElse(difference.before(), "none"),
-            requireNonNullElse(difference.after(), "none"));
+    return first.after() == null
+        ? " undefined"
+        : differences.stream()
+            .filter(difference -> difference.part().equals("column"))
+            .map(Difference::name)
+            .collect(joining(", ", " declared, on a table that is " + first.after() + " (", ")"));
+  }
+
+  private static String describe(Difference difference) {
+    return difference.part().equals("name")
+        ? "renamed from " + difference.name()
+        : "%s %s: %s → %s"
+            .formatted(
+                difference.part(),
+                difference.name(),
+                requireNonNullElse(difference.before(), "none"),
+                requireNonNullElse(difference.after(), "none"));
   }
 
   private static String listed(List<String> names) {

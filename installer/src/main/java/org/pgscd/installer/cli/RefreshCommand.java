@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.pgscd.installer.Failure;
 import org.pgscd.installer.Installation;
 import org.pgscd.installer.Jdbc;
 import org.pgscd.installer.ServerMessage;
@@ -38,7 +39,7 @@ final class RefreshCommand extends DatabaseCommand {
       watched(
           jdbc,
           "Refreshing",
-          "CALL scd._refresh(nullif(?::text[], '{}'), ?::text::timestamptz, true)",
+          "CALL scd._refresh(nullif(?::text[], '{}'), ?::text::timestamptz)",
           names.toArray(String[]::new),
           started);
     } catch (SQLException e) {
@@ -48,17 +49,16 @@ final class RefreshCommand extends DatabaseCommand {
         jdbc.connection().isClosed() ? List.of() : jdbc.rows(STEPS, started);
     if (failure != null && steps.isEmpty()) {
       throw failure;
+    } else if (steps.isEmpty()) {
+      throw Failure.refused(
+          "this role owns no dimension and no linked fact table",
+          "Declare one with \"scd apply\", or name one that \"scd status\" lists.");
     } else if (failure != null) {
       output().tell(ServerMessage.of(failure).format("ERROR"));
     }
     List<Map<String, @Nullable Object>> shown =
         steps.stream().<Map<String, @Nullable Object>>map(LinkedHashMap::new).toList();
     shown.forEach(step -> step.remove("error"));
-    return new Outcome(
-        failure == null,
-        steps.isEmpty()
-            ? "This role owns no dimension and no linked fact table."
-            : TextTable.of(shown),
-        Map.of("steps", steps));
+    return new Outcome(failure == null, TextTable.of(shown), Map.of("steps", steps));
   }
 }

@@ -1,16 +1,11 @@
 -- A procedure that commits can have no SET clause, so every name here carries its schema.
-CREATE OR REPLACE PROCEDURE scd._refresh(names text[], started timestamptz, tells boolean)
+CREATE OR REPLACE PROCEDURE scd._run_steps(steps scd._step[], tells boolean)
 LANGUAGE plpgsql AS $$
 DECLARE
-  path pg_catalog.name[] := pg_catalog.current_schemas(true);
   step scd._step;
-  steps scd._step[];
   attempt pg_catalog.int4;
   action pg_catalog.text;
 BEGIN
-  -- Inside a transaction block this fails, and should do so before any work.
-  COMMIT;
-  steps := scd._begin_refresh(names, started, path);
   COMMIT;
   -- Every inferred member is there before any fact is keyed, since it may cover another table's facts too.
   FOREACH action IN ARRAY ARRAY['merge', 'infer', 'key'] LOOP
@@ -19,11 +14,10 @@ BEGIN
       attempt := CASE WHEN action OPERATOR(pg_catalog.=) 'merge' THEN scd._begin_attempt(step.name, '{public}') END;
       COMMIT;
       PERFORM scd._end_attempt(attempt);
-      PERFORM scd._try_step(step, action, path);
+      PERFORM scd._try_step(step, action, pg_catalog.current_schemas(true));
       COMMIT;
     END LOOP;
   END LOOP;
   COMMIT;
-  PERFORM scd._end_refresh(started);
 END $$;
-COMMENT ON PROCEDURE scd._refresh IS 'Internal: scd.refresh. With tells, a notice announces each step.';
+COMMENT ON PROCEDURE scd._run_steps IS 'Internal: runs each step of a refresh in its own transaction. With tells, a notice announces it.';

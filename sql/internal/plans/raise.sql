@@ -6,9 +6,9 @@ BEGIN
   ELSIF code = '01000' THEN
     RAISE WARNING USING MESSAGE = message, DETAIL = detail, HINT = hint;
   ELSIF detail IS NULL THEN
-    RAISE USING ERRCODE = code, MESSAGE = message, HINT = hint;
+    RAISE USING ERRCODE = code, MESSAGE = message, HINT = hint, DATATYPE = 'pgscd refusal';
   ELSE
-    RAISE USING ERRCODE = code, MESSAGE = message, DETAIL = detail, HINT = hint;
+    RAISE USING ERRCODE = code, MESSAGE = message, DETAIL = detail, HINT = hint, DATATYPE = 'pgscd refusal';
   END IF;
 END $$;
 
