@@ -10,4 +10,4 @@ BEGIN
 EXCEPTION WHEN OTHERS THEN ${pgscd.raise_again}
 END $$;
 
-COMMENT ON FUNCTION scd.validate IS 'What is wrong with a dimension''s history. No rows means that it is sound.';
+COMMENT ON FUNCTION scd.validate IS 'What is wrong with a dimension''s history. No rows means that it is consistent.';

@@ -59,9 +59,9 @@ class CommandLineTest {
           .startsWith("-- The merge's SQL.")
           .contains("INSERT INTO \"public\".\"d\"");
       w.run("UPDATE d SET record_version = 5");
-      Cli unsound = w.scd("validate", "--json");
-      assertThat(unsound.exitCode()).isEqualTo(1);
-      assertThat(first(unsound, "problems").getAsJsonObject("key").get("id").getAsInt())
+      Cli damaged = w.scd("validate", "--json");
+      assertThat(damaged.exitCode()).isEqualTo(1);
+      assertThat(first(damaged, "problems").getAsJsonObject("key").get("id").getAsInt())
           .isEqualTo(1);
       assertThat(
               json(w.scd("explain", "nothing", "--json"))

@@ -24,7 +24,7 @@ class RestoreTest {
     return dump;
   }
 
-  private static void assertMended(Warehouse copy, String missing) {
+  private static void assertRepaired(Warehouse copy, String missing) {
     Cli doctor = copy.scd("doctor");
     assertThat(doctor.exitCode()).isEqualTo(1);
     assertThat(doctor.out()).contains(missing, "scd install");
@@ -55,7 +55,7 @@ class RestoreTest {
         Dumps.run("pg_restore", "--jobs=2", "-d", copy.url(), dump);
       } catch (IOException outOfOrder) {
         assertThat(outOfOrder).hasMessageContaining("violates foreign key constraint");
-        assertMended(copy, "the engine's jar");
+        assertRepaired(copy, "the engine's jar");
       }
       copy.scd("install").orThrow();
       LateRow.assertMerges(copy.url());
@@ -75,7 +75,7 @@ class RestoreTest {
         String list = Files.write(folder.resolve("list"), contents).toString();
         copy.allowJava();
         Dumps.run("pg_restore", "--exit-on-error", "--use-list", list, "-d", copy.url(), dump);
-        assertMended(copy, "missing: the engine's jar");
+        assertRepaired(copy, "missing: the engine's jar");
         LateRow.assertMerges(copy.url());
       }
     }
@@ -83,7 +83,7 @@ class RestoreTest {
 
   /** As on Java 21, since a dump does not carry the option that it needs. */
   @Test
-  void oneInWhichJavaCouldNotStartIsMended() throws Exception {
+  void oneInWhichJavaCouldNotStartIsRepaired() throws Exception {
     String dump = dumpOf(Host.PLJAVA);
     try (Warehouse copy = Warehouse.empty()) {
       copy.run("ALTER DATABASE " + copy.name() + " SET pljava.libjvm_location = '/no/libjvm.so'");
@@ -91,20 +91,20 @@ class RestoreTest {
           .isThrownBy(() -> Dumps.run("pg_restore", "-d", copy.url(), dump))
           .withMessageContaining("language \"java\" does not exist");
       copy.run("ALTER DATABASE " + copy.name() + " RESET ALL");
-      assertMended(copy, "the extension pljava, scd._engine_jvm");
+      assertRepaired(copy, "the extension pljava, scd._engine_jvm");
       LateRow.assertMerges(copy.url());
     }
   }
 
   @OnBothHosts
-  void aSchemaOnlyOneIsMended(Host host) throws Exception {
+  void aSchemaOnlyOneIsRepaired(Host host) throws Exception {
     String dump = dumpOf(host);
     try (Warehouse copy = Warehouse.empty();
         Warehouse fresh = Warehouse.on(host)) {
       copy.allowJava();
       Dumps.run("pg_restore", "--exit-on-error", "--schema-only", "-d", copy.url(), dump);
       assertThat(copy.scd("install", "--dry-run").orThrow()).doesNotContain("Changeset tables-");
-      assertMended(copy, "schema-only dump");
+      assertRepaired(copy, "schema-only dump");
       assertThat(Dumps.schema(copy.url())).containsExactlyElementsOf(Dumps.schema(fresh.url()));
       try (Client client = copy.connect()) {
         LateRow.define(client);
@@ -119,7 +119,7 @@ class RestoreTest {
     try (Warehouse w = Warehouse.on(host)) {
       LateRow.prepare(w);
       w.run("DROP FUNCTION scd._engine_run, public.scd2_merge");
-      assertMended(w, "missing: public.scd2_merge, scd._engine_run");
+      assertRepaired(w, "missing: public.scd2_merge, scd._engine_run");
       LateRow.assertMerges(w.url());
     }
   }

@@ -97,7 +97,7 @@ class WatchingTest {
             .containsExactly("undo", "merge", "merge", "merge");
         w.scd("merge").orThrow();
         assertThat(Cli.at(monitor, "status", "--check").orThrow()).contains("d has recovered");
-        assertThat(Cli.at(monitor, "validate", "d").orThrow()).isEqualTo("Sound: d\n");
+        assertThat(Cli.at(monitor, "validate", "d").orThrow()).isEqualTo("Consistent: d\n");
 
         assertThat(w.run("TABLE scd.reject")).isNotEmpty();
         assertThat(reader.run("TABLE scd.reject")).isEmpty();

@@ -116,10 +116,10 @@ class WholeHistoryPropertiesTest {
           new Period(
               start, random.nextBoolean() ? 99 : start + 2, random.nextInt(4), random.nextInt(3)));
     }
-    List<Period> sound = new ArrayList<>();
+    List<Period> valid = new ArrayList<>();
     byStart.forEach(
         (start, period) ->
-            sound.add(
+            valid.add(
                 new Period(
                     start,
                     Math.max(
@@ -127,7 +127,7 @@ class WholeHistoryPropertiesTest {
                         Math.min(period.end(), requireNonNullElse(byStart.higherKey(start), 99))),
                     period.a(),
                     period.u())));
-    return sound;
+    return valid;
   }
 
   private static void stage(Warehouse w, Map<Integer, List<Period>> source) throws SQLException {

@@ -49,7 +49,7 @@ final class InstallCommand extends DatabaseCommand {
     if (!changed) {
       lines.add("Up to date: " + release + ".");
     } else if (deployed.script().isEmpty() && deployed.before().equals(Optional.of(now))) {
-      lines.add("Mended " + release + ".");
+      lines.add("Repaired " + release + ".");
     } else if (deployed.script().isEmpty()) {
       lines.add(
           "Installed "

@@ -5,7 +5,7 @@ import java.util.Map;
 /**
  * What a command has to say.
  *
- * @param ok false if something was refused or is unsound
+ * @param ok false if something was refused or a check failed
  * @param text for people
  * @param facts for programs, under --json
  */

@@ -47,7 +47,7 @@ import picocli.CommandLine.ScopeType;
       "  scd refresh",
       "  source <(scd completion)",
       "",
-      "Exit codes: 0 done, 1 refused or unsound, 2 usage, 3 could not connect."
+      "Exit codes: 0 done, 1 refused or a check failed, 2 usage, 3 could not connect."
     })
 public final class Scd {
   @Option(

@@ -33,7 +33,7 @@ final class ValidateCommand extends DatabaseCommand {
         problem -> problem.put("key", JsonParser.parseString(String.valueOf(problem.get("key")))));
     return new Outcome(
         problems.isEmpty(),
-        problems.isEmpty() ? "Sound: " + String.join(", ", checked) : TextTable.of(problems),
+        problems.isEmpty() ? "Consistent: " + String.join(", ", checked) : TextTable.of(problems),
         Map.of("dimensions", checked, "problems", problems));
   }
 }

@@ -19,7 +19,7 @@ import org.pgscd.engine.sql.Steps;
  */
 record AdoptionPlan(DimensionSql db) {
   /**
-   * Records the table's gaps as deletions, refuses if it is unsound, and dates its last run.
+   * Records the table's gaps as deletions, refuses if it is inconsistent, and dates its last run.
    *
    * @param pinsEveryRow whether no row has been ours before
    */
@@ -190,7 +190,7 @@ record AdoptionPlan(DimensionSql db) {
     String problems = new ValidatePlan(db).problems();
     return new Step.Raise(
         SqlState.WRONG_STATE,
-        "the history in table " + db.options().label() + " is unsound",
+        "the history in table " + db.options().label() + " is inconsistent",
         db.sql(
                 """
                 SELECT detail || format(' Kinds: %s.', (SELECT string_agg(DISTINCT _problem, ', ') FROM (
@@ -206,6 +206,6 @@ record AdoptionPlan(DimensionSql db) {
                         new Columns().add("_problem", "text")))
             .with("offenders", db.offenders("Problems", problems))
             .toString(),
-        "Mend those rows, or set columns, max_valid_to and end_gap to match the table. The manual's page on adopting a table has queries for both.");
+        "Repair those rows, or set columns, max_valid_to and end_gap to match the table. The manual's page on adopting a table has queries for both.");
   }
 }

@@ -227,7 +227,7 @@ public record AssignKeysPlan(DimensionSql db) {
             "unknown",
             List.of(
                 db.named() + " has no version of some facts' keys",
-                "Merge those keys, or pass infer => true to give each a placeholder.")));
+                "Merge those keys, or pass infer => true to give each an inferred member.")));
     if (dimension.history()) {
       steps.then(
           warning.apply(
