@@ -6,7 +6,7 @@ BEGIN
   WHERE c.name = given OR matches = 1;
   IF NOT FOUND THEN
     PERFORM scd._raise('42703', format('column "%s" of fact table %s does not exist', given, fact), NULL,
-                       (SELECT format('Its columns are %s.', string_agg(quote_ident(c.name), ', ')) FROM scd._columns(fact) c));
+                       (SELECT format('Add it to the table, or name one of its columns: %s.', string_agg(quote_ident(c.name), ', ')) FROM scd._columns(fact) c));
   END IF;
 END $$;
 COMMENT ON FUNCTION scd._fact_column IS 'Internal: a fact table''s column, matched as the columns of a declaration are.';

@@ -18,7 +18,8 @@ BEGIN
                        format('Facts %s in %I: %s. First keys (%s): %s.',
                               CASE WHEN link ->> 'unknown' IS NULL THEN 'with no version to point at' ELSE 'given the unknown member' END,
                               link ->> 'surrogate', news, link ->> 'key_names', keys),
-                       'The key is unknown, or had not begun or had ended by then. Link with infer for early facts, or declare min_valid_from for old ones.');
+                       'If such a key has not been loaded yet, link with infer. If the facts are older than its first version, give the dimension '
+                       'a min_valid_from (minValidFrom in a changelog). Otherwise the key had ended by then.');
   END IF;
 END $$;
 COMMENT ON FUNCTION scd._warn_of_facts IS 'Internal: warns, once, of each fact that no version covers.';

@@ -9,12 +9,17 @@ BEGIN
   END LOOP;
   SELECT count(*) AS steps, count(*) FILTER (WHERE status = 'failed') AS failed, count(*) FILTER (WHERE status = 'skipped') AS skipped,
          (array_agg(error_code ORDER BY error_code <> '57014', step) FILTER (WHERE status = 'failed'))[1] AS code,
-         string_agg(format('%s: %s%s', name, CASE status WHEN 'skipped' THEN 'skipped, since ' END, split_part(error, E'\n', 1)), E'\n' ORDER BY step)
+         string_agg(format('%s: %s%s', name, CASE status WHEN 'skipped' THEN 'skipped, since ' END, replace(coalesce(whole, error), E'\n', E'\n  ')), E'\n' ORDER BY step)
            FILTER (WHERE error IS NOT NULL) AS detail
-  INTO outcome FROM scd._step WHERE refresh_at = started;
+  INTO outcome
+  FROM scd._step s LEFT JOIN LATERAL (SELECT r.error FROM scd.run r
+                                      WHERE s.status = 'failed' AND r.dimension = s.name AND r.status = 'failed' AND r.started_at >= started
+                                        AND r.run_by = s.run_by
+                                      ORDER BY run_id DESC LIMIT 1) r (whole) ON true
+  WHERE refresh_at = started;
   IF outcome.failed > 0 THEN
-    PERFORM scd._raise(outcome.code, format('%s of %s steps of the refresh failed, and %s were skipped', outcome.failed, outcome.steps, outcome.skipped),
-                       outcome.detail, 'The others are committed. scd.run and scd.refresh_step have each error in full.');
+    PERFORM scd._raise(outcome.code, format('the refresh failed in %s of its %s steps, and skipped %s', outcome.failed, outcome.steps, outcome.skipped),
+                       outcome.detail, 'The other steps are committed. Remove the cause, and refresh again.');
   END IF;
 END $$;
 COMMENT ON FUNCTION scd._end_refresh IS 'Internal: lets the next refresh begin, and raises if a step failed.';

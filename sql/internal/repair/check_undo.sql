@@ -12,7 +12,7 @@ BEGIN
   IF change.operation NOT IN ('merge', 'correct', 'remove') THEN
     PERFORM scd._raise('55000', cannot, 'It was not a merge, a correction or a removal.', 'To bring back what an undo withdrew, merge it again.');
   ELSIF change.undone_by IS NOT NULL THEN
-    PERFORM scd._raise('55000', cannot, format('Run %s has undone it.', change.undone_by), 'Nothing is left to do.');
+    PERFORM scd._raise('55000', cannot, format('Run %s has undone it.', change.undone_by), 'If the source still had those rows, a later merge has brought them again. Repair the source, and undo that merge.');
   ELSIF undone < (SELECT undo_from FROM scd._progress WHERE dimension = r.dimension) THEN
     PERFORM scd._raise('55000', cannot, 'The declaration or the columns have changed since, so what it stored means something else now.',
                        'Call scd.correct or scd.remove_key, or merge corrected rows with the times of the wrong ones.');

@@ -85,7 +85,7 @@ final class InstallCommand extends DatabaseCommand {
   /** There are over a hundred files, so a folder stands for those in it. */
   private static String byFolder(List<String> changesets) {
     return changesets.stream()
-        .map(name -> name.replaceFirst("/[^/]+$", "/*"))
+        .map(name -> name.replaceFirst("^(sql/[^/]+)/.*", "$1/*"))
         .distinct()
         .collect(Collectors.joining(", "));
   }

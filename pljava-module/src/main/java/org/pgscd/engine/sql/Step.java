@@ -31,8 +31,8 @@ public sealed interface Step {
   record When(String condition, List<Step> steps) implements Step {}
 
   /**
-   * The same for a short cut or a rare check: a consistent dimension gets the same result without them,
-   * so a printed plan shows them last.
+   * The same for a short cut or a rare check: a consistent dimension gets the same result without
+   * them, so a printed plan shows them last.
    */
   record Aside(String comment, When branch) implements Step {}
 

@@ -44,6 +44,7 @@ public record UndoPlan(DimensionSql db) {
                     .then(db.fill("Find the keys that the run touched.", keys, withdrawal.keys()))
                     .then(histories.gather("TABLE " + keys, false))
                     .then(restored.steps())
+                    .then(withdrawal.warnings())
                     .then(
                         corrections.ifAny(
                             histories.table(),

@@ -2,10 +2,12 @@ package org.pgscd.engine.plan.source;
 
 import java.util.List;
 import java.util.function.Function;
+import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.history.KeyHistories;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.JournalQueries;
+import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
 
@@ -70,5 +72,36 @@ record ExtractWithdrawal(DimensionSql db, KeyHistories histories, Confirmations 
                 .addImplied(confirmations.resumptions("(" + histories.arrived() + ")"))),
         histories,
         "");
+  }
+
+  /** The next extract may be the same bad one or a good one, and only the caller can tell. */
+  @Override
+  public List<Step> warnings() {
+    Template repeated =
+        db.sql(
+                """
+                SELECT ${key} FROM ${history} s
+                WHERE s._origin = 'arrived' AND s._stated_at > ${run_at}
+                  AND (${s.key}, ${scope}, s._kind = 'live') IN (SELECT ${l.key}, ${l.scope}, l._kind = 'live' FROM ${history} l WHERE l._withdrawn)
+                """)
+            .with("history", histories.table())
+            .with("scope", db.scope(Alias.S))
+            .with("l.scope", db.scope(Alias.L));
+    Template detail =
+        db.sql(
+                """
+                SELECT format('The next extract is run %s. %s', (
+                  SELECT run_id FROM scd._extract
+                  WHERE dimension = ${label} AND run_time > @undone_time AND scope IN (SELECT jsonb_array_elements(@scopes))
+                  ORDER BY run_time, run_id DESC LIMIT 1), detail) AS detail
+                FROM (${offenders}) offenders
+                """)
+            .with("offenders", db.offenders("Keys that it repeated", repeated));
+    return List.of(
+        new Step.Raise(
+            SqlState.WARNING,
+            "a later extract still brings changes of the undone run to " + db.named(),
+            detail.toString(),
+            "They now take effect at the time of that extract. If it was bad too, undo it as well, even if it wrote nothing."));
   }
 }

@@ -1,5 +1,7 @@
 package org.pgscd.engine.plan.source;
 
+import java.util.List;
+import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
 
@@ -15,4 +17,9 @@ public interface Withdrawal {
    *     the journal's records that are judged anew
    */
   Observations withdraw(WorkTable keys, WorkTable losers);
+
+  /** Tells the caller what outlasts the undo, once the histories hold what competes again. */
+  default List<Step> warnings() {
+    return List.of();
+  }
 }
