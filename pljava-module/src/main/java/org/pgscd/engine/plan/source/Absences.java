@@ -40,7 +40,7 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
               FROM ${dimension} d
               WHERE EXISTS (TABLE doubt) AND ${standing}${in scope}
                 AND NOT EXISTS (SELECT FROM source s WHERE ${d is s})
-                AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d} AND l._kind = 'placeholder')${others}),
+                AND ${observed}${others}),
             -- If they add up with the absent and the new ones, none is repeated or back unnoticed.
             balanced AS MATERIALIZED (
               SELECT FROM totals WHERE _live = _rows AND _digest = (TABLE standing)
@@ -54,6 +54,7 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
         .with("absence", absence(Alias.D))
         .with("in scope", Sql.when(db.dimension().scoped(), "\n  AND " + inScope(Alias.D)))
         .with("facts", ofRow(db))
+        .with("observed", isObserved())
         .with("others", others)
         .when(
             "returned",
@@ -64,6 +65,19 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
               WHERE EXISTS (TABLE doubt) AND NOT EXISTS (TABLE balanced) AND NOT _fresh AND _kind = 'live'
                 AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND ${standing})),
             """);
+  }
+
+  /** Whether row d is no placeholder. That has no observation for an extract to confirm or end. */
+  private String isObserved() {
+    return db.sql(
+            "NOT EXISTS (SELECT FROM ${ledger} p WHERE ${p is d} AND p._kind = 'placeholder')")
+        .with("p is d", Alias.work("p").matches(Alias.D, db.dimension().key()))
+        .toString();
+  }
+
+  /** Whether the absence of row d's key would end it. */
+  private String wouldEnd() {
+    return standing + " AND " + isObserved();
   }
 
   /** The absences that extracts without effective_at must note, in case the past changes. */
@@ -101,12 +115,12 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
                   WHERE _kind = 'deleted' OR _kind = 'absent' AND ${run_at} > @last_at::${time}
                   ORDER BY ${key}, ${scope}, coalesce(_stated_at, _at) DESC) l
             WHERE l._kind = 'deleted'${in scope} AND NOT EXISTS (SELECT FROM source s WHERE ${l is s})
-              AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d} AND ${standing} AND ${d.scope} = ${scope})
+              AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d} AND ${would end} AND ${d.scope} = ${scope})
             """)
         .with("scope", db.scope(Alias.L))
         .with("d.scope", db.scope(Alias.D))
         .with("absence", absence(Alias.L))
-        .with("standing", standing)
+        .with("would end", wouldEnd())
         .with("in scope", Sql.when(db.dimension().scoped(), " AND " + inScope(Alias.L)));
   }
 
@@ -117,10 +131,10 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
             UNION ALL
             SELECT ${absence}, NULL, NULL, NULL, NULL FROM ${ledger} l
             WHERE ${run_at} <= @last_at::${time} AND l._kind = 'unobserved' AND l._at = ${run_at}${in scope}
-              AND NOT EXISTS (SELECT FROM source s WHERE ${l is s}) AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d} AND ${standing})
+              AND NOT EXISTS (SELECT FROM source s WHERE ${l is s}) AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d} AND ${would end})
             """)
         .with("absence", absence(Alias.L))
-        .with("standing", standing)
+        .with("would end", wouldEnd())
         .with("in scope", Sql.when(db.dimension().scoped(), " AND " + inScope(Alias.L)));
   }
 
@@ -140,7 +154,8 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
         .with(
             "touches slot",
             db.sql(
-                    "${d.version} AND ${d.from} <= ${run_at} AND coalesce(${d.end} >= ${slot}, true)")
+                    "${d.version} AND ${d.from} <= ${run_at} AND coalesce(${d.end} >= ${slot}, true) AND ${observed}")
+                .with("observed", isObserved())
                 .with("slot", db.periods().slot(db.term("run_at"))))
         .with("l.absence", absence(Alias.L))
         .with("its key", Alias.D.values(db.dimension().key()))
