@@ -16,7 +16,7 @@ import org.pgscd.engine.sql.WorkTable;
  * their observations would give. Such a row r keeps a value until a new observation changes the one
  * that its role picks.
  */
-record KeptValues(DimensionSql db, WorkTable history) {
+record KeptValues(DimensionSql db, TimeRules rules, WorkTable history) {
   boolean applyTo(Attribute attribute) {
     return db.dimension().declaration().inherited() && attribute.role() != Role.TRACK;
   }
@@ -66,8 +66,9 @@ record KeptValues(DimensionSql db, WorkTable history) {
     return db.sql(
             """
             LEFT JOIN (SELECT DISTINCT ON (${key}${of version}) ${key}, _version, _at, ${values}
-                       FROM (SELECT *, max(_row_from) OVER (PARTITION BY ${key} ORDER BY _at) AS _version FROM ${history} WHERE ${candidates}) s
-                       ORDER BY ${key}${of version}, ${having it}_at${last}${winner first}) ${alias} ON ${same key}${same version}
+                       FROM (SELECT *, max(_row_from) OVER w AS _version, row_number() OVER w AS _strength
+                             FROM ${history} WHERE ${candidates} WINDOW w AS (PARTITION BY ${key} ORDER BY _at, ${strongest last})) s
+                       ORDER BY ${key}${of version}, ${having it}_at${last}, _strength DESC) ${alias} ON ${same key}${same version}
             """)
         .with("values", Alias.BARE.values(attributes))
         .with("history", history)
@@ -77,9 +78,7 @@ record KeptValues(DimensionSql db, WorkTable history) {
         .with(
             "having it",
             Sql.when(first.carried().addedLater(), db.ledger().isIn(first, "_lacks") + ", "))
-        .with(
-            "winner first",
-            Sql.when(db.ledger().ordered(), ", " + db.ledger().order("", " DESC NULLS LAST")))
+        .with("strongest last", rules.strongestLast())
         .when("last", !role.takesFirst(), " DESC")
         .when("of version", !role.spansVersions(), ", _version")
         .when("same version", !role.spansVersions(), " AND ${alias}._version = r._at")

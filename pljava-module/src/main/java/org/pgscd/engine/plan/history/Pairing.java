@@ -26,7 +26,7 @@ record Pairing(DimensionSql db, Versions versions, WorkTable history, boolean ma
     Dimension dimension = db.dimension();
     boolean byStartFirst = dimension.startsAreUnique();
     Columns.Row version = versions.columns().row().from("s", versions.columns());
-    KeptValues kept = new KeptValues(db, history);
+    KeptValues kept = new KeptValues(db, versions.rules(), history);
     List<String> same = new ArrayList<>();
     for (Attribute attribute : dimension.attributes()) {
       String equal = Alias.S.same(Alias.work("r"), List.of(attribute));
