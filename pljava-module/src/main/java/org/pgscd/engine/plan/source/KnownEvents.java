@@ -1,8 +1,10 @@
 package org.pgscd.engine.plan.source;
 
+import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
@@ -84,7 +86,7 @@ record KnownEvents(DimensionSql db, boolean againstStandingRow) {
             Sql.all(
                 Sql.when(!dimension.history(), "d.ctid IS NOT NULL"),
                 db.text("l._version_from = ${d.from}"),
-                ledger.sameWhereStated(Alias.S, Alias.D, dimension.borrowedFromRows())))
+                ledger.sameWhereStated(Alias.S, Alias.D, sharedWithRow())))
         .with(
             "kept",
             Sql.all(
@@ -96,6 +98,15 @@ record KnownEvents(DimensionSql db, boolean againstStandingRow) {
             dimension.inherits() || !dimension.keptInLedger().isEmpty(),
             "\nAND (l._kind IS DISTINCT FROM 'live' OR ${kept})")
         .toString();
+  }
+
+  /**
+   * An entry may borrow from a row and yet differ from it in a column that was added later. An
+   * extract that sends it again then disagrees with the standing row.
+   */
+  private List<Attribute> sharedWithRow() {
+    Dimension dimension = db.dimension();
+    return againstStandingRow ? dimension.withRole(Role.TRACK) : dimension.borrowedFromRows();
   }
 
   /** Whether row s is the observation that row d stands for, with no entry. */
