@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
@@ -54,6 +55,47 @@ record Inheritance(DimensionSql db, TimeRules rules, Pipeline pipeline) {
         inOrder + Pipeline.RUNNING);
     pipeline.forget(donors.keySet());
     pipeline.stage("inherited", "Take it from there.", values, inOrder);
+  }
+
+  /**
+   * An extract that only confirms its key has the ignore and fixed values of the row that it
+   * confirms, just as if it had not been stored. It keeps its own if it falls in the slot of the
+   * last change, or if a later row may inherit them.
+   */
+  void confirm() {
+    Dimension dimension = db.dimension();
+    List<Attribute> firsts = dimension.withRole(Role.IGNORE, Role.FIXED);
+    if (firsts.isEmpty() || !rules.findsRunsByTime()) {
+      return;
+    }
+    String inOrder =
+        "PARTITION BY " + db.term("key") + ", _excluded ORDER BY _at, " + rules.strongestLast();
+    String changes = Timeline.changes(db, pipeline);
+    pipeline.stage(
+        "confirming",
+        "Find the new rows that only confirm the one before.",
+        Map.of(
+            "_confirms",
+            Sql.all(
+                db.text("_run = @run AND _kind = 'live' AND _excluded IS NULL"),
+                "NOT (" + changes + ")",
+                Sql.when(dimension.inherits(), "lead(true) OVER w IS NULL")),
+            "_news",
+            Sql.any(changes, Alias.BARE.differsFromPrevious(firsts))),
+        inOrder);
+    Map<String, String> values = new HashMap<>();
+    for (Attribute attribute : firsts) {
+      values.put(
+          Alias.BARE.value(attribute),
+          "CASE WHEN _confirms AND max(_at) FILTER (WHERE _news) OVER w < %s THEN lag(%2$s) OVER w ELSE %2$s END"
+              .formatted(db.periods().slot("_at"), Alias.BARE.value(attribute)));
+    }
+    pipeline.forget(List.of("_confirms", "_news"));
+    pipeline.stage(
+        "confirmed",
+        "They take its first values.",
+        values,
+        inOrder + " ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING");
   }
 
   /**

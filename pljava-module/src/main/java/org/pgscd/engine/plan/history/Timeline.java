@@ -67,6 +67,7 @@ public final class Timeline {
       winners.pick();
     }
     inheritance.inherit();
+    inheritance.confirm();
     if (marks != null) {
       joinMarks(marks);
     }

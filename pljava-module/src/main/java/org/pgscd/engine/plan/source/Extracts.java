@@ -184,7 +184,13 @@ final class Extracts extends Snapshots {
         super.isSameObservation(),
         Sql.when(
             db.dimension().scoped(),
-            "(l._row_from IS NOT NULL OR l._kind <> 'live') AND "
-                + Alias.S.same(Alias.L, db.dimension().scope())));
+            db.sql(
+                    """
+                    ${same scope} AND (l._row_from IS NOT NULL OR l._kind <> 'live' OR NOT EXISTS (
+                      SELECT FROM ${ledger} n WHERE ${n is l} AND n._at = l._at AND n._kind = 'live' AND n._run > coalesce(l._run, 0) ${one key at a time}))
+                    """)
+                .with("same scope", Alias.S.same(Alias.L, db.dimension().scope()))
+                .with("n is l", db.sameKey("n", "l"))
+                .toString()));
   }
 }
