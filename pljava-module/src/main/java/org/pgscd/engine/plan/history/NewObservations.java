@@ -108,11 +108,19 @@ record NewObservations(DimensionSql db, KeyHistories histories) {
         .with("last", Sql.likely("_rank = 1"));
   }
 
+  /** Such a deletion s is new although it came before, since an undo replays it with its run. */
+  private Template endsReturnedKey() {
+    return db.sql(
+            "(s._kind = 'deleted' AND (${s.key}) IN (SELECT ${key} FROM ${history} WHERE _origin = 'arrived' AND _kind = 'absent'))")
+        .with("history", histories.table());
+  }
+
   /** Whether a new observation s says just what l does. */
   String isStored() {
     Dimension dimension = db.dimension();
     return Sql.all(
         histories.rules().isSameObservation(),
+        histories.rules().endsReturnedKeys() ? "NOT " + endsReturnedKey() : "",
         Sql.when(
             histories.rules().comparesValues(),
             Sql.all(

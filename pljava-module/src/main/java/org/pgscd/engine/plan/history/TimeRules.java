@@ -41,6 +41,11 @@ public interface TimeRules {
     return false;
   }
 
+  /** Whether a deletion can end a key that has returned, through an absence at the run's time. */
+  default boolean endsReturnedKeys() {
+    return false;
+  }
+
   /** Whether a row that repeats the one before it is not stored. */
   default boolean storesOnlyChanges() {
     return false;

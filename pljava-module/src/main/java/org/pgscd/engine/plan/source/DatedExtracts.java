@@ -212,6 +212,11 @@ final class DatedExtracts extends Events {
   }
 
   @Override
+  public boolean endsReturnedKeys() {
+    return db.options().reading().deleted() != null;
+  }
+
+  @Override
   String identified() {
     return FROM_A_ROW;
   }
