@@ -31,7 +31,10 @@ final class Brought {
     for (Row row : new LinkedHashSet<>(load.rows())) {
       boolean loadedNow =
           setup.softDeletes(Setup.Loaded.TIME) && !row.live() && row.loaded() == null;
-      rows.add(loadedNow ? new Row(row.key(), row.time(), load.time(), null, row.scope()) : row);
+      Long loaded = loadedNow ? Long.valueOf(load.time()) : row.loaded();
+      // A deletion that has a time ends its key in any scope.
+      Integer scope = setup.dated() && !row.live() ? null : row.scope();
+      rows.add(new Row(row.key(), row.time(), loaded, row.values(), scope));
     }
     return rows.stream()
         .filter(row -> rows.stream().noneMatch(other -> beats(other, row, rows)))

@@ -77,7 +77,8 @@ final class Events implements Observed {
 
   private List<Seen> held() {
     return Stream.concat(
-            lives.values().stream().flatMap(life -> life.inOrder().stream()),
+            lives.values().stream()
+                .flatMap(life -> Stream.concat(life.inOrder().stream(), life.overruled().stream())),
             presence.values().stream())
         .toList();
   }

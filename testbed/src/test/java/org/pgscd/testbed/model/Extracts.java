@@ -28,6 +28,9 @@ final class Extracts implements Observed {
 
   private long lastRun;
 
+  /** Whether the last run's row equals the one that it replaced, and so is nothing new. */
+  private boolean isRetry;
+
   Extracts(Setup setup) {
     this.setup = setup;
   }
@@ -35,6 +38,7 @@ final class Extracts implements Observed {
   @Override
   public void observe(Load load) {
     lastRun = load.run();
+    isRetry = false;
     List<Seen> now = said.computeIfAbsent(load.time(), time -> new ArrayList<>());
     for (Integer scope : load.scopes()) {
       Optional<Row> row =
@@ -42,7 +46,13 @@ final class Extracts implements Observed {
       if (!load.observes() || (row.isEmpty() && !setup.closes())) {
         continue;
       }
-      saidBy.put(new Place(load.time(), scope), load.run());
+      Place place = new Place(load.time(), scope);
+      isRetry |=
+          row.isPresent()
+              && liveAt(place)
+                  .filter(old -> old.row().values().equals(row.get().values()))
+                  .isPresent();
+      saidBy.put(place, load.run());
       now.removeIf(earlier -> Objects.equals(earlier.row().scope(), scope));
       now.add(
           row.map(its -> new Seen(load.time(), its, Seen.How.ROW))
@@ -100,7 +110,8 @@ final class Extracts implements Observed {
     List<Seen> all = setup.closes() ? inOrder() : List.of();
     for (Seen seen : all) {
       boolean isNew =
-          (!setup.inherits() || seen.equals(all.get(all.size() - 1)))
+          !isRetry
+              && (!setup.inherits() || seen.equals(all.get(all.size() - 1)))
               && saidBy.getOrDefault(new Place(seen.at(), seen.row().scope()), -1L) == lastRun;
       if (before != null
           && seen.row().live()

@@ -24,6 +24,9 @@ final class Life {
 
   private final List<Seen> shown = new ArrayList<>();
 
+  /** The turns that gave way to what an extract showed. Their runs still brought them. */
+  private final List<Seen> overruled = new ArrayList<>();
+
   Life(Setup setup) {
     this.setup = setup;
   }
@@ -104,7 +107,13 @@ final class Life {
 
   /** What an extract showed takes the place of a turn that a run put at the same time. */
   void dropTurnAt(long at) {
-    drop(turn -> turn.at() == at && turn.placedByRun());
+    Predicate<Seen> givesWay = turn -> turn.at() == at && turn.placedByRun();
+    sent.stream().filter(givesWay).forEach(overruled::add);
+    drop(givesWay);
+  }
+
+  List<Seen> overruled() {
+    return overruled;
   }
 
   private void drop(Predicate<Seen> dropped) {
@@ -118,6 +127,7 @@ final class Life {
   void erase() {
     sent.replaceAll(Seen::erased);
     shown.replaceAll(Seen::erased);
+    overruled.replaceAll(Seen::erased);
   }
 
   private Seen last() {

@@ -142,24 +142,17 @@ final class Trial {
         setup.scoped()
             ? rows.stream().map(Row::scope).collect(Collectors.toSet())
             : Collections.singleton(null);
-    int rejected = 0;
+    int[] rejected = new int[keys.size()];
     for (int key = 0; key < keys.size(); key++) {
       List<Row> own = byKey.getOrDefault(key, List.of());
       boolean observes = !tied.contains(key);
-      rejected +=
-          keys.get(key)
-                  .observe(
-                      new Load(counts.run(), runTime, observes ? own : List.of(), scopes, observes))
-              + (observes ? 0 : own.size());
+      Load load = new Load(counts.run(), runTime, observes ? own : List.of(), scopes, observes);
+      rejected[key] = keys.get(key).observe(load) + (observes ? 0 : own.size());
     }
-
     List<Subject.Stored> after = checkVersions();
     new WriteCheck(setup, keys, before, after).run(counts, !hasNewColumn);
     new WriteCheck(setup, keys, before, after).compareWithModel(counts, was);
-    // An old bad row is not rejected again.
-    assertThat(counts.rejected())
-        .as("rejected rows under %s", setup)
-        .isBetween(setup.incremental() ? 0 : rejected, rejected);
+    checkRejects(counts, rejected);
     if (predicted != null) {
       assertThat(predicted.written()).as("dry run under %s", setup).isEqualTo(counts.written());
     }
@@ -173,6 +166,20 @@ final class Trial {
       assertThat(subject.merge(runTime, false).written())
           .as("a repeat under %s", setup)
           .containsExactly(0, 0, 0, setup.incremental() ? 0 : counts.rejected());
+    }
+  }
+
+  private void checkRejects(Subject.Counts counts, int[] expected) throws SQLException {
+    int[] rejected = new int[keys.size()];
+    List<String> rejects =
+        client.run("SELECT source_row ->> 'k' FROM scd.reject WHERE run_id = " + counts.run());
+    rejects.forEach(key -> rejected[Integer.parseInt(key)]++);
+    assertThat(counts.rejected()).as("rejected rows under %s", setup).isEqualTo(rejects.size());
+    for (int key = 0; key < keys.size(); key++) {
+      // An old bad row is not rejected again.
+      assertThat(rejected[key])
+          .as("rejected rows of key %s under %s after\n%s", key, setup, keys.get(key))
+          .isBetween(setup.incremental() ? 0 : expected[key], expected[key]);
     }
   }
 
