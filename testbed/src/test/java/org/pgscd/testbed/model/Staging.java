@@ -2,6 +2,7 @@ package org.pgscd.testbed.model;
 
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -12,7 +13,7 @@ import org.pgscd.testbed.Client;
 final class Staging {
   private final Client client;
   private final Setup setup;
-  private Map<Integer, Set<Row>> staged = Map.of();
+  private Map<Integer, List<Row>> staged = Map.of();
   private boolean hasNewColumn;
 
   Staging(Client client, Setup setup) {
@@ -42,13 +43,16 @@ final class Staging {
   }
 
   void stage(List<Row> rows) throws SQLException {
-    Map<Integer, Set<Row>> now =
-        rows.stream().collect(Collectors.groupingBy(Row::key, Collectors.toSet()));
+    Map<Integer, List<Row>> now =
+        new HashMap<>(rows.stream().collect(Collectors.groupingBy(Row::key)));
     List<Integer> kept =
         now.keySet().stream()
-            .filter(key -> setup.incremental() && now.get(key).equals(staged.get(key)))
+            .filter(
+                key ->
+                    setup.incremental() && Set.copyOf(now.get(key)).equals(Set.copyOf(rowsOf(key))))
             .filter(key -> now.get(key).stream().noneMatch(this::isLoadedAnewByEachRun))
             .toList();
+    kept.forEach(key -> now.put(key, rowsOf(key)));
     staged = now;
     client.run("DELETE FROM stg WHERE k <> ALL (ARRAY" + kept + "::int[])");
     String values =
@@ -63,6 +67,11 @@ final class Staging {
               + ") VALUES "
               + values);
     }
+  }
+
+  /** The key's rows in the source, with as many copies as it has. */
+  List<Row> rowsOf(int key) {
+    return staged.getOrDefault(key, List.of());
   }
 
   /**

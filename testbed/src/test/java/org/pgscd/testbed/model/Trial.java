@@ -137,14 +137,13 @@ final class Trial {
     copies.takeAfter(counts.run());
     undoable.add(counts.run());
 
-    Map<Integer, List<Row>> byKey = rows.stream().collect(Collectors.groupingBy(Row::key));
     Set<Integer> scopes =
         setup.scoped()
             ? rows.stream().map(Row::scope).collect(Collectors.toSet())
             : Collections.singleton(null);
     int[] rejected = new int[keys.size()];
     for (int key = 0; key < keys.size(); key++) {
-      List<Row> own = byKey.getOrDefault(key, List.of());
+      List<Row> own = staging.rowsOf(key);
       boolean observes = !tied.contains(key);
       Load load = new Load(counts.run(), runTime, observes ? own : List.of(), scopes, observes);
       rejected[key] = keys.get(key).observe(load) + (observes ? 0 : own.size());
