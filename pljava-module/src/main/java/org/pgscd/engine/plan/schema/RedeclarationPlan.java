@@ -131,11 +131,15 @@ record RedeclarationPlan(DimensionSql db) {
             .with("key of d", Alias.D.values(db.dimension().key())));
   }
 
-  /** Whether some entries l of the version of row d are all older than a column. */
+  /**
+   * Whether some entries l of the version of row d are all older than a column. A row that stands
+   * for its first observation has no entry for it, and is not older.
+   */
   private Template lacks(Attribute attribute, String which) {
     return db.sql(
             """
             (SELECT bool_or(l._kind = 'older') OR bool_and(${lacks}) FILTER (WHERE ${which} AND l._version_from = ${d.from})
+                                                 AND bool_or(l._opens AND l._version_from = ${d.from})
              FROM ${ledger} l WHERE ${l is d})
             """)
         .with("lacks", db.ledger().isIn(attribute, "l._lacks"))
