@@ -21,8 +21,8 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
   }
 
   /**
-   * The tables totals, absent and balanced; with a mark also returned, the keys that are back with
-   * an old row.
+   * The tables totals, absent and balanced; with a mark also returned, the keys whose old rows must
+   * be judged again.
    *
    * @param others more absences, as UNION ALL queries
    */
@@ -56,6 +56,7 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
         .with("facts", ofRow(db))
         .with("observed", isObserved())
         .with("others", others)
+        .with("still bad", lastRejected())
         .when(
             "returned",
             source.table().mark() != null,
@@ -63,8 +64,17 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
             returned AS (
               SELECT ${key} FROM source s
               WHERE EXISTS (TABLE doubt) AND NOT EXISTS (TABLE balanced) AND NOT _fresh AND _kind = 'live'
-                AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND ${standing})),
+                AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND ${standing})${still bad}),
             """);
+  }
+
+  /** Bad rows that lie below the mark leave their key unobserved by this extract too. */
+  private String lastRejected() {
+    return !db.options().limits().rejects() || db.options().reading().dated()
+        ? ""
+        : db.sql("\n  UNION SELECT ${key} FROM ${ledger} WHERE _kind = 'unobserved'${last extract}")
+            .when("last extract", !db.dimension().scoped(), " AND _at >= @last_at::${time}")
+            .toString();
   }
 
   /** Whether row d is no placeholder. That has no observation for an extract to confirm or end. */
