@@ -237,6 +237,14 @@ class ChangelogTest {
     }
   }
 
+  @Test
+  void aNoBreakSpaceIsNamed() throws Exception {
+    try (Warehouse w = withSource(Host.PORTABLE)) {
+      assertThat(apply(w, "log.yaml", YAML.replace("id: yaml", "id:\u00A0yaml")).err())
+          .contains("Line 3 has a no-break space");
+    }
+  }
+
   @OnBothHosts
   void anEditedChangesetRunsUnderAPublicationOfAllTables(Host host) throws Exception {
     try (Warehouse w = withSource(host)) {

@@ -9,6 +9,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import liquibase.Contexts;
@@ -16,6 +17,7 @@ import liquibase.LabelExpression;
 import liquibase.Liquibase;
 import liquibase.changelog.ChangeSet;
 import liquibase.changelog.visitor.DefaultChangeExecListener;
+import liquibase.exception.ChangeLogParseException;
 import liquibase.exception.LiquibaseException;
 import liquibase.resource.ResourceAccessor;
 import org.jspecify.annotations.Nullable;
@@ -181,6 +183,10 @@ public final class Applier {
               .findFirst()
               .orElse("changelog " + changelog);
       ServerMessage cause = ServerMessage.of(e);
+      Optional<String> typingHint =
+          e instanceof ChangeLogParseException
+              ? ChangelogFiles.hintAtNoBreakSpace(changelog)
+              : Optional.empty();
       throw new Failure(
           Failure.Kind.REFUSED,
           where
@@ -188,7 +194,7 @@ public final class Applier {
               + cause.message()
               + (cause.detail() == null ? "" : "\nDETAIL: " + cause.detail()),
           requireNonNullElse(
-              cause.hint(),
+              typingHint.orElse(cause.hint()),
               dryRun
                   ? "This dry run changed nothing. It leaves out changesets that a rollback cannot take back, which this one may need."
                   : "Correct it and apply again. The changesets that ran before it stay."),
