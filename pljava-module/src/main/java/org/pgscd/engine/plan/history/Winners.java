@@ -63,10 +63,17 @@ record Winners(DimensionSql db, TimeRules rules, Pipeline pipeline) {
 
   /** A type 1 row has no period to lose, so a deletion leaves it the values of its own time. */
   private String showsValues() {
-    return Sql.when(
-        !db.dimension().history() && db.options().deletes() && !rules.storesOnlyChanges(),
+    if (db.dimension().history() || !db.options().deletes() || rules.storesOnlyChanges()) {
+      return "";
+    }
+    String isLastRow =
         "_kind = 'live' AND lead(true) OVER (%s ORDER BY %s) IS NULL"
-            .formatted(byKey(db.text("_at, _kind ${is live}")), rules.strongestLast()));
+            .formatted(byKey("_at, _kind = 'live'"), rules.strongestLast());
+    // A return hides the row of its time, unless an absence has replaced that return.
+    return !db.options().reading().fullExtract()
+        ? isLastRow
+        : "%s AND last_value(_kind) OVER (%s ORDER BY %s ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) <> 'reopened'"
+            .formatted(isLastRow, byKey("_at"), rules.strongestLast());
   }
 
   private String byKey(String more) {
