@@ -83,15 +83,26 @@ record SoftDeletes(DimensionSql db, Source source) {
               LEFT JOIN (SELECT DISTINCT ON (${key}, _stated_at) ${key}, _stated_at, _at, _kind,
                                 max(_at) FILTER (WHERE _kind = 'live' AND _stands) OVER (PARTITION BY ${key}, _stated_at) AS _live_at
                          FROM (SELECT *, rank() OVER (PARTITION BY ${key}, _stated_at, _at ORDER BY _run DESC NULLS LAST) = 1 AS _stands
-                               FROM ${resolved} WHERE _kind IN ('live', 'deleted') AND _excluded IS DISTINCT FROM 'lost') turn
+                               FROM ${turns} WHERE _kind IN ('live', 'deleted') AND _excluded IS DISTINCT FROM 'lost') turn
                          ORDER BY ${key}, _stated_at, _at DESC, _run DESC NULLS LAST) chain
                      ON ${chain is n} AND chain._stated_at = n._at) n
             WHERE _at IS NOT NULL
             """)
         .with("row", Placement.like(db, "n").set("_at", at))
         .with("rows", rows)
-        .with("resolved", histories.timeline().resolved().last())
+        .with("turns", turns(histories.timeline().resolved().last()))
         .with("l is n", db.sameKey("l", "n"))
         .with("chain is n", db.sameKey("chain", "n"));
+  }
+
+  /** Type 1 keeps a live row that an absence has replaced, but only for its values. */
+  private Object turns(Object resolved) {
+    return db.dimension().history() || !db.options().reading().fullExtract()
+        ? resolved
+        : db.sql(
+                """
+                (SELECT * FROM (SELECT *, bool_or(_kind = 'absent' AND _excluded IS NULL AND _next_at IS DISTINCT FROM _at) OVER (PARTITION BY ${key}, _at) AS _ended FROM ${resolved}) s
+                 WHERE _kind <> 'live' OR NOT _ended) s""")
+            .with("resolved", resolved);
   }
 }
