@@ -311,7 +311,7 @@ final class Batch {
                 SELECT max(_rows_read) AS rows_read, count(*) FILTER (WHERE ${ending}) AS absent,
                        count(*) FILTER (WHERE _route IN ('open', 'change')) AS inserted, count(*) FILTER (WHERE _route IN ('change', 'close')) AS updated,
                        count(*) FILTER (WHERE _route = 'close') AS deleted, count(*) FILTER (WHERE _route = 'reload') AS reloaded,
-                       count(*) FILTER (WHERE _route IN ('append', 'general')) AS others
+                       count(*) FILTER (WHERE _route NOT IN ('append', 'general')) AS singles, count(*) FILTER (WHERE _route IN ('append', 'general')) AS others
                 FROM ${batch}
                 """)
             .with("ending", Absences.ENDING)
@@ -322,6 +322,7 @@ final class Batch {
         "updated",
         "deleted",
         "reloaded",
+        "singles",
         "others");
   }
 }

@@ -110,7 +110,7 @@ public final class MergePlan {
         new Steps()
             .then(new SourceReading(db, rows).warnOfRowsBelowMark(batch.table(), "true"))
             .then(singles.writeRows(batch.table()))
-            .then(singles.writeEntries(batch.table()))
+            .then(ifSingleRows(singles.writeEntries(batch.table())))
             .then(log.endMerge());
     boolean limitsChanges = db.options().limits().maxChangePercent() != null;
     return List.of(
@@ -126,7 +126,7 @@ public final class MergePlan {
                 List.of(
                     new Appends(db, source, rows, batch.table()).find(writes),
                     new GeneralPath(db, source, rows, batch.table()).takeOver(writes.table()))))
-        .then(singles.addTo(writes, batch.table()))
+        .then(ifSingleRows(singles.addTo(writes, batch.table())))
         .then(writes.count());
   }
 
@@ -158,10 +158,14 @@ public final class MergePlan {
             Step.when(
                 "NOT @dry_run",
                 new Steps()
-                    .then(singles.writeEntries(batch.table()))
+                    .then(ifSingleRows(singles.writeEntries(batch.table())))
                     .then(writes.write(rows.timeType(), false))
                     .then(log.endMerge())))
         .then(log.endDryRun());
+  }
+
+  private static List<Step> ifSingleRows(List<Step> steps) {
+    return steps.isEmpty() ? steps : List.of(Step.when("@@singles > 0", steps));
   }
 
   private MassDeletion massDeletion() {
