@@ -79,6 +79,14 @@ final class Brought {
         .isPresent();
   }
 
+  /** Whether a run brought a live row that no other has replaced. */
+  boolean hasValuesOf(long run) {
+    return remembered().stream()
+        .filter(load -> load.run() == run)
+        .flatMap(load -> load.rows().stream())
+        .anyMatch(row -> row.live() && isRepeat(row, load -> false));
+  }
+
   /** The loads that a later row can repeat, with the values that are left of them. */
   List<Load> remembered() {
     return loads.stream()

@@ -24,7 +24,10 @@ final class Expected {
   private long erasedAfter = Long.MAX_VALUE;
   private boolean wasSent;
 
-  /** A type 1 row stays, ended, when a merge corrects all of its observations away. */
+  /**
+   * A type 1 row stays, ended, when a merge corrects all of its observations away, until an undo
+   * withdraws its values.
+   */
   private List<Version> shown = List.of();
 
   private boolean endedByCorrection;
@@ -102,6 +105,7 @@ final class Expected {
   void undo(long run) {
     note("undo " + run);
     Integer scope = scopeBefore.get(run);
+    endedByCorrection &= !brought.hasValuesOf(run);
     brought.withdraw(run, load -> load.scopes().contains(scope));
     History twin = new History(setup);
     // What later runs brought is placed again with the values that it has now.

@@ -56,7 +56,7 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
         .with("facts", ofRow(db))
         .with("observed", isObserved())
         .with("others", others)
-        .with("still bad", lastRejected())
+        .with("still bad", rejectedBefore())
         .when(
             "returned",
             source.table().mark() != null,
@@ -68,11 +68,20 @@ public record Absences(DimensionSql db, SourceRows source, String standing) {
             """);
   }
 
-  /** Bad rows that lie below the mark leave their key unobserved by this extract too. */
-  private String lastRejected() {
+  /**
+   * Bad rows that lie below the mark leave their key unobserved by this extract too, and one that
+   * the last extract rejected may be good now.
+   */
+  private String rejectedBefore() {
     return !db.options().limits().rejects() || db.options().reading().dated()
         ? ""
-        : db.sql("\n  UNION SELECT ${key} FROM ${ledger} WHERE _kind = 'unobserved'${last extract}")
+        : db.sql(
+                """
+
+                  UNION SELECT ${key} FROM source WHERE _problem IS NOT NULL AND NOT _fresh AND num_nulls(${key}) = 0
+                  UNION SELECT ${key} FROM source WHERE NOT EXISTS (TABLE balanced) AND num_nulls(${key}) = 0 GROUP BY ${tied} HAVING least(count(*), 2) = 2
+                  UNION SELECT ${key} FROM ${ledger} WHERE _kind = 'unobserved'${last extract}""")
+            .with("tied", Sql.list(db.term("key"), Sql.list(source.orderNames())))
             .when("last extract", !db.dimension().scoped(), " AND _at >= @last_at::${time}")
             .toString();
   }
