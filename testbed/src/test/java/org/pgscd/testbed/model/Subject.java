@@ -143,7 +143,7 @@ record Subject(Client client, Setup setup) {
             """
         SELECT sk, k, %s AND ends IS NOT DISTINCT FROM starts - %s, concat_ws(' ', starts, coalesce(ends::text, 'null'), %s),
                j - '{scd_updated_at,LastUpdated,updatedate,dbt_updated_at}'::text[]
-        FROM (SELECT to_jsonb(d) ->> 'sk' AS sk, k, to_jsonb(d) AS j, %s FROM dim d) d ORDER BY k, starts
+        FROM (SELECT to_jsonb(d) ->> 'sk' AS sk, k, to_jsonb(d) AS j, %s FROM dim d OFFSET 0) d ORDER BY k, starts
         """
                 .formatted(setup.history(), setup.gap(), values, period))) {
       String[] cells = row.split(" \\| ", -1);
