@@ -41,6 +41,11 @@ class PackagesTest {
         if (!file.getParent().endsWith("source") && !file.getParent().endsWith("table")) {
           assertThat(Files.readString(file)).as("%s", file).doesNotContain("SourceKind", ".kind()");
         }
+        if (file.getParent().endsWith("merge") || file.getParent().endsWith("history")) {
+          assertThat(Files.readString(file))
+              .as("%s", file)
+              .doesNotContain(".fullExtract()", ".wholeHistory()", ".onMissing()", ".dated()");
+        }
       }
     }
   }

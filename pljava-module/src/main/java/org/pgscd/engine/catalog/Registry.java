@@ -190,7 +190,7 @@ public record Registry(Session session) {
                 "created",
                 String.valueOf(declaration.created()),
                 "inherited",
-                String.valueOf(declaration.inherited()),
+                String.valueOf(declaration.hasRowsOfOtherRules()),
                 "unique_starts",
                 String.valueOf(declaration.uniqueStarts()),
                 "timing",

@@ -55,7 +55,7 @@ record DeclarationResolver(
         flag(service),
         existingTable.table() == null || (prior != null && prior.created()),
         existingTable.filled()
-            && (foreignRows || rolesChanged || (prior != null && prior.inherited())),
+            && (foreignRows || rolesChanged || (prior != null && prior.hasRowsOfOtherRules())),
         options.history() && hasUniqueStarts(service),
         sourceTable.timing(),
         new UnknownMembers(session, options, existingTable, service, carried).settle());

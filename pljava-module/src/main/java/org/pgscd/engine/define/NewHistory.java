@@ -74,7 +74,7 @@ record NewHistory(Session session, Options options, SourceTable sourceTable) {
             fresh.periods(),
             prior.flag(),
             prior.created(),
-            prior.inherited(),
+            prior.hasRowsOfOtherRules(),
             false,
             fresh.timing(),
             prior.unknown());

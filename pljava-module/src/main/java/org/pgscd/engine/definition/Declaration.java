@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * The options of a dimension, and what they came to for its table. This is what the registry holds.
  *
  * @param created whether we made the table, as opposed to adopting it
- * @param inherited whether it has rows written under other rules: adopted, or before a role changed
+ * @param hasRowsOfOtherRules whether it has rows that were adopted, or written before a role
+ *     changed
  * @param uniqueStarts whether an index of the table keeps a key's rows from sharing a start
  */
 public record Declaration(
@@ -24,7 +25,7 @@ public record Declaration(
     Periods periods,
     Flag flag,
     boolean created,
-    boolean inherited,
+    boolean hasRowsOfOtherRules,
     boolean uniqueStarts,
     SourceKind.Timing timing,
     @Nullable UnknownMember unknown) {

@@ -45,10 +45,10 @@ public final class Differences {
    *
    * @param arrivals new observations at their places, each with the _row_from that it belongs to,
    *     if known
-   * @param rejected observations that are lost with no place, if any
+   * @param unplaced observations that are lost with no place, if any
    * @param removes whether a row with no version is deleted, and not retired
    */
-  public List<Step> add(Object arrivals, Object rejected, String removes) {
+  public List<Step> add(Object arrivals, Object unplaced, String removes) {
     return List.of(
         db.count(
             "Look for marks that hold a version's start.",
@@ -58,7 +58,7 @@ public final class Differences {
             "marks"),
         Step.when("@@marks = 0", new Deferred(() -> derive(arrivals, false))),
         Step.when("@@marks > 0", new Deferred(() -> derive(arrivals, true))),
-        compare(rejected, removes),
+        compare(unplaced, removes),
         Step.lazily(
             () ->
                 histories.rules().identityOfLosers().isEmpty()
@@ -148,9 +148,9 @@ public final class Differences {
             .with("rows", rows));
   }
 
-  private Step compare(Object rejected, String removes) {
+  private Step compare(Object unplaced, String removes) {
     List<Object> parts =
-        new ArrayList<>(List.of(rows(removes), entries(), losers(rejected), endings()));
+        new ArrayList<>(List.of(rows(removes), entries(), losers(unplaced), endings()));
     parts.add(
         histories.rules().storesOnlyChanges() && stages.has("_lacks")
             ? new Marks(db, history, writes).stillOlder()
@@ -259,7 +259,7 @@ public final class Differences {
         .with("history", history);
   }
 
-  private String losers(Object rejected) {
+  private String losers(Object unplaced) {
     Columns observation = db.ledger().observation();
     return Sql.unionAll(
         List.of(
@@ -270,16 +270,16 @@ public final class Differences {
                     writes.row("'lost'").from("s", observation).from("h", "_table", "_address"))
                 .with("history", history)
                 .with("is lost", versions.isLost()),
-            rejected.toString().isEmpty()
+            unplaced.toString().isEmpty()
                 ? ""
-                : db.sql("SELECT ${lost} FROM (\n  ${rejected}) s")
+                : db.sql("SELECT ${lost} FROM (\n  ${unplaced}) s")
                     .with(
                         "lost",
                         writes
                             .row("'lost'")
                             .from("s", observation)
                             .set("_at", db.periods().time(null)))
-                    .with("rejected", rejected)));
+                    .with("unplaced", unplaced)));
   }
 
   /**

@@ -18,7 +18,7 @@ import org.pgscd.engine.sql.WorkTable;
  */
 record KeptValues(DimensionSql db, TimeRules rules, WorkTable history) {
   boolean applyTo(Attribute attribute) {
-    return db.dimension().declaration().inherited() && attribute.role() != Role.TRACK;
+    return db.dimension().declaration().hasRowsOfOtherRules() && attribute.role() != Role.TRACK;
   }
 
   /** Whether row r keeps its own value in place of that of version s. */

@@ -41,6 +41,11 @@ public interface TimeRules {
     return false;
   }
 
+  /** Whether a key that comes back with an old time is stored as "reopened", at the run's time. */
+  default boolean recordsReturns() {
+    return false;
+  }
+
   /** Whether a deletion can end a key that has returned, through an absence at the run's time. */
   default boolean endsReturnedKeys() {
     return false;

@@ -157,7 +157,7 @@ public final class Timeline {
     }
     pipeline.join(
         "marked",
-        "A pin keeps a version apart from an equal one. A floor is the start of a former placeholder.",
+        "A pin keeps a version apart from an equal one. A floor keeps the earlier start of an inferred member that a real version took over.",
         values,
         db.sql(
 """

@@ -70,7 +70,7 @@ record Winners(DimensionSql db, TimeRules rules, Pipeline pipeline) {
         "_kind = 'live' AND lead(true) OVER (%s ORDER BY %s) IS NULL"
             .formatted(byKey("_at, _kind = 'live'"), rules.strongestLast());
     // A return hides the row of its time, unless an absence has replaced that return.
-    return !db.options().reading().fullExtract()
+    return !rules.recordsReturns()
         ? isLastRow
         : "%s AND last_value(_kind) OVER (%s ORDER BY %s ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) <> 'reopened'"
             .formatted(isLastRow, byKey("_at"), rules.strongestLast());

@@ -21,6 +21,7 @@ public final class Writes {
   private enum Part {
     INSERTED("_write = 'insert'"),
     UPDATED("_write = 'update'"),
+    // Keys that end, which a run's result counts as deleted.
     DELETED("_write = 'ended'"),
     ENTRIES("_write = 'entry'"),
     REDERIVED("_write = 'general'"),
@@ -30,7 +31,7 @@ public final class Writes {
     OPEN_REVALUED("_write = 'update' AND _to IS NULL AND _revalued"),
 
     OPENED("_write = 'update' AND _to IS NULL AND _revalued IS NOT TRUE"),
-    UNSUPPORTED("_write = 'delete'"),
+    TO_DELETE("_write = 'delete'"),
     SPENT("_write = 'spent'"),
     LOSERS("_write = 'lost'"),
     REPLACED("_write = 'replaced'");
@@ -153,9 +154,9 @@ public final class Writes {
             removes
                 ? List.of(
                     ifAny(
-                        Part.UNSUPPORTED,
+                        Part.TO_DELETE,
                         rows.delete(
-                            "Delete the rows that nothing supports.", select(Part.UNSUPPORTED))))
+                            "Delete the rows that nothing supports.", select(Part.TO_DELETE))))
                 : List.of())
         .then(updatePeriods(Part.CLOSED, "Give the rows that are not current their periods."))
         .then(updateValues(Part.CLOSED_REVALUED))

@@ -53,7 +53,7 @@ record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch)
         // The last entry may be a mark, or a row that another of its time has replaced.
         Sql.when(readsEntry, "l._opens IS NULL AND l._at >= " + currentFrom),
         "greatest(l._at, " + currentFrom + ") >= " + db.periods().slot("s._at"),
-        source.reachesBack(),
+        source.laterRowMayChangePast(),
         new TextOrder(db, rows).differsFromEntry(),
         Sql.when(!db.dimension().addedLater().isEmpty(), "l._lacks IS NOT NULL"));
   }
@@ -144,7 +144,7 @@ record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch)
                 """
                 SELECT ${key} FROM ${batch} WHERE _route = 'general' OR _route = 'append' AND _kind = 'absent' AND _address IS NULL
                 UNION SELECT ${key} FROM ${batch} WHERE _route = 'append' GROUP BY ${key}, ${place} HAVING count(*) > 1
-                UNION SELECT ${s.key} FROM ${batch} s JOIN stored l ON ${l is s} WHERE ${reaches back}
+                UNION SELECT ${s.key} FROM ${batch} s JOIN stored l ON ${l is s} WHERE ${may change past}
                 UNION SELECT ${key} FROM stored s
                       WHERE CASE WHEN _address IS NOT NULL THEN ${row is not enough}
                                  ELSE _kind IS NOT NULL OR EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} ${one key at a time}) END
@@ -152,7 +152,7 @@ record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch)
             .with("batch", batch)
             .with("place", Sql.list(source.competingBy(rows)))
             .with(
-                "reaches back",
+                "may change past",
                 Sql.likely(
                     Sql.any(
                         mayChangePast("l._from"),
@@ -164,7 +164,7 @@ record Appends(DimensionSql db, Source source, SourceRows rows, WorkTable batch)
                     Sql.when(!dimension.history(), "true"),
                     // Adopted rows may disagree on a value that is the key's first.
                     Sql.when(
-                        dimension.declaration().inherited() && !fixed.isEmpty(),
+                        dimension.declaration().hasRowsOfOtherRules() && !fixed.isEmpty(),
                         db.sql(
                                 "EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND NOT (${same}) ${one key at a time})")
                             .with("same", Alias.S.same(Alias.D, fixed))

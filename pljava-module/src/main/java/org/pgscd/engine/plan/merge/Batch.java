@@ -18,7 +18,9 @@ import org.pgscd.engine.sql.WorkTable;
 
 /**
  * Takes from the source, in one statement, the rows of just those keys that may change something.
- * Each gets a _route: "append", "general", or one of the {@link SingleRows}.
+ * Each gets a _route: "append", "general", or one of the {@link SingleRows}. "Append" is only a
+ * try: {@link Appends} finds the late rows among those, and hands their keys to the {@link
+ * GeneralPath}.
  */
 final class Batch {
   private final DimensionSql db;
@@ -47,10 +49,6 @@ final class Batch {
 
   WorkTable table() {
     return table;
-  }
-
-  private boolean fullExtract() {
-    return db.options().reading().fullExtract();
   }
 
   /** Fills the batch, and counts it. */
@@ -128,8 +126,8 @@ final class Batch {
             .with("many differ", "EXISTS (TABLE differing OFFSET 200000)")
             .when(
                 "unbalanced",
-                fullExtract() || onlyCompetitors(),
-                fullExtract()
+                source.findsAbsences() || onlyCompetitors(),
+                source.findsAbsences()
                     ? " AND NOT EXISTS (TABLE balanced)"
                     : " AND EXISTS (SELECT FROM ${compared} OFFSET (SELECT count(*) FROM differing))")
             .when(
@@ -148,7 +146,7 @@ final class Batch {
                 "fresh competitors",
                 skipsOldRows,
                 "UNION SELECT ${key} FROM differing WHERE _competes")
-            .when("returned", incremental && fullExtract(), "UNION TABLE returned")
+            .when("returned", incremental && source.findsAbsences(), "UNION TABLE returned")
             .with("other keys", otherKeys())
             .with("routed", routed())
             .when(
@@ -164,7 +162,7 @@ final class Batch {
                     .row()
                     .set(
                         "_rows_read",
-                        fullExtract()
+                        source.findsAbsences()
                             ? "(SELECT _rows FROM totals)"
                             : "(SELECT count(*) FROM "
                                 + (incremental ? "fresh" : "source")
@@ -191,7 +189,7 @@ final class Batch {
   /** A full extract can be read again, and so in parallel. */
   private Template fresh() {
     return db.sql(
-            fullExtract()
+            source.findsAbsences()
                 ? "fresh AS NOT MATERIALIZED (SELECT * FROM source WHERE _fresh),"
                 : """
                 fresh AS MATERIALIZED (
@@ -238,7 +236,7 @@ final class Batch {
                 "set aside",
                 dropsOlder ? db.text("(TABLE whole UNION SELECT ${key} FROM repeated)") : "whole");
     if (!onlyCompetitors()) {
-      return withRoutes(fullExtract() ? withAbsences(taken) : taken);
+      return withRoutes(source.findsAbsences() ? withAbsences(taken) : taken);
     }
     return db.sql(
             """
@@ -291,7 +289,6 @@ final class Batch {
         mayAppend());
   }
 
-  /** {@link Appends} has the last word on a row that may be appended. */
   private Columns.Row routed() {
     return table
         .row()
@@ -311,7 +308,7 @@ final class Batch {
                 SELECT max(_rows_read) AS rows_read, count(*) FILTER (WHERE ${ending}) AS absent,
                        count(*) FILTER (WHERE _route IN ('open', 'change')) AS inserted, count(*) FILTER (WHERE _route IN ('change', 'close')) AS updated,
                        count(*) FILTER (WHERE _route = 'close') AS deleted, count(*) FILTER (WHERE _route = 'reload') AS reloaded,
-                       count(*) FILTER (WHERE _route NOT IN ('append', 'general')) AS singles, count(*) FILTER (WHERE _route IN ('append', 'general')) AS others
+                       count(*) FILTER (WHERE _route NOT IN ('append', 'general')) AS singles, count(*) FILTER (WHERE _route IN ('append', 'general')) AS not_singles
                 FROM ${batch}
                 """)
             .with("ending", Absences.ENDING)
@@ -323,6 +320,6 @@ final class Batch {
         "deleted",
         "reloaded",
         "singles",
-        "others");
+        "not_singles");
   }
 }

@@ -51,7 +51,7 @@ record FirstLoad(DimensionSql db, Source source, SourceRows rows) {
                         .with("table", Sql.literal(db.term("dimension")))
                         .with("beside", Sql.literal(db.term("ledger")))))
             .then(Step.when("@@repeated = 0", oneRowAKey()));
-    if (db.options().reading().dated()
+    if (source.statesTimes()
         && db.dimension().addedLater().isEmpty()
         && !new TextOrder(db, rows).applies()) {
       steps.then(Step.when("NOT @loaded", inLittleMemory(wholeHistories())));

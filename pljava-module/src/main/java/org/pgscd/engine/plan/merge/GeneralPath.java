@@ -49,7 +49,7 @@ record GeneralPath(DimensionSql db, Source source, SourceRows rows, WorkTable ba
                     .add(observations.placed(), observations.unplaced(), "false")));
   }
 
-  /** An absence that was taken for a key's single row may have others beside it. */
+  /** Gives the general route to every row of the keys that {@link Appends} handed over. */
   Step takeOver(WorkTable writes) {
     return db.run(
         "Take up the keys that could not be appended to.",

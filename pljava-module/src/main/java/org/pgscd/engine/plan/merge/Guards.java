@@ -22,6 +22,9 @@ import org.pgscd.engine.sql.WorkTable;
 
 /** Refuses or rejects the batch's bad rows, and refuses a merge that changes too many keys. */
 record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
+  /** No limit in percent refuses a run that touches this many keys or fewer. */
+  static final int FEW_KEYS = 10;
+
   /** Sets the variable rejected. */
   List<Step> badRows() {
     return List.of(
@@ -112,7 +115,11 @@ record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
                     .with("enough", MassDeletion.enough(db, "@@changed", percent)),
                 "open"),
             Step.when(
-                "@@changed > 10 AND @@open * " + percent.toPlainString() + " < @@changed * 100.0",
+                "@@changed > "
+                    + FEW_KEYS
+                    + " AND @@open * "
+                    + percent.toPlainString()
+                    + " < @@changed * 100.0",
                 new Step.Raise(
                     SqlState.WRONG_STATE,
                     "more than "

@@ -3,7 +3,6 @@ package org.pgscd.engine.plan.merge;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.Stream;
-import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.source.Absences;
 import org.pgscd.engine.plan.source.Source;
@@ -32,10 +31,6 @@ record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable b
     return rows.table().deleted() != null && !source.ordersDeletions();
   }
 
-  private boolean missesKeys() {
-    return db.options().reading().onMissing() != Reading.OnMissing.KEEP;
-  }
-
   private String absent() {
     return "(SELECT * FROM " + batch + " WHERE " + Absences.ENDING + ")";
   }
@@ -44,10 +39,10 @@ record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable b
   List<Step> ifHarmless(List<Step> steps) {
     // A flagged row is appended only if its time is later.
     List<Step> checked =
-        countsDeletions() && (!db.options().reading().dated() || rows.hasRowTime())
-            ? List.of(Step.when("@@deleted <= 10 OR @force", steps))
+        countsDeletions() && (!source.statesTimes() || rows.hasRowTime())
+            ? List.of(Step.when("@@deleted <= " + Guards.FEW_KEYS + " OR @force", steps))
             : steps;
-    return !missesKeys()
+    return !source.endsMissingKeys()
         ? checked
         : List.of(
             findScopesOverLimit(absent(), "@@absent"),
@@ -57,7 +52,7 @@ record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable b
   /** Refuses an extract that is empty, or that the caller may see only part of. */
   List<Step> refuseUnseen() {
     String named = "source " + db.options().source() + " of " + db.named();
-    return !missesKeys()
+    return !source.endsMissingKeys()
         ? List.of()
         : List.of(
             Step.when(
@@ -79,14 +74,14 @@ record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable b
   /** Comes once the differences are counted. */
   List<Step> refuseTooMany(WorkTable change) {
     if (!countsDeletions()) {
-      return !missesKeys()
+      return !source.endsMissingKeys()
           ? List.of()
           : refusal(absent(), "@@absent", "missing from its source", HINT);
     }
     WorkTable ending = db.workTable("ending", db.keyAndScope());
     return List.of(
         Step.when(
-            "@@absent + @@deleted > 10 AND NOT @force",
+            "@@absent + @@deleted > " + Guards.FEW_KEYS + " AND NOT @force",
             new Steps()
                 .then(
                     db.joiningByHash(
@@ -104,7 +99,8 @@ record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable b
                     refusal(
                         ending,
                         "@@ending",
-                        Sql.when(missesKeys(), "missing from or ") + "deleted in its source",
+                        Sql.when(source.endsMissingKeys(), "missing from or ")
+                            + "deleted in its source",
                         "Check that no loader is in the middle of a sync. If the keys are really gone, pass force => true"))));
   }
 
@@ -132,7 +128,7 @@ record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable b
         .with("change", change)
         .when(
             "unless later",
-            db.options().reading().dated(),
+            source.statesTimes(),
             """
             WHERE (s._row_at > coalesce((SELECT max(coalesce(l._stated_at, l._at)) FROM ${ledger} l
                                          WHERE ${l is s} AND l._at >= ${d.from} AND l._kind ${is live}), ${d.from})) IS NOT TRUE
@@ -171,8 +167,10 @@ record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable b
     return Step.when(
         // A type 1 table cannot say which of its keys an older extract should have held.
         count
-            + " > 10 AND NOT @force"
-            + Sql.when(!db.dimension().history() && missesKeys(), " AND NOT @backfill"),
+            + " > "
+            + Guards.FEW_KEYS
+            + " AND NOT @force"
+            + Sql.when(!db.dimension().history() && source.endsMissingKeys(), " AND NOT @backfill"),
         new Step.Let(
             "Find the scopes that lose too many of their keys. A whole source is one scope.",
             db.sql(
@@ -180,9 +178,10 @@ record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable b
                     SELECT coalesce(jsonb_agg(_scope), '[]') AS scopes_over_limit
                     FROM (SELECT _scope FROM (
                             ${counts}) s
-                          GROUP BY _scope HAVING sum(_ending) > 10 AND sum(_open) * ${percent} < sum(_ending) * 100) s
+                          GROUP BY _scope HAVING sum(_ending) > ${few} AND sum(_open) * ${percent} < sum(_ending) * 100) s
                     """)
                 .with("counts", db.location().rows(countsByScope(ending, count), counts))
+                .with("few", Guards.FEW_KEYS)
                 .with("percent", percent().toPlainString())));
   }
 

@@ -115,7 +115,10 @@ public final class MergePlan {
     boolean limitsChanges = db.options().limits().maxChangePercent() != null;
     return List.of(
         Step.when(
-            Sql.all("@@others = 0", Sql.when(limitsChanges, "@@updated <= 10"), PLAIN_RUN),
+            Sql.all(
+                "@@not_singles = 0",
+                Sql.when(limitsChanges, "@@updated <= " + Guards.FEW_KEYS),
+                PLAIN_RUN),
             massDeletion().ifHarmless(write)));
   }
 

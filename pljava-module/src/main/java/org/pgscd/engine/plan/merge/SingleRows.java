@@ -103,7 +103,7 @@ record SingleRows(DimensionSql db, Source source, SourceRows rows) {
             "s._kind = 'live' AND s._same",
             Sql.when(!following.isEmpty(), "NOT " + db.ledger().anyIn(following, "s._differs")));
     List<Attribute> spanning = dimension.withRole(Role.OVERWRITE, Role.FIXED);
-    String reachesBack = new Appends(db, source, rows, batch).mayChangePast("s._current_from");
+    String mayChangePast = new Appends(db, source, rows, batch).mayChangePast("s._current_from");
     Template route =
         db.sql(
                 """
@@ -123,7 +123,7 @@ record SingleRows(DimensionSql db, Source source, SourceRows rows) {
                 Sql.any(
                     String.valueOf(!dimension.history()),
                     "NOT s._only",
-                    reachesBack,
+                    mayChangePast,
                     Sql.when(dimension.inherits(), "s._unstated IS NOT NULL")))
             .when("close", db.options().deletes(), "WHEN s._kind <> 'live' THEN 'close'")
             .with(
@@ -147,13 +147,13 @@ record SingleRows(DimensionSql db, Source source, SourceRows rows) {
         .with("taken", taken)
         .with("last entry", Appends.lastEntry(db, "s._only"))
         .with("repeats", repeats)
-        .with("reaches back", reachesBack)
+        .with("may change past", mayChangePast)
         .with("slot", db.periods().slot("s._at"))
         .when(
             "unless repeated",
             dropsRepeats(),
             """
-            WHERE (s._problem IS NULL AND s._address IS NOT NULL AND ${repeats} AND ${reaches back} IS NOT TRUE AND @last_at::${time} < ${slot}
+            WHERE (s._problem IS NULL AND s._address IS NOT NULL AND ${repeats} AND ${may change past} IS NOT TRUE AND @last_at::${time} < ${slot}
                    AND s._unstated IS NOT DISTINCT FROM CASE WHEN l._at >= s._current_from THEN l._unstated END) IS NOT TRUE
             """);
   }

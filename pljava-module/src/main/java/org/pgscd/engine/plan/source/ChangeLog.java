@@ -44,7 +44,7 @@ sealed class ChangeLog extends Source permits UndatedChangeLog {
   }
 
   @Override
-  public String reachesBack() {
+  public String laterRowMayChangePast() {
     return "l._kind IS NOT NULL AND (l._opens IS NULL OR NOT " + db.ledger().after("s", "l") + ")";
   }
 

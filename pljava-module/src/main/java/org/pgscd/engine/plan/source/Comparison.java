@@ -32,20 +32,21 @@ public record Comparison(
     /**
      * None, unless two rows share their place.
      *
-     * @param competes whether a row may share it with a stored one, which may lie below a mark
+     * @param competes whether a row may share it with a stored one, which may lie below the
+     *     high-water mark
      */
     record Competitors(String competes) implements Companions {}
 
     /**
      * All, unless the new rows are older than the key's _newest, and a second test knows them.
      *
-     * @param competes as for competitors, if rows below a mark matter only then
+     * @param competes as for competitors, if rows below the high-water mark matter only then
      */
     record AllUnlessOlder(String joins, String known, Optional<String> competes)
         implements Companions {}
   }
 
-  /** Marks that wait for a key's next row, and a placeholder's start that a row may meet. */
+  /** The ledger's marks that a key's next row must be judged with, even if it is a repeat. */
   static String marksOr(String meetsFloor, String others) {
     return Sql.any(
         "l._kind IN ('placeholder', 'older')", "l._kind = 'floor' AND " + meetsFloor, others);

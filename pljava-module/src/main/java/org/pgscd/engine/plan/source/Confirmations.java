@@ -21,8 +21,8 @@ record Confirmations(DimensionSql db, KeyHistories histories, boolean timedEndin
   Template resumptions(String arrivals) {
     String confirmed =
         db.text("o._kind ${is live} AND ") + " " + db.scope(Alias.work("o")) + " = n._scope";
-    Columns.Row resumed = Placement.columns(db).row().from("n", db.keyAndScope());
-    Placement.blankUnless(confirmed, resumed, "o", db)
+    Columns.Row resumed = RunTimePlacement.columns(db).row().from("n", db.keyAndScope());
+    RunTimePlacement.blankUnless(confirmed, resumed, "o", db)
         .set("_kind", "CASE WHEN " + confirmed + " THEN 'live' ELSE 'absent' END")
         .set("_at", "n._at")
         .set("_stated_at", "n._at")
@@ -92,7 +92,7 @@ record Confirmations(DimensionSql db, KeyHistories histories, boolean timedEndin
             """)
         .with(
             "absence",
-            Placement.columns(db)
+            RunTimePlacement.columns(db)
                 .row()
                 .from("s", named)
                 .set("_kind", "'absent'")

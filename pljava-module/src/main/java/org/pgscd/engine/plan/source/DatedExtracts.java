@@ -28,6 +28,16 @@ final class DatedExtracts extends Events {
   }
 
   @Override
+  public boolean findsAbsences() {
+    return true;
+  }
+
+  @Override
+  public boolean recordsReturns() {
+    return true;
+  }
+
+  @Override
   boolean placedByRuns() {
     return true;
   }
@@ -97,7 +107,7 @@ final class DatedExtracts extends Events {
                 UPDATE ${rows} s SET _problem = ${problem}
                 FROM stale l WHERE ${l is s} AND l._at = s._at AND s._kind = 'live' AND _route = 'general'
                 """)
-            .with("prior", new Placement(db, histories).prior("s._withdrawn IS NULL"))
+            .with("prior", new RunTimePlacement(db, histories).prior("s._withdrawn IS NULL"))
             .with("rows", rows)
             .with("same", Sql.all(same))
             .with("moves", movesScope("s"))
@@ -131,7 +141,7 @@ final class DatedExtracts extends Events {
 
   @Override
   Step placeByRun(Object rows, KeyHistories histories, String ends) {
-    return new Placement(db, histories)
+    return new RunTimePlacement(db, histories)
         .add(
             rows,
             presence(ends),
@@ -141,17 +151,17 @@ final class DatedExtracts extends Events {
   /** The WITH query "presence": the keys that go missing in this run, or that come back. */
   private Template presence(String ends) {
     Columns.Row absent =
-        Placement.like(db, "n")
-            .set("_at", Placement.after(db, "l"))
-            .set("_stated_at", Placement.after(db, "l"))
+        RunTimePlacement.like(db, "n")
+            .set("_at", RunTimePlacement.after(db, "l"))
+            .set("_stated_at", RunTimePlacement.after(db, "l"))
             .set("_kind", "'absent'::text");
     db.ledger().order().forEach(column -> absent.set(column.name(), "NULL::" + column.baseType()));
     Columns.Row reopened =
-        Placement.like(db, "n")
+        RunTimePlacement.like(db, "n")
             .set(
                 "_at",
                 "CASE WHEN l._kind = 'reopened' AND NOT (%s) THEN l._at ELSE\n%s END"
-                    .formatted(movesScope("n"), Placement.after(db, "l")))
+                    .formatted(movesScope("n"), RunTimePlacement.after(db, "l")))
             .set("_kind", "'reopened'");
     return db.sql(
             """

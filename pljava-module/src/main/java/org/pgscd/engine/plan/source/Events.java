@@ -62,11 +62,11 @@ sealed class Events extends Source permits DatedExtracts, WholeHistory {
 
   @Override
   public Template needed(Template rows) {
-    return db.ledger().keepsEndsOnly() ? Placement.ends(db, rows, "_at", "", true) : rows;
+    return db.ledger().keepsEndsOnly() ? RunTimePlacement.ends(db, rows, "_at", "", true) : rows;
   }
 
   @Override
-  public String reachesBack() {
+  public String laterRowMayChangePast() {
     return !kind.undeletes()
         ? "false"
         : "(s._kind = 'deleted' OR l._kind IS NOT NULL AND (l._opens IS NULL OR l._stated_at IS NOT NULL))";
@@ -95,7 +95,7 @@ sealed class Events extends Source permits DatedExtracts, WholeHistory {
    * @param ends a further condition for an absence n to end its key's last observation l
    */
   Step placeByRun(Object rows, KeyHistories histories, String ends) {
-    return new Placement(db, histories).add(rows, "", placed("source", histories));
+    return new RunTimePlacement(db, histories).add(rows, "", placed("source", histories));
   }
 
   String placed(String rows, KeyHistories histories) {

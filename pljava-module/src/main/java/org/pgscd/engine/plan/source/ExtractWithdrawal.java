@@ -68,7 +68,7 @@ record ExtractWithdrawal(DimensionSql db, KeyHistories histories, Confirmations 
                     SELECT DISTINCT ON (${s.key}, ${scope}) * FROM ${losers} s WHERE ${was tried before}
                     ORDER BY ${s.key}, ${scope}, s._lost_in, s._run NULLS FIRST
                     """)),
-            new Placement(db, histories)
+            new RunTimePlacement(db, histories)
                 .addImplied(confirmations.resumptions("(" + histories.arrived() + ")"))),
         histories,
         "");

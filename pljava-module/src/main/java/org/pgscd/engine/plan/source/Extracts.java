@@ -22,6 +22,11 @@ final class Extracts extends Snapshots {
   }
 
   @Override
+  public boolean findsAbsences() {
+    return true;
+  }
+
+  @Override
   public String standing() {
     return db.text(
         !db.dimension().history()
@@ -77,8 +82,9 @@ final class Extracts extends Snapshots {
   }
 
   @Override
-  public String reachesBack() {
-    return Sql.any(super.reachesBack(), Sql.when(db.dimension().scoped(), "s._kind = 'deleted'"));
+  public String laterRowMayChangePast() {
+    return Sql.any(
+        super.laterRowMayChangePast(), Sql.when(db.dimension().scoped(), "s._kind = 'deleted'"));
   }
 
   @Override
@@ -94,7 +100,7 @@ final class Extracts extends Snapshots {
     return Observations.addedBy(
         List.of(
             confirmations.listLaterExtracts("@run_time"),
-            new Placement(db, histories).add(seen, "", placed)),
+            new RunTimePlacement(db, histories).add(seen, "", placed)),
         histories,
         "");
   }
@@ -105,7 +111,7 @@ final class Extracts extends Snapshots {
       return "";
     }
     Columns.Row mark =
-        Placement.columns(db)
+        RunTimePlacement.columns(db)
             .row()
             .from("s", db.keyAndScope())
             .from("s", "_at", "_stated_at", "_run", "_run_at")

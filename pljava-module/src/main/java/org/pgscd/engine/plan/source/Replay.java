@@ -30,7 +30,7 @@ final class Replay implements Withdrawal {
     table =
         db.workTable(
             "replay",
-            Placement.columns(db)
+            RunTimePlacement.columns(db)
                 .add("_problem", "text") // set if it is stale this time
                 .add("_route", "text") // general in the round that is under way
                 .add("_round", "bigint")); // which of its key's later runs brought it
@@ -50,7 +50,7 @@ final class Replay implements Withdrawal {
                 source.placeByRun(
                     db.sql(
                             "SELECT ${columns} FROM ${replay} WHERE _route = 'general' AND _problem IS NULL")
-                        .with("columns", Sql.list(Placement.columns(db).names()))
+                        .with("columns", Sql.list(RunTimePlacement.columns(db).names()))
                         .with("replay", table),
                     histories,
                     db.dimension().scoped() ? sawItsScope().toString() : ""));

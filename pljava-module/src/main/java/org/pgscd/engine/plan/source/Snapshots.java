@@ -24,6 +24,11 @@ sealed class Snapshots extends Source permits Extracts {
   }
 
   @Override
+  public boolean statesTimes() {
+    return false;
+  }
+
+  @Override
   public Comparison comparison() {
     // What a row leaves unstated is kept too, and only the key's last entry has that.
     return new Comparison(
@@ -99,7 +104,7 @@ sealed class Snapshots extends Source permits Extracts {
   }
 
   @Override
-  public String reachesBack() {
+  public String laterRowMayChangePast() {
     return timedEndings ? "s._kind <> 'live'" : "false";
   }
 

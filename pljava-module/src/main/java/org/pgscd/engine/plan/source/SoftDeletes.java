@@ -58,7 +58,7 @@ record SoftDeletes(DimensionSql db, Source source) {
 
   /**
    * With no loaded_at, a new row that is like its chain's last replaces it, and one that is unlike
-   * it follows at the run's time. The query is part of a {@link Placement}.
+   * it follows at the run's time. The query is part of a {@link RunTimePlacement}.
    */
   Template atRunTime(String rows, KeyHistories histories) {
     Template at =
@@ -72,8 +72,8 @@ record SoftDeletes(DimensionSql db, Source source) {
                        ${after chain}
                      ELSE coalesce(chain._live_at, CASE WHEN NOT n._paired THEN n._at END) END
                 """)
-            .with("after its row", Placement.after(db, "n"))
-            .with("after chain", Placement.after(db, "chain"));
+            .with("after its row", RunTimePlacement.after(db, "n"))
+            .with("after chain", RunTimePlacement.after(db, "chain"));
     return db.sql(
             """
             SELECT * FROM (
@@ -88,7 +88,7 @@ record SoftDeletes(DimensionSql db, Source source) {
                      ON ${chain is n} AND chain._stated_at = n._at) n
             WHERE _at IS NOT NULL
             """)
-        .with("row", Placement.like(db, "n").set("_at", at))
+        .with("row", RunTimePlacement.like(db, "n").set("_at", at))
         .with("rows", rows)
         .with("turns", turns(histories.timeline().resolved().last()))
         .with("l is n", db.sameKey("l", "n"))

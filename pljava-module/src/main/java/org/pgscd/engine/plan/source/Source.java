@@ -16,8 +16,9 @@ import org.pgscd.engine.sql.WorkTable;
 
 /**
  * A kind of source: what its rows observe, and when. The merge asks it, stage by stage, and never
- * asks which kind it is. A new kind is a subclass, and a line in {@link #of}. What its options mean
- * for the ledger's columns and for reading its rows is in {@link SourceKind}.
+ * asks which kind it is. A new kind is a subclass, and a line in {@link #of}. If it times its rows
+ * in a new way, it also needs a {@link SourceKind.Timing}, which decides the ledger's columns and
+ * how {@link SourceRows} reads it.
  *
  * <p>In the SQL here, s is a source row, d a row of the dimension and l an entry of the ledger.
  */
@@ -67,7 +68,25 @@ public abstract sealed class Source implements TimeRules permits Snapshots, Even
     return db.term("d.current");
   }
 
-  /** The WITH queries that find the keys that the source lacks, if that ends them. */
+  /** Whether its rows have times of their own. The others take the run's. */
+  public boolean statesTimes() {
+    return true;
+  }
+
+  /** Whether a key that the source lacks is ended or withdrawn. */
+  public boolean endsMissingKeys() {
+    return findsAbsences();
+  }
+
+  /** Whether it has {@link #absences}. */
+  public boolean findsAbsences() {
+    return false;
+  }
+
+  /**
+   * The WITH queries that find the keys that the source lacks. They read "source" and "differing",
+   * and have the names that {@link Absences#tables} lists.
+   */
   public Optional<Template> absences(SourceRows rows) {
     return Optional.empty();
   }
@@ -100,7 +119,7 @@ public abstract sealed class Source implements TimeRules permits Snapshots, Even
   }
 
   /** Whether row s, although it is later than its key's last entry l, may change the past. */
-  public abstract String reachesBack();
+  public abstract String laterRowMayChangePast();
 
   // Deriving versions again.
 

@@ -117,13 +117,15 @@ public record SourceRows(DimensionSql db, SourceTable table) {
   /** A row s with these columns, as an observation of this run. */
   public Columns.Row asObservation() {
     Columns.Row row =
-        Placement.columns(db)
+        RunTimePlacement.columns(db)
             .row()
             .from("s", columns())
             .set("_stated_at", "s._at")
             .set("_run", db.text("@run::bigint"))
             .set("_run_at", db.term("run_at"));
-    return db.options().deletes() ? Placement.blankUnless("s._kind = 'live'", row, "s", db) : row;
+    return db.options().deletes()
+        ? RunTimePlacement.blankUnless("s._kind = 'live'", row, "s", db)
+        : row;
   }
 
   /** The same for those rows s of a table that meet a condition. */

@@ -20,6 +20,11 @@ final class UndatedChangeLog extends ChangeLog {
   }
 
   @Override
+  public boolean statesTimes() {
+    return false;
+  }
+
+  @Override
   public Comparison comparison() {
     return new Comparison(
         Comparison.join(
@@ -42,7 +47,7 @@ final class UndatedChangeLog extends ChangeLog {
   public Template needed(Template rows) {
     return db.dimension().inherits()
         ? rows
-        : Placement.ends(
+        : RunTimePlacement.ends(
             db,
             rows,
             db.ledger().order("", ""),

@@ -26,6 +26,11 @@ final class WholeHistory extends Events {
   }
 
   @Override
+  public boolean endsMissingKeys() {
+    return true;
+  }
+
+  @Override
   public Optional<List<Step>> prepare(SourceRows rows, String table, WorkTable copy) {
     Template read = rows.read(table);
     return Optional.of(

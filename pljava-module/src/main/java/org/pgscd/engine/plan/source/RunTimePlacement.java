@@ -14,7 +14,7 @@ import org.pgscd.engine.sql.Template;
  * Adds to the keys' histories the new observations whose time depends on what came before: rule 8's
  * absences and returns, rule 9's resumptions, and soft deletes with no loaded_at.
  */
-record Placement(DimensionSql db, KeyHistories histories) {
+record RunTimePlacement(DimensionSql db, KeyHistories histories) {
   /** A new observation, at the time that it states. */
   static Columns columns(DimensionSql db) {
     return db.ledger()
