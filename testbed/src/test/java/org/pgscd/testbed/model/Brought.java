@@ -79,12 +79,16 @@ final class Brought {
         .isPresent();
   }
 
-  /** Whether a run brought a live row that no other has replaced. */
+  /**
+   * Whether a run brought a live row that is still kept. Without effective_at, a row that shapes no
+   * version has been replaced by a retry.
+   */
   boolean hasValuesOf(long run) {
-    return remembered().stream()
-        .filter(load -> load.run() == run)
-        .flatMap(load -> load.rows().stream())
-        .anyMatch(row -> row.live() && isRepeat(row, load -> false));
+    return setup.dated()
+        && remembered().stream()
+            .filter(load -> load.run() == run)
+            .flatMap(load -> load.rows().stream())
+            .anyMatch(row -> row.live() && isRepeat(row, load -> false));
   }
 
   /** The loads that a later row can repeat, with the values that are left of them. */
