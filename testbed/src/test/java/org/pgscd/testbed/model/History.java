@@ -130,13 +130,18 @@ final class History {
     earliestFact = null;
     lastStale.clear();
     pins.clear();
-    for (Version version : versions) {
+    for (int i = 0; i < versions.size(); i++) {
+      Version version = versions.get(i);
       Integer scope = setup.scoped() ? version.values().get(1) : null;
       Row row = new Row(0, version.start(), null, version.values(), scope);
       observed.adopt(
           new Seen(version.start(), hasNewColumn ? row : row.with("x", Row.LACKING), Seen.How.ROW));
       if (version.endsInDeletion()) {
-        observed.adopt(Seen.absence(version.end()));
+        // No row shows a period that is shorter than the end gap.
+        long end = Math.max(version.end(), version.start() + setup.gap());
+        if (i + 1 == versions.size() || end < versions.get(i + 1).start()) {
+          observed.adopt(Seen.absence(end));
+        }
       }
       pins.add(version.start());
     }

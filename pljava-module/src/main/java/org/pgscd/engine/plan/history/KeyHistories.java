@@ -7,6 +7,7 @@ import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
 import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Pipeline;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Template;
@@ -64,8 +65,13 @@ public final class KeyHistories {
   }
 
   /** A timeline over a query named candidate, which has the columns of {@link #observations}. */
-  public Timeline timeline() {
+  Timeline timeline() {
     return new Timeline(db, rules, candidate());
+  }
+
+  /** Its stages up to the one that has each observation at its place, with its values. */
+  public Pipeline resolved() {
+    return timeline().resolved(table);
   }
 
   /**

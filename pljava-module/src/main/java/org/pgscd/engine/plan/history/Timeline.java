@@ -47,11 +47,15 @@ public final class Timeline {
     live = db.text("_kind ${is live}");
   }
 
-  /** The observations at their places, with their values. */
-  public Pipeline resolved() {
+  /** The observations of a history at their places, with their values. */
+  Pipeline resolved(WorkTable history) {
     rules.place(pipeline);
     winners.pick();
     inheritance.inherit();
+    if (dimension.history() && !dimension.addedLater().isEmpty()) {
+      // A newer column is not filled in across a pin.
+      joinMarks(history);
+    }
     inheritance.fill(startsStretch(dimension.borrowedFromRows()));
     return pipeline;
   }

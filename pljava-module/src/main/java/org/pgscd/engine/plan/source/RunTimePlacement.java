@@ -70,7 +70,7 @@ record RunTimePlacement(DimensionSql db, KeyHistories histories) {
    * last.
    */
   Template prior(String which) {
-    Pipeline resolved = histories.timeline().resolved();
+    Pipeline resolved = histories.resolved();
     return db.sql(
             """
             candidate AS (

@@ -90,7 +90,7 @@ record SoftDeletes(DimensionSql db, Source source) {
             """)
         .with("row", RunTimePlacement.like(db, "n").set("_at", at))
         .with("rows", rows)
-        .with("turns", turns(histories.timeline().resolved().last()))
+        .with("turns", turns(histories.resolved().last()))
         .with("l is n", db.sameKey("l", "n"))
         .with("chain is n", db.sameKey("chain", "n"));
   }

@@ -124,6 +124,12 @@ public record ValidatePlan(DimensionSql db) {
             """)
         .with("periods", periods())
         .with("slot", db.periods().slot("l._at"))
+        .with("shortened", db.periods().lessGap("_end"))
+        // A row that is shorter than the end gap does not show whether a deletion cut it short.
+        .when(
+            "too short",
+            !db.dimension().periods().endGap().isZero(),
+            "\n  AND NOT (_status = 'D' AND NOT _retired AND ${shortened} < _from)")
         .when(
             "status",
             db.dimension().has(Service.STATUS),
@@ -131,7 +137,7 @@ public record ValidatePlan(DimensionSql db) {
             UNION ALL
             SELECT 'wrong flag', format('has status %s', _status)
             WHERE _end IS NOT NULL AND NOT _tombstone AND _status IS DISTINCT FROM 'C'
-              AND _status IS DISTINCT FROM CASE WHEN _retired OR _followed THEN 'H' ELSE 'D' END
+              AND _status IS DISTINCT FROM CASE WHEN _retired OR _followed THEN 'H' ELSE 'D' END${too short}
             """)
         .when(
             "number",
