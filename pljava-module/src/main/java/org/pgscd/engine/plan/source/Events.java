@@ -156,13 +156,16 @@ sealed class Events extends Source permits DatedExtracts, WholeHistory {
   @Override
   public String strongestLast() {
     boolean deletionTimes = kind.timing() == SourceKind.Timing.STATED_OR_DELETED_AT;
+    boolean softAtLoad = kind.timing() == SourceKind.Timing.SOFT_AT_LOAD;
     return Sql.list(
+        // A row that has moved to the start of an adopted table's gap fills that gap.
+        Sql.when(softAtLoad || kind.undeletes(), FROM_A_ROW),
         "_stated_at",
         Sql.when(deletionTimes, "_kind = 'deleted'"),
         db.ledger().order("", " NULLS FIRST"),
-        kind.timing() == SourceKind.Timing.SOFT_AT_LOAD ? FROM_A_ROW : "_run NULLS FIRST",
+        Sql.when(!softAtLoad, "_run NULLS FIRST"),
         // An adopted table's gap has no run, and nor has an observation that a row stands for.
-        Sql.when(hasIdentity() && !kind.softDeletes(), FROM_A_ROW),
+        Sql.when(hasIdentity() && !kind.softDeletes() && !kind.undeletes(), FROM_A_ROW),
         kind.softDeletes() ? "_kind = 'deleted'" : deletionLastInTypeOne());
   }
 
