@@ -203,6 +203,10 @@ LEFT JOIN (SELECT ${key}, coalesce(_version_from, _at) AS _at FROM ${history} WH
   }
 
   private Pipeline stretches() {
+    boolean dropsRepeats = pipeline.has("_next_at") && rules.storesOnlyChanges();
+    if (dropsRepeats && !dimension.history() && !rules.findsRunsByTime()) {
+      hideRepeats();
+    }
     Map<String, String> values = new HashMap<>();
     String newest =
         "coalesce(_visible AND %1$s AND _at = max(_at) FILTER (WHERE %1$s) OVER w, false)"
@@ -222,7 +226,7 @@ LEFT JOIN (SELECT ${key}, coalesce(_version_from, _at) AS _at FROM ${history} WH
     }
     if (!pipeline.has("_next_at")) {
       values.put("_collides", "lag(_at) OVER w = _at");
-    } else if (rules.storesOnlyChanges()) {
+    } else if (dropsRepeats && !pipeline.has("_repeats")) {
       values.put("_repeats", repeats());
     }
     boolean whole =
@@ -239,6 +243,22 @@ LEFT JOIN (SELECT ${key}, coalesce(_version_from, _at) AS _at FROM ${history} WH
         dimension.history() ? numbers() : onlyStretch(),
         dimension.history() ? inOrder() + Pipeline.RUNNING : "");
     return pipeline;
+  }
+
+  /**
+   * In type 1 the last observation stands for the version, and a repeat must not take that place.
+   */
+  private void hideRepeats() {
+    pipeline.stage(
+        "repeating",
+        "Find the new rows that repeat the one before.",
+        Map.of("_repeats", repeats()),
+        inOrder());
+    pipeline.stage(
+        "unrepeated",
+        "They are not stored.",
+        Map.of("_visible", "_visible AND _repeats IS NOT TRUE"),
+        "");
   }
 
   /**
@@ -266,8 +286,14 @@ LEFT JOIN (SELECT ${key}, coalesce(_version_from, _at) AS _at FROM ${history} WH
                         db.text("_run IS DISTINCT FROM @run"),
                         Sql.when(dimension.inherits(), "_next_at IS NOT NULL")),
                     Alias.BARE.differsFromPrevious(firsts)));
-    return "_visible AND _first_in_slot AND CASE WHEN %s THEN NOT (%s) ELSE %s END"
-        .formatted(live, differs, stillEnded);
+    // One that has replaced another, or lost once, is kept, since an undo lets them compete again.
+    String isNew =
+        rules.findsRunsByTime()
+            ? ""
+            : db.text(" AND _stored IS NULL AND _run = @run")
+                + Sql.when(pipeline.has("_replaces"), " AND NOT _replaces");
+    return "_visible AND _first_in_slot%s AND CASE WHEN %s THEN NOT (%s) ELSE %s END"
+        .formatted(isNew, live, differs, stillEnded);
   }
 
   /** Whether an observation differs from the one before in window w, in what a row would show. */

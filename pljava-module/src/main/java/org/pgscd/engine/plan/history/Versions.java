@@ -234,14 +234,9 @@ public record Versions(DimensionSql db, TimeRules rules, Pipeline timeline) {
       return db.sql(
           "SELECT *, CASE WHEN _kind ${is live} THEN _stretch END AS _version FROM timeline");
     }
-    // One that has replaced another, or lost once, is kept, since an undo lets them compete again.
     String repeats =
         "s._repeats"
-            + Sql.when(dimension.history(), " AND NOT (s._starts_stretch AND s._kind = 'live')")
-            + Sql.when(
-                !rules.findsRunsByTime(),
-                " AND s._stored IS NULL AND s._run = @run"
-                    + Sql.when(timeline.has("_replaces"), " AND NOT s._replaces"));
+            + Sql.when(dimension.history(), " AND NOT (s._starts_stretch AND s._kind = 'live')");
     return db.sql(
             """
             SELECT s.*, CASE WHEN s._kind ${is live} THEN s._stretch END AS _version FROM timeline s WHERE ${shapes} AND ${needed}
@@ -253,16 +248,7 @@ public record Versions(DimensionSql db, TimeRules rules, Pipeline timeline) {
         .with("shapes", dimension.history() ? "s._visible" : "s._starts_stretch")
         .with(
             "needed",
-            Sql.all(
-                "NOT " + isLost(),
-                timeline.has("_repeats")
-                    ? "NOT ("
-                        + db.text(repeats)
-                        + Sql.when(
-                            !dimension.history() && !rules.findsRunsByTime(),
-                            " AND NOT s._starts_stretch")
-                        + ")"
-                    : ""))
+            Sql.all("NOT " + isLost(), Sql.when(timeline.has("_repeats"), "NOT (" + repeats + ")")))
         .with("same", Alias.S.same(Alias.L, dimension.borrowedFromRows()))
         .with(
             "winner",
