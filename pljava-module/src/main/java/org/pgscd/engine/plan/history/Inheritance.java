@@ -70,7 +70,7 @@ record Inheritance(DimensionSql db, TimeRules rules, Pipeline pipeline) {
     }
     String inOrder =
         "PARTITION BY " + db.term("key") + ", _excluded ORDER BY _at, " + rules.strongestLast();
-    String changes = Timeline.changes(db, pipeline);
+    String changes = Repeats.changes(db, pipeline);
     pipeline.stage(
         "confirming",
         "Find the new rows that only confirm the one before.",

@@ -1,10 +1,8 @@
 package org.pgscd.engine.plan.history;
 
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
@@ -35,6 +33,7 @@ public final class Timeline {
   private final Pipeline pipeline;
   private final Winners winners;
   private final Inheritance inheritance;
+  private final Repeats repeats;
   private final String live;
 
   public Timeline(DimensionSql db, TimeRules rules, Columns candidate) {
@@ -44,6 +43,7 @@ public final class Timeline {
     pipeline = new Pipeline("candidate", candidate.names());
     winners = new Winners(db, rules, pipeline);
     inheritance = new Inheritance(db, rules, pipeline);
+    repeats = new Repeats(db, rules, pipeline);
     live = db.text("_kind ${is live}");
   }
 
@@ -205,7 +205,7 @@ LEFT JOIN (SELECT ${key}, coalesce(_version_from, _at) AS _at FROM ${history} WH
   private Pipeline stretches() {
     boolean dropsRepeats = pipeline.has("_next_at") && rules.storesOnlyChanges();
     if (dropsRepeats && !dimension.history() && !rules.findsRunsByTime()) {
-      hideRepeats();
+      repeats.hide(inOrder());
     }
     Map<String, String> values = new HashMap<>();
     String newest =
@@ -227,7 +227,7 @@ LEFT JOIN (SELECT ${key}, coalesce(_version_from, _at) AS _at FROM ${history} WH
     if (!pipeline.has("_next_at")) {
       values.put("_collides", "lag(_at) OVER w = _at");
     } else if (dropsRepeats && !pipeline.has("_repeats")) {
-      values.put("_repeats", repeats());
+      values.put("_repeats", repeats.condition());
     }
     boolean whole =
         values.keySet().stream()
@@ -243,66 +243,6 @@ LEFT JOIN (SELECT ${key}, coalesce(_version_from, _at) AS _at FROM ${history} WH
         dimension.history() ? numbers() : onlyStretch(),
         dimension.history() ? inOrder() + Pipeline.RUNNING : "");
     return pipeline;
-  }
-
-  /**
-   * In type 1 the last observation stands for the version, and a repeat must not take that place.
-   */
-  private void hideRepeats() {
-    pipeline.stage(
-        "repeating",
-        "Find the new rows that repeat the one before.",
-        Map.of("_repeats", repeats()),
-        inOrder());
-    pipeline.stage(
-        "unrepeated",
-        "They are not stored.",
-        Map.of("_visible", "_visible AND _repeats IS NOT TRUE"),
-        "");
-  }
-
-  /**
-   * Whether an observation says only what the one before did, so that the times of the runs imply
-   * it.
-   */
-  private String repeats() {
-    String stillEnded = "NOT coalesce(lag(%s) OVER w, %s)".formatted(live, !dimension.history());
-    if (rules.endings().isPresent()) {
-      String word =
-          "ROW(" + Sql.list("_kind, _ended_at", Alias.BARE.values(dimension.scope())) + ")";
-      stillEnded =
-          "CASE WHEN lag(true) OVER w THEN lag(%1$s) OVER w IS NOT DISTINCT FROM %1$s ELSE %2$s END"
-              .formatted(word, dimension.history() ? "_kind = 'absent'" : "false");
-    }
-    // Only a new row gives up its own first values, and not if a later one may inherit them.
-    List<Attribute> firsts = dimension.withRole(Role.IGNORE, Role.FIXED);
-    String differs =
-        Sql.any(
-            changes(db, pipeline),
-            firsts.isEmpty() || !rules.findsRunsByTime()
-                ? ""
-                : Sql.all(
-                    Sql.any(
-                        db.text("_run IS DISTINCT FROM @run"),
-                        Sql.when(dimension.inherits(), "_next_at IS NOT NULL")),
-                    Alias.BARE.differsFromPrevious(firsts)));
-    // One that has replaced another, or lost once, is kept, since an undo lets them compete again.
-    String isNew =
-        rules.findsRunsByTime()
-            ? ""
-            : db.text(" AND _stored IS NULL AND _run = @run")
-                + Sql.when(pipeline.has("_replaces"), " AND NOT _replaces");
-    return "_visible AND _first_in_slot%s AND CASE WHEN %s THEN NOT (%s) ELSE %s END"
-        .formatted(isNew, live, differs, stillEnded);
-  }
-
-  /** Whether an observation differs from the one before in window w, in what a row would show. */
-  public static String changes(DimensionSql db, Pipeline pipeline) {
-    List<String> others = new ArrayList<>(List.of(db.text("_kind ${is live}")));
-    Stream.of("_unstated", "_lacks").filter(pipeline::has).forEach(others::add);
-    return Alias.BARE.differsFromPrevious(
-        db.dimension().withRole(Role.TRACK, Role.UPDATE_LATEST, Role.OVERWRITE),
-        others.toArray(String[]::new));
   }
 
   private Map<String, String> numbers() {

@@ -8,6 +8,7 @@ import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.table.BorrowedValues;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.PendingRows;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
@@ -131,8 +132,8 @@ public final class Writes {
         .toString();
   }
 
-  public RowWrites.Pending pending() {
-    return new RowWrites.Pending(select(Part.INSERTED), select(Part.UPDATED));
+  public PendingRows pending() {
+    return new PendingRows(db, select(Part.INSERTED), select(Part.UPDATED));
   }
 
   /**
@@ -175,7 +176,7 @@ public final class Writes {
                     select(Part.INSERTED),
                     db.dimension().carried(),
                     timeType)))
-        .then(rows.verify(pending()));
+        .then(pending().verify());
   }
 
   private List<Step> copyBorrowedValues() {

@@ -12,7 +12,7 @@ import org.pgscd.engine.plan.source.BadRow;
 import org.pgscd.engine.plan.source.SourceRows;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.table.RowWrites;
+import org.pgscd.engine.plan.table.PendingRows;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
@@ -88,7 +88,7 @@ record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
   }
 
   /** The rows are all that the merge is about to write. */
-  List<Step> massChange(RowWrites.Pending pending) {
+  List<Step> massChange(PendingRows pending) {
     BigDecimal percent = db.options().limits().maxChangePercent();
     if (percent == null) {
       return List.of();
@@ -149,7 +149,7 @@ record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
    * A key and a column for each value that changes: against its own row, or for a new row against
    * the current one.
    */
-  private String changes(RowWrites.Pending pending) {
+  private String changes(PendingRows pending) {
     List<String> names = new ArrayList<>();
     for (Attribute attribute :
         db.dimension().withRole(Role.TRACK, Role.OVERWRITE, Role.UPDATE_LATEST, Role.FIXED)) {

@@ -8,7 +8,6 @@ import org.pgscd.engine.plan.source.SourceReading;
 import org.pgscd.engine.plan.source.SourceRows;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LostWrites;
-import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.plan.table.Shards;
 import org.pgscd.engine.plan.table.UnknownRow;
 import org.pgscd.engine.plan.upkeep.PastPlan;
@@ -61,7 +60,7 @@ public final class MergePlan {
 
   /** Its arguments are a merge's, and blank_row. */
   public List<Step> preview() {
-    String changes = new RowWrites(db).preview(writes.pending(), rows.timeType());
+    String changes = writes.pending().preview(rows.timeType());
     return new Steps()
         .then(begin())
         .then(batch.take())

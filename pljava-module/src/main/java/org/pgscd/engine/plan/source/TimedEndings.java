@@ -1,7 +1,7 @@
 package org.pgscd.engine.plan.source;
 
 import java.util.Map;
-import org.pgscd.engine.plan.history.Timeline;
+import org.pgscd.engine.plan.history.Repeats;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Pipeline;
 import org.pgscd.engine.sql.Sql;
@@ -32,7 +32,7 @@ record TimedEndings(DimensionSql db, Source source) {
         "Tell changes from repeats.",
         Map.of(
             "_changes",
-            Sql.any(Sql.when(pipeline.has("_pinned"), "_pinned"), Timeline.changes(db, pipeline)),
+            Sql.any(Sql.when(pipeline.has("_pinned"), "_pinned"), Repeats.changes(db, pipeline)),
             "_ends",
             "_kind = 'deleted' AND lag(_kind) OVER w = 'live'"),
         inOrder);

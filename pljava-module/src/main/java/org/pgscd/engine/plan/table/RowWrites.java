@@ -1,13 +1,10 @@
 package org.pgscd.engine.plan.table;
 
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.sql.Columns;
@@ -22,9 +19,6 @@ import org.pgscd.engine.sql.Template;
 public record RowWrites(DimensionSql db) {
   /** The counters that a write adds to. */
   public static final String COUNTERS = "0 AS added, 0 AS written, 0 AS removed, 0 AS lost";
-
-  /** Rows to insert and to update, as queries. */
-  public record Pending(String inserts, String updates) {}
 
   /** A row to be written. */
   public Columns columns() {
@@ -86,7 +80,7 @@ public record RowWrites(DimensionSql db) {
 
   private Step insert(
       String comment, Object rows, List<Attribute> columns, String timeType, boolean allNew) {
-    Map<String, String> values = inserted(columns, timeType, false);
+    Map<String, String> values = new RowValues(db).inserted(columns, timeType, false);
     ShardSurrogates surrogates = new ShardSurrogates(db);
     if (surrogates.apply()) {
       values.put(db.dimension().column(Service.SURROGATE).name(), surrogates.next());
@@ -124,7 +118,7 @@ public record RowWrites(DimensionSql db) {
   /** The same with no record, for a first load. */
   public Template unjournaled(
       Object rows, List<Attribute> columns, String timeType, boolean intoEmpty) {
-    return insertion(rows, inserted(columns, timeType, intoEmpty), "");
+    return insertion(rows, new RowValues(db).inserted(columns, timeType, intoEmpty), "");
   }
 
   /**
@@ -132,7 +126,7 @@ public record RowWrites(DimensionSql db) {
    * surrogate.
    */
   public Template given(Object row, Map<String, String> given, List<Attribute> columns) {
-    Map<String, String> values = inserted(columns, db.term("time"), true);
+    Map<String, String> values = new RowValues(db).inserted(columns, db.term("time"), true);
     values.putAll(given);
     return insertion(row, values, " OVERRIDING SYSTEM VALUE");
   }
@@ -150,28 +144,12 @@ public record RowWrites(DimensionSql db) {
         .with("rows", rows);
   }
 
-  private Map<String, String> inserted(
-      List<Attribute> columns, String timeType, boolean intoEmpty) {
-    Map<String, String> values = new LinkedHashMap<>();
-    columns.forEach(attribute -> values.put(attribute.name(), Alias.S.value(attribute)));
-    values.putAll(new ServiceValues(db).ofInsert(columns, timeType, intoEmpty));
-    return values;
-  }
-
   /** Gives rows their periods, and those of some attributes' values that differ. */
   public Step update(String comment, Object rows, List<Attribute> revalued, boolean movesStarts) {
-    Dimension dimension = db.dimension();
-    Map<String, String> changing = new LinkedHashMap<>();
-    revalued.forEach(
-        attribute -> changing.put(attribute.name(), Alias.S.differs(Alias.D, attribute)));
-    if (rehashes(revalued)) {
-      changing.put(dimension.column(Service.HASH).name(), "NOT (" + sameTracked() + ")");
-    }
-    if (movesStarts && dimension.history()) {
-      changing.put(dimension.column(Service.VALID_FROM).name(), db.text("s._from <> ${d.from}"));
-    }
     List<String> assignments = new ArrayList<>();
-    updated(revalued).forEach((name, value) -> assignments.add(Sql.name(name) + " = " + value));
+    new RowValues(db)
+        .updated(revalued)
+        .forEach((name, value) -> assignments.add(Sql.name(name) + " = " + value));
     return db.run(
         comment,
         db.sql(
@@ -187,7 +165,8 @@ public record RowWrites(DimensionSql db) {
                 """)
             .with("rows", rows)
             .with("following", movesStarts ? db.journal().following() : "")
-            .with("journal", db.journal().updating(changing))
+            .with(
+                "journal", db.journal().updating(new RowValues(db).changing(revalued, movesStarts)))
             .with("assignments", Sql.list(assignments)),
         "written");
   }
@@ -225,37 +204,7 @@ public record RowWrites(DimensionSql db) {
 
   /** Whether an update can change anything. A type 1 table may be all key. */
   public boolean canUpdate(List<Attribute> revalued) {
-    return !updated(revalued).isEmpty();
-  }
-
-  private Map<String, String> updated(List<Attribute> revalued) {
-    Map<String, String> values = new ServiceValues(db).ofUpdate();
-    Function<Attribute, String> value =
-        attribute ->
-            !revalued.contains(attribute)
-                ? Alias.D.value(attribute)
-                : "CASE WHEN %s THEN %s ELSE %s END"
-                    .formatted(
-                        Alias.S.differs(Alias.D, attribute),
-                        Alias.S.value(attribute),
-                        Alias.D.value(attribute));
-    revalued.forEach(attribute -> values.put(attribute.name(), value.apply(attribute)));
-    if (rehashes(revalued)) {
-      values.put(
-          db.dimension().column(Service.HASH).name(),
-          "CASE WHEN %s THEN %s\n  ELSE %s END"
-              .formatted(
-                  sameTracked(), db.column("d.", Service.HASH), new ServiceValues(db).hash(value)));
-    }
-    return values;
-  }
-
-  private boolean rehashes(List<Attribute> revalued) {
-    return db.dimension().has(Service.HASH) && !revalued.isEmpty();
-  }
-
-  private String sameTracked() {
-    return Alias.S.same(Alias.D, db.dimension().withRole(Role.TRACK));
+    return !new RowValues(db).updated(revalued).isEmpty();
   }
 
   public Step delete(String comment, Object rows) {
@@ -304,85 +253,5 @@ public record RowWrites(DimensionSql db) {
             .with("row", db.journal().row())
             .with("record", db.journal().inserted("added s")),
         "added");
-  }
-
-  /** Refuses unless the table has the rows as they were written, whatever its triggers did. */
-  public Step verify(Pending rows) {
-    return Step.when(
-        "@triggers <> ''",
-        new Step.Raise(
-            SqlState.WRONG_STATE,
-            "a trigger on " + db.named() + " changes or skips the rows that a merge writes",
-            db.sql(
-                    "SELECT format('Triggers: %s. ', @triggers) || detail AS detail FROM (\n  ${offenders}) o")
-                .with(
-                    "offenders",
-                    db.offenders(
-                        "Rows",
-                        Sql.unionAll(
-                            List.of(
-                                missing(rows.inserts(), db.dimension().attributes()),
-                                missing(rows.updates(), db.dimension().attributes())))))
-                .toString(),
-            "Every merge would see a change again. Do what the trigger does in the staging view instead."));
-  }
-
-  private Template missing(String rows, List<Attribute> compared) {
-    return db.sql(
-            """
-            SELECT ${s.key} FROM (
-              ${rows}) s
-            WHERE NOT EXISTS (SELECT FROM ${dimension} d
-                              WHERE ${d is s} AND ${d.from} = s._from AND ${d.to} IS NOT DISTINCT FROM s._to AND ${same})
-            """)
-        .with("rows", rows)
-        .with("same", Alias.S.same(Alias.D, compared));
-  }
-
-  /**
-   * The rows before and after as JSON, with no write. The variable blank_row has every column as
-   * null.
-   */
-  public String preview(Pending rows, String timeType) {
-    Dimension dimension = db.dimension();
-    return db.sql(
-            """
-            SELECT ${json} AS key, NULL::jsonb AS old, @blank_row::jsonb || to_jsonb(n.*) AS new
-            FROM (SELECT ${inserted} FROM (
-              ${inserts}) s) n
-            UNION ALL
-            SELECT ${s.json}, to_jsonb(d.*), to_jsonb(d.*) || (SELECT to_jsonb(n.*) FROM (SELECT ${updated}) n)
-            FROM (
-              ${updates}) s,
-              LATERAL (SELECT * FROM ${dimension} d WHERE ${d is addressed} ${one key at a time}) d
-            """)
-        .with("json", db.keyAsJson(new Alias("n", true)))
-        .with("s.json", db.keyAsJson(Alias.S))
-        .with("inserted", asStored(inserted(dimension.carried(), timeType, false)))
-        .with(
-            "inserts",
-            db.sql("SELECT * FROM (\n  ${rows}) s ORDER BY ${key}, _from")
-                .with("rows", rows.inserts()))
-        .with("updated", asStored(updated(dimension.attributes())))
-        .with("updates", rows.updates())
-        .toString();
-  }
-
-  private String asStored(Map<String, String> values) {
-    Dimension dimension = db.dimension();
-    if (dimension.has(Service.RUN_ID)) {
-      values.put(dimension.column(Service.RUN_ID).name(), "NULL");
-    }
-    List<String> list = new ArrayList<>();
-    values.forEach(
-        (name, value) ->
-            list.add(
-                "("
-                    + value
-                    + ")::"
-                    + dimension.table().require(name).baseType()
-                    + " AS "
-                    + Sql.name(name)));
-    return Sql.list(list);
   }
 }

@@ -1,0 +1,95 @@
+package org.pgscd.engine.plan.table;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Template;
+
+/** The rows that a run inserts and updates, as queries with {@link RowWrites#columns}. */
+public record PendingRows(DimensionSql db, String inserts, String updates) {
+  /** Refuses unless the table has the rows as they were written, whatever its triggers did. */
+  public Step verify() {
+    return Step.when(
+        "@triggers <> ''",
+        new Step.Raise(
+            SqlState.WRONG_STATE,
+            "a trigger on " + db.named() + " changes or skips the rows that a merge writes",
+            db.sql(
+                    "SELECT format('Triggers: %s. ', @triggers) || detail AS detail FROM (\n  ${offenders}) o")
+                .with(
+                    "offenders",
+                    db.offenders(
+                        "Rows",
+                        Sql.unionAll(
+                            List.of(
+                                missing(inserts, db.dimension().attributes()),
+                                missing(updates, db.dimension().attributes())))))
+                .toString(),
+            "Every merge would see a change again. Do what the trigger does in the staging view instead."));
+  }
+
+  private Template missing(String rows, List<Attribute> compared) {
+    return db.sql(
+            """
+            SELECT ${s.key} FROM (
+              ${rows}) s
+            WHERE NOT EXISTS (SELECT FROM ${dimension} d
+                              WHERE ${d is s} AND ${d.from} = s._from AND ${d.to} IS NOT DISTINCT FROM s._to AND ${same})
+            """)
+        .with("rows", rows)
+        .with("same", Alias.S.same(Alias.D, compared));
+  }
+
+  /**
+   * The rows before and after as JSON, with no write. The variable blank_row has every column as
+   * null.
+   */
+  public String preview(String timeType) {
+    Dimension dimension = db.dimension();
+    return db.sql(
+            """
+            SELECT ${json} AS key, NULL::jsonb AS old, @blank_row::jsonb || to_jsonb(n.*) AS new
+            FROM (SELECT ${inserted} FROM (
+              ${inserts}) s) n
+            UNION ALL
+            SELECT ${s.json}, to_jsonb(d.*), to_jsonb(d.*) || (SELECT to_jsonb(n.*) FROM (SELECT ${updated}) n)
+            FROM (
+              ${updates}) s,
+              LATERAL (SELECT * FROM ${dimension} d WHERE ${d is addressed} ${one key at a time}) d
+            """)
+        .with("json", db.keyAsJson(new Alias("n", true)))
+        .with("s.json", db.keyAsJson(Alias.S))
+        .with(
+            "inserted", asStored(new RowValues(db).inserted(dimension.carried(), timeType, false)))
+        .with(
+            "inserts",
+            db.sql("SELECT * FROM (\n  ${rows}) s ORDER BY ${key}, _from").with("rows", inserts))
+        .with("updated", asStored(new RowValues(db).updated(dimension.attributes())))
+        .with("updates", updates)
+        .toString();
+  }
+
+  private String asStored(Map<String, String> values) {
+    Dimension dimension = db.dimension();
+    if (dimension.has(Service.RUN_ID)) {
+      values.put(dimension.column(Service.RUN_ID).name(), "NULL");
+    }
+    List<String> list = new ArrayList<>();
+    values.forEach(
+        (name, value) ->
+            list.add(
+                "("
+                    + value
+                    + ")::"
+                    + dimension.table().require(name).baseType()
+                    + " AS "
+                    + Sql.name(name)));
+    return Sql.list(list);
+  }
+}

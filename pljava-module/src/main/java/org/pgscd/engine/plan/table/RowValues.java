@@ -1,0 +1,65 @@
+package org.pgscd.engine.plan.table;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.definition.Service;
+
+/** What a write of row s puts in each column of the dimension, as SQL by column name. */
+record RowValues(DimensionSql db) {
+  Map<String, String> inserted(List<Attribute> columns, String timeType, boolean intoEmpty) {
+    Map<String, String> values = new LinkedHashMap<>();
+    columns.forEach(attribute -> values.put(attribute.name(), Alias.S.value(attribute)));
+    values.putAll(new ServiceValues(db).ofInsert(columns, timeType, intoEmpty));
+    return values;
+  }
+
+  Map<String, String> updated(List<Attribute> revalued) {
+    Map<String, String> values = new ServiceValues(db).ofUpdate();
+    Function<Attribute, String> value =
+        attribute ->
+            !revalued.contains(attribute)
+                ? Alias.D.value(attribute)
+                : "CASE WHEN %s THEN %s ELSE %s END"
+                    .formatted(
+                        Alias.S.differs(Alias.D, attribute),
+                        Alias.S.value(attribute),
+                        Alias.D.value(attribute));
+    revalued.forEach(attribute -> values.put(attribute.name(), value.apply(attribute)));
+    if (rehashes(revalued)) {
+      values.put(
+          db.dimension().column(Service.HASH).name(),
+          "CASE WHEN %s THEN %s\n  ELSE %s END"
+              .formatted(
+                  sameTracked(), db.column("d.", Service.HASH), new ServiceValues(db).hash(value)));
+    }
+    return values;
+  }
+
+  /** The columns that an update may replace, each with the condition under which it does. */
+  Map<String, String> changing(List<Attribute> revalued, boolean movesStarts) {
+    Dimension dimension = db.dimension();
+    Map<String, String> changing = new LinkedHashMap<>();
+    revalued.forEach(
+        attribute -> changing.put(attribute.name(), Alias.S.differs(Alias.D, attribute)));
+    if (rehashes(revalued)) {
+      changing.put(dimension.column(Service.HASH).name(), "NOT (" + sameTracked() + ")");
+    }
+    if (movesStarts && dimension.history()) {
+      changing.put(dimension.column(Service.VALID_FROM).name(), db.text("s._from <> ${d.from}"));
+    }
+    return changing;
+  }
+
+  private boolean rehashes(List<Attribute> revalued) {
+    return db.dimension().has(Service.HASH) && !revalued.isEmpty();
+  }
+
+  private String sameTracked() {
+    return Alias.S.same(Alias.D, db.dimension().withRole(Role.TRACK));
+  }
+}
