@@ -5,7 +5,7 @@
 
   <groupId>org.pgscd</groupId>
   <artifactId>pgscd</artifactId>
-  <version>3.0.0</version>
+  <version>4.0.0</version>
   <packaging>pom</packaging>
   <name>pgscd</name>
   <description>Slowly changing dimensions inside PostgreSQL</description>

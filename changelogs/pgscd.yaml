@@ -26,6 +26,12 @@ databaseChangeLog:
           RAISE USING ERRCODE = SQLSTATE, MESSAGE = SQLERRM, DETAIL = detail, HINT = hint, DATATYPE = kind;
         END;
 
+  - changeSet:
+      id: suspend-default-privileges
+      author: pgscd
+      changes:
+        - sqlFile: {path: org/pgscd/sql/hosts/suspend_default_privileges.sql, splitStatements: false, stripComments: false}
+
   # Notes the rights on each routine and drops it, so that it can change its signature or go.
   - changeSet:
       id: clear-routines
@@ -85,7 +91,6 @@ databaseChangeLog:
       author: pgscd
       contextFilter: entering-pljava
       changes:
-        - sql: GRANT USAGE ON SCHEMA sqlj TO PUBLIC
         - sqlFile: {path: org/pgscd/sql/hosts/drop_plans.sql, splitStatements: false, stripComments: false}
 
   # The portable host. The installer stores each dimension's plans after this changelog.
@@ -109,3 +114,15 @@ databaseChangeLog:
       author: pgscd
       changes:
         - sqlFile: {path: org/pgscd/sql/hosts/settle_routines.sql, splitStatements: false, stripComments: false}
+
+  - changeSet:
+      id: resume-default-privileges
+      author: pgscd
+      changes:
+        - sql: SELECT scd._execute(current_setting('scd.resume'))
+  - changeSet:
+      id: jar-rights
+      author: pgscd
+      contextFilter: entering-pljava
+      changes:
+        - sqlFile: {path: org/pgscd/sql/hosts/jar_rights.sql, splitStatements: false, stripComments: false}

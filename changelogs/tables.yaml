@@ -43,3 +43,8 @@ databaseChangeLog:
       author: pgscd
       changes:
         - sqlFile: {path: org/pgscd/sql/tables/3/star.sql, splitStatements: false, stripComments: false}
+  - changeSet:
+      id: tables-4-star
+      author: pgscd
+      changes:
+        - sqlFile: {path: org/pgscd/sql/tables/4/star.sql, splitStatements: false, stripComments: false}

@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.pgscd</groupId>
     <artifactId>pgscd</artifactId>
-    <version>3.0.0</version>
+    <version>4.0.0</version>
   </parent>
 
   <artifactId>installer</artifactId>

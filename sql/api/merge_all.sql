@@ -3,21 +3,21 @@ CREATE OR REPLACE PROCEDURE scd.merge_all(dimensions text[] DEFAULT NULL)
 LANGUAGE plpgsql AS $$
 DECLARE
   dimension pg_catalog.text;
+  commits pg_catalog.bool;
   attempt pg_catalog.int4;
   outcome record;
   first_code pg_catalog.text;
   failures pg_catalog.text[];
 BEGIN
   dimensions := coalesce(dimensions, scd._own_dimensions());
-  -- Inside a transaction block this fails, and should do so before any work.
-  COMMIT;
+  CALL scd._can_commit(commits);
   FOREACH dimension IN ARRAY dimensions LOOP
     dimension := scd._present_name(dimension);
     attempt := scd._begin_attempt(dimension, pg_catalog.current_schemas(true));
-    COMMIT;
+    CALL scd._commit(commits);
     PERFORM scd._end_attempt(attempt);
-    outcome := scd._try_merge(dimension, pg_catalog.current_schemas(true));
-    COMMIT;
+    outcome := scd._try_merge(dimension, commits, pg_catalog.current_schemas(true));
+    CALL scd._commit(commits);
     CONTINUE WHEN outcome.code IS NULL;
     IF outcome.code OPERATOR(pg_catalog.=) '57014' THEN
       RAISE query_canceled USING MESSAGE = outcome.message;
@@ -28,7 +28,9 @@ BEGIN
   IF failures IS NOT NULL THEN
     RAISE USING ERRCODE = first_code,
                 MESSAGE = pg_catalog.format('%s of %s merges failed', pg_catalog.cardinality(failures), pg_catalog.cardinality(dimensions)),
-                DETAIL = pg_catalog.array_to_string(failures, E'\n'), HINT = 'The others are committed. scd.run has each error in full.';
+                DETAIL = pg_catalog.array_to_string(failures, E'\n'),
+                HINT = CASE WHEN commits THEN 'The others are committed. scd.run has each error in full.'
+                            ELSE 'It ran within your transaction, so nothing of it is kept.' END;
   END IF;
 END $$;
 

@@ -23,6 +23,7 @@ BEGIN
     EXECUTE 'DROP TABLE ' || control;
   END IF;
   EXECUTE format('CREATE TABLE %s (sample %s%s PRIMARY KEY, hash integer NOT NULL)', control, c.type, c.collation);
+  PERFORM scd._make_private(control::regclass);
   EXECUTE format('COMMENT ON TABLE %s IS %L', control, 'Kept by pgscd: one row beside each shard of the dimension. Do not edit.');
   EXECUTE format('ALTER TABLE %s OWNER TO %s', control, scd._owner(r.schema_name, r.table_name)::regrole);
   PERFORM create_distributed_table(control, 'sample', colocate_with => target::text);

@@ -26,11 +26,7 @@ BEGIN
   DELETE FROM scd._attempt WHERE dimension = r.dimension;
   IF purge THEN
     -- Views that something is built on stay, and a later declaration takes them up.
-    BEGIN
-      PERFORM scd._drop_views(r.schema_name, r.table_name);
-    EXCEPTION WHEN dependent_objects_still_exist THEN
-      NULL;
-    END;
+    PERFORM scd._drop_views(r.schema_name, r.table_name, only_if_unused => true);
     DELETE FROM scd.run WHERE dimension = r.dimension;
     DELETE FROM scd._registry WHERE dimension = r.dimension;
     PERFORM scd._purge(r.schema_name, r.table_name);

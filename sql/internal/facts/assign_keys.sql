@@ -1,27 +1,20 @@
-CREATE OR REPLACE FUNCTION scd._assign_keys(given text, given_fact text, key text[], occurred_at text,
-                                            surrogate text, infer boolean, path name[]) RETURNS bigint
+CREATE OR REPLACE FUNCTION scd._assign_keys(request jsonb, path name[]) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  r scd._registry := scd._lookup(given, path);
-  fact regclass := scd._fact_table(given_fact, path);
-  arguments jsonb := jsonb_build_object('fact', fact::text, 'infer', infer IS TRUE, 'only_infer', false,
-                                        'started_at', clock_timestamp());
-  
+  r scd._registry := scd._lookup(request ->> 'dimension', path);
+  link scd._all_links := scd._read_link(request || jsonb_build_object('path', path, 'occurred_at', CASE r.type WHEN 2 THEN request -> 'occurred_at' END));
+  fact regclass := link.fact_oid;
 BEGIN
-  IF cardinality(key) IS DISTINCT FROM cardinality(r.key) THEN
-    PERFORM scd._raise('22023', format('key does not match the key of dimension %s', r.dimension), NULL,
-                       format('Name the fact''s columns for (%s), in that order.', array_to_string(r.key, ', ')));
-  END IF;
-
-  arguments := arguments || jsonb_build_object('occurred_at', scd._fact_time(r, fact, occurred_at), 'surrogate', (scd._fact_column(fact, surrogate)).quoted)
-    || (SELECT jsonb_object_agg('key_' || position, 'f.' || c.quoted)
-        FROM unnest(key) WITH ORDINALITY k (part, position), scd._fact_column(fact, part) c);
+  PERFORM scd._check_objects(r, false), scd._check_keying(link, fact, r);
+  PERFORM scd._check_shards(r.dimension, theirs), scd._check_colocated(r.dimension, fact, own, scd._relation(r.schema_name, r.table_name))
+  FROM unnest(link.key, scd._key_columns(r)) part (own, theirs) WHERE lower(theirs) = lower(r.distribute_by)
+  ORDER BY theirs <> r.distribute_by LIMIT 1;
   BEGIN
-    RETURN (SELECT result -> 'written' FROM scd._perform(r, 'assign_keys', arguments, path) result);
+    PERFORM scd._infer_members(link, path) WHERE link.infer;
+    RETURN scd._key_facts(ARRAY[link], path);
   EXCEPTION WHEN undefined_function OR datatype_mismatch THEN
     PERFORM scd._raise('42804', format('the columns of fact table %s do not match dimension %s', fact, r.dimension),
                        SQLERRM, 'Its key and surrogate columns need types like those of the dimension.');
   END;
 END $$;
-
-COMMENT ON FUNCTION scd._assign_keys IS 'Internal: checks and quotes the names given to scd.assign_keys, then runs it.';
+COMMENT ON FUNCTION scd._assign_keys IS 'Internal: scd.assign_keys.';

@@ -1,8 +1,12 @@
-CREATE OR REPLACE FUNCTION scd._fact_column(fact regclass, given text, OUT name text, OUT quoted text, OUT type text)
+CREATE OR REPLACE FUNCTION scd._fact_column(fact regclass, given text, OUT name text, OUT quoted text, OUT type text,
+                                            OUT required boolean, OUT default_value text)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  SELECT c.name, quote_ident(c.name), base_type INTO name, quoted, type
-  FROM (SELECT *, count(*) OVER () AS matches FROM scd._columns(fact) c WHERE lower(c.name) = lower(given)) c
+  SELECT c.name, quote_ident(c.name), base_type, attnotnull OR typnotnull, coalesce(pg_get_expr(adbin, adrelid), pg_get_expr(typdefaultbin, 0))
+  INTO name, quoted, type, required, default_value
+  FROM (SELECT *, count(*) OVER () AS matches FROM scd._columns(fact) c WHERE lower(c.name COLLATE "default") = lower(given COLLATE "default")) c
+  JOIN pg_attribute ON attrelid = fact AND attname = c.name JOIN pg_type t ON t.oid = atttypid
+  LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
   WHERE c.name = given OR matches = 1;
   IF NOT FOUND THEN
     PERFORM scd._raise('42703', format('column "%s" of fact table %s does not exist', given, fact), NULL,

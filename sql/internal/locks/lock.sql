@@ -16,6 +16,7 @@ BEGIN
       table_owner = coalesce(s.table_owner, pg_get_userbyid(scd._owner(schema_name, table_name)), p.table_owner)
   FROM scd._registry r LEFT JOIN scd._stranger s USING (schema_name, table_name)
   WHERE p.dimension = wanted AND r.dimension = wanted;
+  PERFORM scd._pass_on_rights(schema_name, table_name) FROM scd._registry WHERE dimension = wanted;
 END $$;
 
 COMMENT ON FUNCTION scd._lock IS 'Internal: waits for the other writers of a dimension, and keeps them out until commit.';

@@ -4,7 +4,11 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   INSERT INTO scd.run (dimension, status, run_time, error_code, error, started_at, elapsed)
   SELECT label, 'failed', started, code,
-         CASE WHEN (SELECT has_erased FROM scd._progress WHERE dimension = label) THEN scd._without_values(error, label)
+         -- Every reader of the dimension sees this, whichever rows its policies show them.
+         CASE WHEN (SELECT relrowsecurity FROM pg_class WHERE oid = scd._relation(schema_name, table_name))
+                THEN CASE WHEN code = '57014' OR strpos(message, 'dimension ' || label) > 0 THEN message
+                          ELSE 'This error''s text is not kept, since it may quote hidden rows. Run the merge to see it.' END
+              WHEN (SELECT has_erased FROM scd._progress WHERE dimension = label) THEN scd._without_values(error, label)
               ELSE error END,
          started, clock_timestamp() - started
   FROM scd._resolve('dimension', given, path), scd._label(schema_name, table_name) label,

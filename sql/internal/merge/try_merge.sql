@@ -1,4 +1,4 @@
-CREATE OR REPLACE FUNCTION scd._try_merge(given text, path name[], OUT written bigint, OUT code text, OUT message text)
+CREATE OR REPLACE FUNCTION scd._try_merge(given text, commits boolean, path name[], OUT written bigint, OUT code text, OUT message text, OUT error text)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   started timestamptz := clock_timestamp();
@@ -6,9 +6,12 @@ DECLARE
   hint text;
 BEGIN
   SELECT inserted + updated INTO written FROM scd._merge(NULL, given, NULL, false, false, path);
-EXCEPTION WHEN OTHERS OR query_canceled THEN
+  PERFORM scd._check_deferred(path) WHERE commits;
+EXCEPTION WHEN OTHERS OR query_canceled OR assert_failure THEN
   GET STACKED DIAGNOSTICS code = RETURNED_SQLSTATE, message = MESSAGE_TEXT,
                           detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT;
+  written := NULL;
+  error := concat_ws(E'\n', message, 'DETAIL: ' || nullif(detail, ''), 'HINT: ' || nullif(hint, ''));
   PERFORM scd._log_failure(given, path, started, code, message, detail, hint);
 END $$;
 

@@ -13,7 +13,7 @@ AS $$
 DECLARE
   build text := scd._hold_release();
   reads_source boolean := operation IN ('merge', 'preview', 'explain');
-  writes boolean := operation IN ('merge', 'preview', 'prune', 'undo', 'correct', 'remove', 'erase') OR arguments @> '{"infer": true}';
+  writes boolean := operation IN ('merge', 'preview', 'prune', 'undo', 'correct', 'remove', 'erase', 'infer');
   memory text := nullif(current_setting('scd.work_mem', true), '');
   shape text;
   result text;
@@ -21,9 +21,6 @@ BEGIN
   IF writes THEN
     IF reads_source THEN
       PERFORM scd._take_turn(r.dimension, r.source_schema, r.source_name, false);
-    ELSIF operation = 'assign_keys' THEN
-      PERFORM scd._take_turn(r.dimension, nspname, relname, false)
-      FROM pg_class c JOIN pg_namespace s ON s.oid = relnamespace WHERE c.oid = (arguments ->> 'fact')::regclass;
     ELSE
       PERFORM scd._lock(r.dimension);
     END IF;

@@ -1,25 +1,14 @@
-CREATE OR REPLACE FUNCTION scd._end_refresh(started timestamptz) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  outcome record;
-BEGIN
-  WHILE EXISTS (SELECT FROM pg_locks WHERE pid = pg_backend_pid() AND locktype = 'advisory'
-                                       AND classid = hashtext('pgscd refresh')::oid AND objid = hashtext(current_user)::oid) LOOP
-    PERFORM pg_advisory_unlock(hashtext('pgscd refresh'), hashtext(current_user));
-  END LOOP;
-  SELECT count(*) AS steps, count(*) FILTER (WHERE status = 'failed') AS failed, count(*) FILTER (WHERE status = 'skipped') AS skipped,
-         (array_agg(error_code ORDER BY error_code <> '57014', step) FILTER (WHERE status = 'failed'))[1] AS code,
-         string_agg(format('%s: %s%s', name, CASE status WHEN 'skipped' THEN 'skipped, since ' END, replace(coalesce(whole, error), E'\n', E'\n  ')), E'\n' ORDER BY step)
-           FILTER (WHERE error IS NOT NULL) AS detail
-  INTO outcome
-  FROM scd._step s LEFT JOIN LATERAL (SELECT r.error FROM scd.run r
-                                      WHERE s.status = 'failed' AND r.dimension = s.name AND r.status = 'failed' AND r.started_at >= started
-                                        AND r.run_by = s.run_by
-                                      ORDER BY run_id DESC LIMIT 1) r (whole) ON true
-  WHERE refresh_at = started;
-  IF outcome.failed > 0 THEN
-    PERFORM scd._raise(outcome.code, format('the refresh failed in %s of its %s steps, and skipped %s', outcome.failed, outcome.steps, outcome.skipped),
-                       outcome.detail, 'The other steps are committed. Remove the cause, and refresh again.');
-  END IF;
-END $$;
-COMMENT ON FUNCTION scd._end_refresh IS 'Internal: lets the next refresh begin, and raises if a step failed.';
+CREATE OR REPLACE FUNCTION scd._end_refresh(names text[], started timestamptz, outcome jsonb, path name[]) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+  -- A refusal has been logged by now, and planning again raises it.
+  SELECT FROM scd._plan_refresh(names, path) WHERE outcome IS NULL;
+  SELECT scd._raise(
+    (array_agg(error_code ORDER BY error_code <> '57014', step) FILTER (WHERE status = 'failed'))[1],
+    format('the refresh failed in %s of its %s steps, and skipped %s', count(*) FILTER (WHERE status = 'failed'), count(*), count(*) FILTER (WHERE status = 'skipped')),
+    string_agg(format('%s: %s%s', name, CASE status WHEN 'skipped' THEN 'skipped, since ' END, replace(coalesce(outcome ->> step::text, error), E'\n', E'\n  ')),
+               E'\n' ORDER BY step) FILTER (WHERE error IS NOT NULL),
+    CASE WHEN outcome @> '{"commits": true}' THEN 'The other steps are committed.' ELSE 'It ran within your transaction, so nothing of it is kept.' END
+      || ' Remove the cause, and refresh again.')
+  FROM scd._step WHERE refresh_at = started HAVING bool_or(status = 'failed')
+$$;
+COMMENT ON FUNCTION scd._end_refresh IS 'Internal: raises if a refresh was refused, or a step of it failed.';

@@ -1,13 +1,15 @@
 CREATE OR REPLACE FUNCTION scd._plan_refresh(names text[], path name[]) RETURNS TABLE (kind text, name text, needs text[])
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  wanted text[] := ARRAY(SELECT scd._label(schema_name, table_name) FROM unnest(names) given, scd._resolve('name', scd._present_name(given), path));
-  unknown text := (SELECT min(w) FROM unnest(wanted) w WHERE w NOT IN (SELECT dimension FROM scd.dimension UNION SELECT fact FROM scd.fact));
-  merged text[] := ARRAY(SELECT dimension FROM scd.dimension WHERE CASE WHEN names IS NULL THEN owner = current_user ELSE dimension = ANY (wanted) END);
+  merged text[];
+  keyed text[];
+  unknown text;
   -- For each dimension still to be placed, the others that its source reads.
   waiting jsonb;
   ready text[];
 BEGIN
+  SELECT array_agg(r.name) FILTER (WHERE r.kind = 'dimension'), array_agg(r.name) FILTER (WHERE r.kind = 'fact'), min(r.name) FILTER (WHERE r.kind IS NULL)
+  INTO merged, keyed, unknown FROM scd._refreshed(names, path) r;
   IF unknown IS NOT NULL THEN
     PERFORM scd._raise('42704', format('%s is neither a declared dimension nor a linked fact table', unknown), NULL, 'scd.dimension and scd.fact list those that are.');
   END IF;
@@ -31,10 +33,6 @@ BEGIN
     RETURN QUERY SELECT 'dimension', d, ARRAY(SELECT jsonb_array_elements_text(waiting -> d)) FROM unnest(ready) d;
     waiting := waiting - ready;
   END LOOP;
-  RETURN QUERY
-    SELECT 'fact', fact, array_agg(DISTINCT dimension) FROM scd.fact GROUP BY fact
-    HAVING CASE WHEN names IS NULL THEN bool_or(owner = current_user)
-                ELSE fact = ANY (wanted) OR bool_or(dimension = ANY (merged)) AND fact IN (SELECT label FROM scd._linked WHERE owns) END
-    ORDER BY fact;
+  RETURN QUERY SELECT 'fact', fact, array_agg(DISTINCT dimension) FROM scd.fact WHERE fact = ANY (keyed) GROUP BY fact ORDER BY fact;
 END $$;
 COMMENT ON FUNCTION scd._plan_refresh IS 'Internal: the steps of a refresh in their order, each with the dimensions that it needs.';

@@ -1,9 +1,9 @@
 CREATE OR REPLACE PROCEDURE scd._refresh(names text[], started timestamptz)
 LANGUAGE plpgsql AS $$
 DECLARE
-  steps scd._step[] := scd._begin_refresh(names, started, pg_catalog.current_schemas(true));
+  outcome pg_catalog.jsonb;
 BEGIN
-  CALL scd._run_steps(steps, true);
-  PERFORM scd._end_refresh(started);
+  CALL scd._run_refresh(names, started, true, outcome);
+  PERFORM scd._end_refresh(names, started, outcome, pg_catalog.current_schemas(true));
 END $$;
 COMMENT ON PROCEDURE scd._refresh IS 'Internal: scd.refresh for the command line, which shows its progress and then reads its steps.';

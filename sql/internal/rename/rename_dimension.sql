@@ -33,11 +33,11 @@ BEGIN
   PERFORM scd._check_view_names(new_schema, new_name) WHERE r.views;
   FOR object IN SELECT * FROM scd._views(r.schema_name, r.table_name) WHERE ours LOOP
     IF object.kind = 'VIEW' THEN
-      PERFORM scd._move(object.name::regclass, new_schema, (new_name || object.suffix)::name);
+      PERFORM scd._move(object.name::regclass, new_schema, scd._view_name(new_name, object.suffix));
     ELSE
       routine := object.name;
       EXECUTE format('ALTER FUNCTION %s SET SCHEMA %I', routine, new_schema);
-      PERFORM scd._execute(format('ALTER FUNCTION %s RENAME TO %I', routine, new_name || object.suffix)) WHERE new_name <> r.table_name;
+      PERFORM scd._execute(format('ALTER FUNCTION %s RENAME TO %I', routine, scd._view_name(new_name, object.suffix))) WHERE new_name <> r.table_name;
     END IF;
   END LOOP;
   -- Indexes come last, since they move with their table.

@@ -35,6 +35,7 @@ BEGIN
   END IF;
 
   EXECUTE format(change, 'SELECT', target, grantee);
+  PERFORM scd._pass_on_rights(r.schema_name, r.table_name);
   IF NOT has_table_privilege(grantee, source, 'SELECT') THEN
     EXECUTE format(change, 'SELECT', source, grantee);
   END IF;

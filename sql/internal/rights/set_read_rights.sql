@@ -20,6 +20,7 @@ BEGIN
 
   EXECUTE format(change, 'SELECT', scd._relation(r.schema_name, r.table_name), reader);
   EXECUTE format(change, 'SELECT (' || columns || ')', ledger, reader);
+  PERFORM scd._pass_on_rights(r.schema_name, r.table_name);
   IF allowed AND NOT has_schema_privilege(reader, r.schema_name, 'USAGE') THEN
     EXECUTE format(change, 'USAGE', format('SCHEMA %I', r.schema_name), reader);
     -- GRANT only warns when the grantor lacks the right.

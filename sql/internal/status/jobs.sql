@@ -17,7 +17,7 @@ BEGIN
               -- A job that got further has logged its own failure, which a later success makes good.
               WHEN latest.status = 'failed'
                    AND NOT EXISTS (SELECT FROM scd.run WHERE run.dimension = d.dimension AND started_at BETWEEN latest.start_time AND latest.end_time)
-                   AND NOT EXISTS (SELECT FROM scd.refresh_step WHERE name = d.dimension AND refresh_at BETWEEN latest.start_time AND latest.end_time)
+                   AND NOT EXISTS (SELECT FROM scd.refresh_step WHERE (name, run_by) = (d.dimension, j.username) AND refresh_at BETWEEN latest.start_time AND latest.end_time)
                 THEN concat('failed before its merge began: ', btrim(latest.return_message, E'\n')) END
   FROM cron.job j
   CROSS JOIN regexp_match(j.command, '^\s*CALL\s+scd\.(?:merge_all|refresh)\(\s*(?:(ARRAY\[)?''(.*)''\]?)?\s*\)', 'i') called

@@ -1,4 +1,4 @@
-CREATE OR REPLACE FUNCTION scd._drop_views(schema_name name, table_name name) RETURNS void
+CREATE OR REPLACE FUNCTION scd._drop_views(schema_name name, table_name name, only_if_unused boolean DEFAULT false) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   object record;
@@ -10,6 +10,7 @@ BEGIN
 EXCEPTION WHEN dependent_objects_still_exist THEN
   GET STACKED DIAGNOSTICS dependents = PG_EXCEPTION_DETAIL;
   PERFORM scd._raise('2BP01', format('this change replaces or drops the views of dimension %s, and other objects depend on them', scd._display(schema_name, table_name)),
-                     dependents, 'Drop those objects, repeat this step, and create them again.');
+                     dependents, 'Drop those objects, repeat this step, and create them again.')
+  WHERE NOT only_if_unused;
 END $$;
 COMMENT ON FUNCTION scd._drop_views IS 'Internal: drops the views that pgscd made for a dimension, unless something is built on them.';

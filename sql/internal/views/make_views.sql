@@ -11,6 +11,8 @@ BEGIN
   EXECUTE statements;
   FOR object IN SELECT * FROM scd._views(schema_name, table_name) LOOP
     EXECUTE format('COMMENT ON %1$s %2$s IS %3$L; ALTER %1$s %2$s OWNER TO %4$s', object.kind, object.name, mark, scd._owner(schema_name, table_name)::regrole);
+    PERFORM scd._make_private(object.name::regclass) WHERE object.kind = 'VIEW' AND object.suffix = '';
   END LOOP;
+  PERFORM scd._pass_on_rights(schema_name, table_name);
 END $$;
 COMMENT ON FUNCTION scd._make_views IS 'Internal: creates or replaces a dimension''s views, unless they are as wanted.';

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.io.TempDir;
 import org.pgscd.installer.Host;
 
@@ -70,8 +71,24 @@ class PoolerTest {
       assertThat(Cli.at(url, "apply", changelog).orThrow()).contains("Changesets run: none");
       Cli.at(url, "merge", "--as-of", "2024-01-01").orThrow();
       assertThat(w.one("SELECT valid_from = '2023-12-31 15:00+00' FROM from_sql")).isEqualTo("t");
+      w.run(
+          "CREATE TABLE sale AS SELECT 1 AS id, now() AS at, NULL::bigint AS sk; SELECT scd.link('sale', 'from_sql', '{id}', 'at', 'sk')");
+      try (Client loader = w.connect();
+          Client pooled = new Client(url)) {
+        loader.run("BEGIN; LOCK sale");
+        FutureTask<Cli> refresh = new FutureTask<>(() -> Cli.at(url, "refresh"));
+        new Thread(refresh).start();
+        String waiting =
+            "FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'";
+        Warehouse.await(w, "SELECT pid " + waiting);
+        w.run("SELECT pg_cancel_backend(pid) " + waiting);
+        assertThat(refresh.get().exitCode()).isEqualTo(1);
+        loader.run("ROLLBACK");
+        assertThat(pooled.run("SELECT name FROM scd.problems()")).containsExactly("sale");
+      }
+      assertThat(leftInEachBackend(url)).isEmpty();
       for (String command :
-          List.of("apply", "upgrade", "status", "validate", "explain", "doctor")) {
+          List.of("refresh", "apply", "upgrade", "status", "validate", "explain", "doctor")) {
         Cli.at(url, command).orThrow();
       }
       Files.writeString(

@@ -15,7 +15,8 @@ import org.pgscd.testbed.server.Binaries;
 /** Each earlier release, built from this repository's history and kept until "mvn clean". */
 enum PreviousRelease {
   FIRST("1.0.0", "f652fe3"),
-  SECOND("2.0.0", "a93a406");
+  SECOND("2.0.0", "a93a406"),
+  THIRD("3.0.0", "a14b95e");
 
   final String version;
   private final String commit;

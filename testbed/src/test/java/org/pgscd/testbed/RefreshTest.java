@@ -45,6 +45,9 @@ class RefreshTest {
   private static final String WAITING =
       "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event = '%s'";
 
+  private static final String ADVISORY_LOCKS =
+      "SELECT pid FROM pg_locks JOIN pg_database d ON d.oid = database WHERE locktype = 'advisory' AND datname = current_database()";
+
   @TempDir Path folder;
 
   private Cli apply(Warehouse w, String file, String changelog) throws IOException {
@@ -128,6 +131,77 @@ class RefreshTest {
           .containsExactly(
               "d | succeeded", "sale | unfinished", "d | succeeded", "sale | succeeded");
       w.scd("status", "--check").orThrow();
+    }
+  }
+
+  @OnBothHosts
+  void aTimeoutOrACancelAtAnyMomentLeavesNoLockAndShows(Host host) throws Exception {
+    try (Warehouse w = Warehouse.on(host);
+        Client loader = w.connect();
+        Client timed = w.connect()) {
+      w.run(STAR);
+      timed.run("CALL scd.refresh()");
+      // It is stopped inside a step, and then while it waits between two.
+      for (String obstacle :
+          List.of(
+              "LOCK sale",
+              "SELECT pg_advisory_xact_lock(hashtext('pgscd refresh'), hashtext(current_user))")) {
+        loader.run("BEGIN; " + obstacle);
+        timed.run("SET statement_timeout = '1500ms'");
+        assertThat(Warehouse.refusal(timed, "CALL scd.refresh()").code()).isEqualTo("57014");
+        loader.run("ROLLBACK");
+        assertThat(w.run(ADVISORY_LOCKS)).isEmpty();
+        assertThat(w.run("SELECT name FROM scd.problems()")).contains("sale");
+        timed.run("RESET statement_timeout");
+        assertThat(timed.run("SELECT name FROM scd.problems()")).contains("sale");
+        w.run("CALL scd.refresh()");
+        assertThat(w.run("SELECT name FROM scd.problems()")).isEmpty();
+      }
+
+      loader.run("BEGIN; LOCK sale");
+      FutureTask<List<String>> cancelled = start(timed, "CALL scd.refresh()");
+      Warehouse.await(w, WAITING.formatted("relation"));
+      assertThat(w.run("SELECT name FROM scd.problems()")).as("while it runs").isEmpty();
+      w.run("SELECT pg_cancel_backend(pid) FROM (" + WAITING.formatted("relation") + ") w");
+      assertThatThrownBy(cancelled::get).hasMessageContaining("canceling statement");
+      loader.run("ROLLBACK");
+      assertThat(w.run(ADVISORY_LOCKS)).isEmpty();
+      assertThat(w.run("SELECT name FROM scd.problems()")).containsExactly("sale");
+    }
+  }
+
+  @OnBothHosts
+  void aLoaderThatMergesAndThenTruncatesItsFactsTakesItsTurn(Host host) throws Exception {
+    try (Warehouse w = Warehouse.on(host);
+        Client loader = w.connect();
+        Client refresher = w.connect()) {
+      w.run(
+          TABLES
+              + "SELECT scd.define(name, 's', '{id}', effective_at => 'at') FROM unnest('{d,e}'::text[]) name");
+      w.run(
+          "SELECT scd.link('sale', 'd', '{buyer}', 'sold_on', 'buyer_key', infer => true), scd.link('sale', 'e', '{seller}', 'sold_on', 'seller_key', infer => true)");
+      for (String dimension : List.of("d", "e")) {
+        loader.run("BEGIN; SELECT scd2_merge('" + dimension + "')");
+        FutureTask<List<String>> refresh = start(refresher, "CALL scd.refresh('{sale}')");
+        Warehouse.await(w, WAITING.formatted("transactionid"));
+        loader.run("TRUNCATE sale; INSERT INTO sale VALUES (1, 1, '2024-03-01'); COMMIT");
+        refresh.get();
+        assertThat(w.one("SELECT count(buyer_key), count(seller_key) FROM sale"))
+            .isEqualTo("1 | 1");
+      }
+    }
+  }
+
+  @Test
+  void aFactTableThatWasRenamedBeforeADumpIsFoundAfterTheRestore() throws Exception {
+    try (Warehouse w = Warehouse.on(Host.PORTABLE);
+        Warehouse restored = Warehouse.empty()) {
+      w.run(STAR);
+      w.run("ALTER TABLE sale RENAME TO sold; CREATE TABLE copy (LIKE sold INCLUDING ALL)");
+      Path dump = Files.writeString(folder.resolve("dump.sql"), Dumps.run("pg_dump", w.url()));
+      Dumps.run("psql", restored.url(), "--set=ON_ERROR_STOP=1", "--file=" + dump);
+      restored.scd("refresh").orThrow();
+      assertThat(restored.one("SELECT fact, buyer_key FROM scd.fact, sold")).isEqualTo("sold | 1");
     }
   }
 

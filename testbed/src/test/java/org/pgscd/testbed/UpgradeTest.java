@@ -72,7 +72,14 @@ class UpgradeTest {
   }
 
   @ParameterizedTest(name = "from the {0} release on {1}")
-  @CsvSource({"FIRST, PLJAVA", "FIRST, PORTABLE", "SECOND, PLJAVA", "SECOND, PORTABLE"})
+  @CsvSource({
+    "FIRST, PLJAVA",
+    "FIRST, PORTABLE",
+    "SECOND, PLJAVA",
+    "SECOND, PORTABLE",
+    "THIRD, PLJAVA",
+    "THIRD, PORTABLE"
+  })
   void keepsAllThatWasStored(PreviousRelease release, Host host) throws Exception {
     Warehouse.require(host);
     Jar old = release.jar();

@@ -62,6 +62,9 @@ public record Doctor(Database database, Jdbc jdbc) {
     if (installed.isPresent()) {
       findings.add(DumpRights.examine(jdbc));
     }
+    if (jdbc.holds("to_regproc('scd._excess_rights') IS NOT NULL") && missing.isEmpty()) {
+      findings.add(ExcessRights.examine(jdbc));
+    }
     if (installed.isPresent() && !onJava && missing.isEmpty()) {
       findings.add(storedPlans());
     }

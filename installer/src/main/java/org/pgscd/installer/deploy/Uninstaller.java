@@ -42,6 +42,9 @@ public record Uninstaller(Jdbc jdbc) {
       jdbc.execute(
           "SELECT cron.unschedule(jobid) FROM cron.job WHERE database = current_database() AND command ~ '^CALL scd[.](merge_all|refresh)[(]'");
     }
+    if (jdbc.holds("to_regproc('scd._drop_marker') IS NOT NULL")) {
+      jdbc.execute("SELECT scd._drop_marker(marker) FROM scd._all_links");
+    }
     Release release = new Release();
     jdbc.execute(release.sql("hosts/drop_plans.sql"));
     if (installed.host() == Host.PLJAVA && PlJava.isCreated(jdbc)) {

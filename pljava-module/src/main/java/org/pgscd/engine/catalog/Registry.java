@@ -27,13 +27,19 @@ import org.pgscd.engine.sql.Template;
 
 /** Reads and writes declarations. */
 public record Registry(Session session) {
-  /** A row for each value of an object, and one more for each member of that value. */
+  /**
+   * A row for each value of an object, and one more for each member of that value. An array's
+   * elements count as values too, under names such as "key[1]".
+   */
   private static final String UNFOLDED =
       """
       SELECT o.key, m.name, m.value #>> '{}', m.value::text
       FROM (%s) d (j),
            jsonb_each(j || jsonb_strip_nulls(jsonb_build_object('end_gap_microseconds',
-                        (extract(epoch FROM (j ->> 'end_gap')::interval) * 1000000)::bigint))) o,
+                        (extract(epoch FROM (j ->> 'end_gap')::interval) * 1000000)::bigint))) whole,
+           LATERAL (SELECT whole.key, whole.value
+                    UNION ALL SELECT whole.key || '[' || ordinality || ']', value
+                    FROM jsonb_array_elements(CASE WHEN jsonb_typeof(whole.value) = 'array' THEN whole.value END) WITH ORDINALITY) o,
            LATERAL (SELECT NULL, o.value
                     UNION ALL SELECT * FROM jsonb_each(CASE WHEN jsonb_typeof(o.value) = 'object' THEN o.value END)
                     UNION ALL SELECT '', * FROM jsonb_array_elements(CASE WHEN jsonb_typeof(o.value) = 'array' THEN o.value END)
@@ -169,9 +175,8 @@ public record Registry(Session session) {
     Periods periods = declaration.periods();
     List<String> service = new ArrayList<>();
     declaration.service().forEach((role, name) -> service.addAll(List.of(role.word(), name)));
-    UnknownMember unknown = declaration.unknown();
     return Template.of(
-            "${scalars} || jsonb_build_object('service', jsonb_object(${service}), 'unknown_key', ${key}, 'carried', ARRAY[${carried}])")
+            "${scalars} || jsonb_build_object('service', jsonb_object(${service}), 'unknown_members', ARRAY[${members}]::jsonb[], 'carried', ARRAY[${carried}])")
         .with(
             "scalars",
             object(
@@ -194,13 +199,19 @@ public record Registry(Session session) {
                 "unique_starts",
                 String.valueOf(declaration.uniqueStarts()),
                 "timing",
-                declaration.timing().word(),
-                "unknown_surrogate",
-                unknown == null ? null : unknown.surrogate()))
+                declaration.timing().word()))
         .with("service", Sql.array(service))
-        .with("key", Sql.array(unknown == null ? List.of() : unknown.key()))
+        .with(
+            "members",
+            Sql.list(declaration.unknownMembers().stream().map(Registry::member).toList()))
         .with("carried", Sql.list(declaration.carried().stream().map(Registry::carried).toList()))
         .toString();
+  }
+
+  private static String member(UnknownMember member) {
+    List<String> places = new ArrayList<>(List.of("0", member.surrogate()));
+    member.key().forEach(part -> places.addAll(List.of(String.valueOf(places.size() / 2), part)));
+    return "jsonb_object(" + Sql.array(places) + ")";
   }
 
   private static String carried(Carried column) {

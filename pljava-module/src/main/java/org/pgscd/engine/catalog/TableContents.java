@@ -72,6 +72,32 @@ public record TableContents(Session session, TableName table) {
         : Optional.empty();
   }
 
+  /**
+   * The surrogate keys below zero, such as -1 and -2, that a loader set aside for rows of no real
+   * key. There are none if it numbers real rows that way, as a hash or a falling sequence does.
+   */
+  public List<String> reservedSurrogates(String column, List<String> key) throws SQLException {
+    String listed =
+        session
+            .evaluate(
+                sql("""
+                        SELECT string_agg(surrogate::text, ' ' ORDER BY surrogate DESC) AS listed
+                        FROM (SELECT ${column} FROM ${table} d
+                              WHERE ${column} < 0 AND (SELECT count(*) <= 100 AND min(${column}) > -1000000 FROM ${table} WHERE ${column} < 0)
+                                AND NOT EXISTS (SELECT FROM ${table} other WHERE ${same key} AND other.${column} <> d.${column})) r (surrogate)
+                        """)
+                    .with("column", Sql.name(column))
+                    .with(
+                        "same key",
+                        Sql.all(
+                            key.stream()
+                                .map(part -> "other.%1$s = d.%1$s".formatted(Sql.name(part)))
+                                .toList()))
+                    .toString())
+            .find("listed");
+    return listed == null ? List.of() : List.of(listed.split(" "));
+  }
+
   public boolean hasKey(List<String> key, List<String> values) throws SQLException {
     List<String> tests = new ArrayList<>();
     key.forEach(part -> tests.add(Sql.name(part) + " = " + Sql.literal(values.get(tests.size()))));

@@ -1,16 +1,16 @@
 package org.pgscd.engine.define;
 
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.pgscd.engine.catalog.Catalog;
 import org.pgscd.engine.catalog.Session;
+import org.pgscd.engine.definition.Document;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.TableName;
 import org.pgscd.engine.plan.schema.ViewPlan;
+import org.pgscd.engine.plan.schema.ViewRows;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Sql;
 
@@ -41,31 +41,37 @@ record AnalystViews(Session session, Options options) {
   }
 
   void fit(DimensionSql db) throws SQLException {
-    Catalog catalog = new Catalog(session);
-    ViewPlan plan =
-        new ViewPlan(
-            db,
-            session
-                .evaluate("SELECT scd._zone(" + Sql.literal(options.timeZone()) + ") AS zone")
-                .text("zone"));
-    List<String> statements = new ArrayList<>();
-    boolean onlyGrows = true;
-    for (String suffix : plan.suffixes()) {
-      List<String> present =
-          catalog
-              .table(plan.name(suffix))
-              .map(view -> List.copyOf(view.columns().keySet()))
-              .orElse(List.of());
-      Map<String, String> columns = plan.columns(suffix, present);
-      onlyGrows &= columns.keySet().containsAll(present);
-      statements.add(plan.view(suffix, columns));
-      if (suffix.equals("_current")) {
-        statements.addAll(plan.functions(columns));
-      }
-    }
-    if (!onlyGrows) {
+    ViewPlan plan = plan(db);
+    boolean memberIsOurs =
+        new Catalog(session).kind(plan.rows().helper()) != null
+            && !plan.currentSoFar().contains("scd_member");
+    if (!plan.onlyGrows() || (memberIsOurs && plan.memberColumn().equals("scd_member"))) {
       drop();
+    } else if (plan.hasFormerColumns()) {
+      session.execute(call("_drop_views", ", only_if_unused => true"));
     }
-    session.execute(call("_make_views", ", " + Sql.literal(String.join("\n", statements))));
+    session.execute(
+        call("_make_views", ", " + Sql.literal(String.join("\n", plan(db).statements()))));
+  }
+
+  private ViewPlan plan(DimensionSql db) throws SQLException {
+    TableName table = options.table();
+    Document facts =
+        session.evaluate(
+            "SELECT scd._zone(%s) AS zone, scd._beside('_scdview_', relname) AS helper, relrowsecurity FROM pg_class WHERE oid = %s"
+                .formatted(Sql.literal(options.timeZone()), Sql.oid(table)));
+    return new ViewPlan(
+        db,
+        new ViewRows(db, table.beside(facts.text("helper")), facts.isTrue("relrowsecurity")),
+        facts.text("zone"),
+        columnsOf("_current"),
+        columnsOf("_history"));
+  }
+
+  private List<String> columnsOf(String suffix) throws SQLException {
+    return new Catalog(session)
+        .table(ViewPlan.name(options.table(), suffix))
+        .map(view -> List.copyOf(view.columns().keySet()))
+        .orElse(List.of());
   }
 }

@@ -58,7 +58,7 @@ record DeclarationResolver(
             && (foreignRows || rolesChanged || (prior != null && prior.hasRowsOfOtherRules())),
         options.history() && hasUniqueStarts(service),
         sourceTable.timing(),
-        new UnknownMembers(session, options, existingTable, service, carried).settle());
+        new UnknownMembers(session, options, existingTable, service, carried).settle(foreignRows));
   }
 
   private boolean hasUniqueStarts(Map<Service, String> service) throws SQLException {

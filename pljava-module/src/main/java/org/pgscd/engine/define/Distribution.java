@@ -16,7 +16,6 @@ import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.TableName;
-import org.pgscd.engine.definition.UnknownMember;
 import org.pgscd.engine.plan.schema.LedgerPlan;
 import org.pgscd.engine.sql.Sql;
 
@@ -78,8 +77,7 @@ public record Distribution(Session session, Options options) {
           "with incremental_by",
           "The mark would pass rows that a worker has yet to commit. Stage only the new rows instead.");
     }
-    UnknownMember unknown = declaration.unknown();
-    if (unknown != null && unknown.key().isEmpty()) {
+    if (declaration.unknownMembers().stream().anyMatch(member -> member.key().isEmpty())) {
       throw unsupported("with an unknown member that has no key", "Give it one in unknown_member.");
     }
     if (restarts && requireNonNull(existingTable.prior()).options().distributeBy() != null) {

@@ -77,7 +77,7 @@ record NewHistory(Session session, Options options, SourceTable sourceTable) {
             prior.hasRowsOfOtherRules(),
             false,
             fresh.timing(),
-            prior.unknown());
+            prior.unknownMembers());
     new Pgcrypto(session).installFor(midway);
     TablePlan columns =
         new TablePlan(midway, sourceTable.source(), new ExistingTable(table, true, prior, false));

@@ -95,6 +95,7 @@ public record SideTables(Session session, Declaration declaration) {
             .formatted(Sql.literal(table.schema()), Sql.literal(table.name())));
     DimensionSql db = tables();
     Runner.run(session, new LedgerPlan(db).create());
+    session.execute("SELECT scd._make_private(" + Sql.oid(db.dimension().ledger().name()) + ")");
     session.execute(
         "ALTER TABLE "
             + Sql.name(db.dimension().ledger().name())

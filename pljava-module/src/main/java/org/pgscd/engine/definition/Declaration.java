@@ -8,7 +8,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The options of a dimension, and what they came to for its table. This is what the registry holds.
@@ -17,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param hasRowsOfOtherRules whether it has rows that were adopted, or written before a role
  *     changed
  * @param uniqueStarts whether an index of the table keeps a key's rows from sharing a start
+ * @param unknownMembers those that are declared, in order, and then those that were adopted
  */
 public record Declaration(
     Options options,
@@ -28,7 +28,7 @@ public record Declaration(
     boolean hasRowsOfOtherRules,
     boolean uniqueStarts,
     SourceKind.Timing timing,
-    @Nullable UnknownMember unknown) {
+    List<UnknownMember> unknownMembers) {
 
   public static Declaration read(Options options, Document settled, List<Carried> carried) {
     Map<Service, String> service = new EnumMap<>(Service.class);
@@ -41,7 +41,6 @@ public record Declaration(
     String timing =
         requireNonNullElse(
             settled.find("timing"), options.reading().effectiveAt() == null ? "run" : "stated");
-    String unknown = settled.find("unknown_surrogate");
     return new Declaration(
         options,
         service,
@@ -57,7 +56,12 @@ public record Declaration(
         settled.isTrue("inherited"),
         settled.isTrue("unique_starts"),
         Spelling.choose("timing", timing, SourceKind.Timing.values()),
-        unknown == null ? null : new UnknownMember(unknown, settled.list("unknown_key")));
+        settled.objects("unknown_members", "").stream().map(UnknownMember::read).toList());
+  }
+
+  /** The unknown members that the options list. The first is for facts that match no version. */
+  public List<UnknownMember> declaredMembers() {
+    return unknownMembers.subList(0, options.unknownMembers().size());
   }
 
   public SourceKind kind() {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A JSON object as text, with the members of those of its values that are arrays or objects. */
@@ -53,5 +54,16 @@ public record Document(Map<String, @Nullable String> values, Map<String, List<Me
       throw Refusal.badOption(name + " is not a JSON object", hint);
     }
     return members.getOrDefault(name, List.of());
+  }
+
+  /** The entries of each object of an array, or of one object alone. */
+  List<List<Member>> objects(String name, String hint) {
+    String json = find(name);
+    if (json == null || !json.startsWith("[")) {
+      return json == null ? List.of() : List.of(entries(name, hint));
+    }
+    return IntStream.rangeClosed(1, list(name).size())
+        .mapToObj(place -> entries(name + "[" + place + "]", hint))
+        .toList();
   }
 }

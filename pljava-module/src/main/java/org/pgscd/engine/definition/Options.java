@@ -33,7 +33,7 @@ public record Options(
     @Nullable Duration endGap,
     @Nullable TimeType timeType,
     String timeZone,
-    @Nullable List<Document.Member> unknownMember,
+    List<List<Document.Member>> unknownMembers,
     @Nullable String distributeBy,
     @Nullable String feed,
     List<String> exclude,
@@ -83,9 +83,7 @@ public record Options(
         gap == null ? null : Duration.ofNanos(1000).multipliedBy(Long.parseLong(gap)),
         timeType == null ? null : Spelling.choose("time_type", timeType, TimeType.values()),
         row.text("time_zone"),
-        row.find("unknown_member") == null
-            ? null
-            : row.entries("unknown_member", "Map columns to values, as in {\"customer_id\": -1}."),
+        row.objects("unknown_member", "Map columns to values, as in {\"customer_id\": -1}."),
         row.find("distribute_by"),
         row.find("feed"),
         row.list("exclude"),

@@ -12,8 +12,8 @@ import org.pgscd.engine.plan.repair.CorrectionPlan;
 import org.pgscd.engine.plan.repair.RemovalPlan;
 import org.pgscd.engine.plan.repair.UndoPlan;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.upkeep.AssignKeysPlan;
 import org.pgscd.engine.plan.upkeep.ErasePlan;
+import org.pgscd.engine.plan.upkeep.InferPlan;
 import org.pgscd.engine.plan.upkeep.LookupPlan;
 import org.pgscd.engine.plan.upkeep.PastPlan;
 import org.pgscd.engine.plan.upkeep.PrunePlan;
@@ -28,7 +28,7 @@ public enum Operation {
   EXPLAIN,
   VALIDATE,
   PRUNE,
-  ASSIGN_KEYS,
+  INFER,
   LOOKUP,
   CHANGES,
   AS_KNOWN_AT,
@@ -62,7 +62,7 @@ public enum Operation {
                       + " AS sql"));
       case VALIDATE -> new ValidatePlan(db).steps();
       case PRUNE -> new PrunePlan(db).steps();
-      case ASSIGN_KEYS -> new AssignKeysPlan(db).steps();
+      case INFER -> new InferPlan(db).steps();
       case LOOKUP -> new LookupPlan(db).steps();
       case CHANGES -> new PastPlan(db).changes();
       case AS_KNOWN_AT -> new PastPlan(db).asKnownAt();

@@ -81,9 +81,12 @@ public final class MergePlan {
                 "the check for a table that was filled again from an older copy.",
                 Step.when("@@present > 0", new LostWrites(db).refusal())))
         .then(
-            db.dimension().declaration().unknown() == null
+            db.options().unknownMembers().isEmpty()
                 ? List.of()
-                : List.of(Step.when("@@present = 0 AND NOT @dry_run", new UnknownRow(db).insert())))
+                : List.of(
+                    Step.when(
+                        "@@present = 0 AND NOT @dry_run",
+                        UnknownRow.declared(db).stream().map(UnknownRow::insert).toList())))
         .then(new SourceReading(db, rows).open());
   }
 

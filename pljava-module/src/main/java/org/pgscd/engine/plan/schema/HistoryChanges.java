@@ -49,7 +49,7 @@ public record HistoryChanges(DimensionSql db, ExistingTable existingTable, Set<S
 
   /** Runs are numbered by installation, so a ledger that outlived one must forget their numbers. */
   private List<Step> startAfresh(boolean newLedger) {
-    boolean alwaysEmpty = !existingTable.filled() && db.dimension().declaration().unknown() == null;
+    boolean alwaysEmpty = !existingTable.filled() && db.options().unknownMembers().isEmpty();
     Steps steps =
         new Steps()
             .then(
@@ -134,7 +134,7 @@ public record HistoryChanges(DimensionSql db, ExistingTable existingTable, Set<S
             && changes.moved().isEmpty()
             && prior.options().reading().meansTheSameAs(now.options().reading())
             && prior.periods().equals(now.periods())
-            && Objects.equals(prior.unknown(), now.unknown());
+            && prior.unknownMembers().equals(now.unknownMembers());
     if (foreignRows || !meansTheSame) {
       steps.then(
           progress(
@@ -182,30 +182,24 @@ public record HistoryChanges(DimensionSql db, ExistingTable existingTable, Set<S
   private List<Step> writeRows(Declaration prior) {
     Declaration now = db.dimension().declaration();
     RowWrites writes = new RowWrites(db);
+    List<UnknownRow> unknown = UnknownRow.declared(db);
     Steps steps = new Steps();
     if (existingTable.filled()
         && !Objects.equals(prior.periods().minValidFrom(), now.periods().minValidFrom())) {
       steps.then(new RedeclarationPlan(db).moveFirstStarts());
-      if (now.unknown() != null) {
-        steps.then(new UnknownRow(db).moveStart(prior.periods()));
-      }
+      unknown.forEach(row -> steps.then(row.moveStart(prior.periods())));
     }
-    boolean unknownChanged =
-        !Objects.equals(prior.options().unknownMember(), now.options().unknownMember());
-    UnknownRow unknown = new UnknownRow(db);
-    if (now.unknown() != null && existingTable.filled() && unknownChanged) {
-      steps
-          .then(prior.unknown() == null ? List.of() : List.of(unknown.update()))
-          .then(unknown.insert())
-          .then(unknown.record());
-    } else if (now.unknown() != null) {
-      // It is as old as the journal, so it needs no record there.
+    if (existingTable.filled()
+        && !prior.options().unknownMembers().equals(now.options().unknownMembers())) {
+      unknown.forEach(row -> steps.then(row.redeclare(prior)));
+    } else if (!unknown.isEmpty()) {
+      // They are as old as the journal, so they need no record there.
       return new Steps()
           .then(steps.isEmpty() ? List.of() : journaled(writes, steps))
           .then(
               db.let(
                   "Note the time.", "SELECT 0 AS run, clock_timestamp() AS run_time, 0 AS added"))
-          .then(unknown.insert());
+          .then(unknown.stream().map(UnknownRow::insert).toList());
     }
     return steps.isEmpty() ? steps : journaled(writes, steps);
   }

@@ -46,9 +46,11 @@ public record JournalPlan(DimensionSql db) {
                       PRIMARY KEY (_run, _action, _n${spread}));
                     CREATE INDEX ON ${table} (${key})${sought};
                     COMMENT ON TABLE ${table} IS ${comment};
+                    SELECT scd._make_private(${oid});
                     ALTER TABLE ${table} OWNER TO @@owner; @@grants
                     """)
                 .with("table", table)
+                .with("oid", Sql.oid(dimension.journal().name()))
                 .with("columns", Sql.list(columns))
                 .with(
                     "spread",

@@ -108,9 +108,8 @@ public record LedgerMigrations(DimensionSql db) {
                     "DELETE FROM "
                         + Sql.name(db.dimension().journal().name())
                         + " WHERE _action = 'l' AND _kind = 'placeholder'"));
-    return db.dimension().declaration().unknown() == null
-        ? steps
-        : steps.then(new UnknownRow(db).leaveYearOne());
+    UnknownRow.declared(db).forEach(row -> steps.then(row.leaveYearOne()));
+    return steps;
   }
 
   private List<Step> migratePlaceholders() {

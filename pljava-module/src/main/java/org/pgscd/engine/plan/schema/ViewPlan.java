@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Role;
@@ -16,36 +17,95 @@ import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Sql;
-import org.pgscd.engine.sql.Template;
 
 /**
- * The views and the functions that show analysts a dimension alike in every layout. They read with
- * their caller's rights, and so need none of their own.
+ * The views and the functions that show analysts a dimension alike in every layout. Where there is
+ * a history, the others read that.
  *
  * @param zone the dimension's time zone, as AT TIME ZONE reads it
+ * @param currentSoFar the columns that this view has, which keep their places for what is built on
+ *     it
+ * @param historySoFar likewise
  */
-public record ViewPlan(DimensionSql db, String zone) {
+public record ViewPlan(
+    DimensionSql db,
+    ViewRows rows,
+    String zone,
+    List<String> currentSoFar,
+    List<String> historySoFar) {
   /** The types in which a caller may give the time. Text comes first for a bare literal. */
   private static final List<String> TIMES = List.of("timestamptz", "timestamp", "date", "text");
 
-  private static final String HAS_OFFSET = "(?i)^[^0-9]*$|:[0-9.]+ *([+-]|[a-z])";
-
-  public TableName name(String suffix) {
-    TableName table = db.options().table();
-    return table.beside(table.name() + suffix);
+  public static TableName name(TableName dimension, String suffix) {
+    return dimension.beside(dimension.name() + suffix);
   }
 
-  /** A type 1 dimension has no periods, and so only its current rows. */
-  public List<String> suffixes() {
-    return db.dimension().history() ? List.of("_current", "_history") : List.of("_current");
+  private String name(String suffix) {
+    return Sql.name(name(db.options().table(), suffix));
+  }
+
+  public List<String> statements() {
+    List<String> statements = new ArrayList<>(rows.statements());
+    if (!db.dimension().history()) {
+      statements.add(
+          view(
+              "_current",
+              select(
+                  columns(currentSoFar, false),
+                  rows.from() + rows.joinInferred(),
+                  db.term("d.current"))));
+      return statements;
+    }
+    statements.add(
+        view(
+            "_history",
+            select(
+                columns(historySoFar, true),
+                rows.from() + rows.joinInferred() + joinNeighbours(),
+                db.text("${d.version} OR NOT (${d.member})"))));
+    // The clock, and not the transaction's start, so that a merge shows in its own transaction.
+    statements.add(view("_current", holdingAt(local("clock_timestamp()", true))));
+    statements.add(timeOfText());
+    TIMES.forEach(type -> statements.add(asOf(type)));
+    return statements;
+  }
+
+  /** Whether the views have a column that the dimension no longer carries. */
+  public boolean hasFormerColumns() {
+    return !wanted(false).keySet().containsAll(currentSoFar);
+  }
+
+  /** Whether CREATE OR REPLACE can make the views of what they are. */
+  public boolean onlyGrows() {
+    return columns(currentSoFar, false).keySet().containsAll(currentSoFar);
+  }
+
+  /** Ours gives way to a column of the dimension. */
+  public String memberColumn() {
+    return db.dimension().everCarried().stream().anyMatch(column -> column.name().equals("member"))
+        ? "scd_member"
+        : "member";
   }
 
   /**
-   * Each column's SQL, by its name.
-   *
-   * @param present the view's columns so far, which keep their places for what is built on them
+   * Each column's SQL, by its name. One that is left out would show a stale value, and so is NULL.
    */
-  public Map<String, String> columns(String suffix, Collection<String> present) {
+  private Map<String, String> columns(Collection<String> soFar, boolean ofHistory) {
+    Map<String, String> wanted = wanted(ofHistory);
+    Map<String, String> columns = new LinkedHashMap<>();
+    for (String name : soFar) {
+      Column column = db.dimension().table().columns().get(name);
+      if (column != null) {
+        columns.put(name, "NULL::" + column.declaredType() + Sql.collation(column));
+      } else if (wanted.containsKey(name)) {
+        columns.put(name, "");
+      }
+    }
+    columns.putAll(wanted);
+    return columns;
+  }
+
+  private Map<String, String> wanted(boolean ofHistory) {
     Dimension dimension = db.dimension();
     Map<String, String> wanted = new LinkedHashMap<>();
     if (dimension.has(Service.SURROGATE)) {
@@ -54,7 +114,7 @@ public record ViewPlan(DimensionSql db, String zone) {
     dimension
         .carried()
         .forEach(attribute -> wanted.put(attribute.name(), "d." + Sql.name(attribute.name())));
-    periods(suffix)
+    ownColumns(ofHistory)
         .forEach(
             (name, sql) -> {
               if (wanted.put(name, sql) != null) {
@@ -64,116 +124,99 @@ public record ViewPlan(DimensionSql db, String zone) {
                     "Give it another name in the staging view and in renamed_columns, or leave views out.");
               }
             });
-    Map<String, String> columns = new LinkedHashMap<>();
-    for (String name : present) {
-      if (wanted.containsKey(name)
-          || dimension.everCarried().stream()
-              .anyMatch(
-                  old ->
-                      old.name().equals(name) && dimension.table().columns().containsKey(name))) {
-        columns.put(name, "d." + Sql.name(name));
-      }
-    }
-    columns.putAll(wanted);
-    return columns;
+    return wanted;
   }
 
-  private Map<String, String> periods(String suffix) {
+  private Map<String, String> ownColumns(boolean ofHistory) {
     Map<String, String> columns = new LinkedHashMap<>();
     if (db.dimension().history()) {
       columns.put("valid_from", db.column("d.", Service.VALID_FROM));
       columns.put(
           "valid_to", "(" + end() + ")::" + db.dimension().column(Service.VALID_TO).baseType());
     }
-    if (suffix.equals("_history")) {
-      columns.put("changed", changed().toString());
+    if (ofHistory) {
+      columns.put("changed", "neighbours._changed");
       columns.put(
           "ended_by",
-          sql("CASE WHEN ${d.open} THEN NULL WHEN ${next start} = ${end} THEN 'change' ELSE 'deletion' END")
+          db.sql(
+                  "CASE WHEN ${d.open} THEN NULL WHEN neighbours._next = ${end} THEN 'change' ELSE 'deletion' END")
               .with("end", end())
               .toString());
     }
+    columns.put(memberColumn(), rows.member());
     return columns;
-  }
-
-  /** In it, o is a row as its caller's d is, and d is another row of that key. */
-  private Template sql(String template) {
-    String others =
-        db.text("FROM ${dimension} d WHERE ${d.version} AND ")
-            + " "
-            + Alias.D.matches(Alias.work("o"), db.dimension().key());
-    String outer =
-        db.sql("(SELECT ${values}, ${d.from} AS _from) o")
-            .with("values", Alias.D.selected(db.dimension().carried()))
-            .toString();
-    return db.sql(template)
-        .with("others", others)
-        .with("outer", outer)
-        .with(
-            "next start",
-            "(SELECT (SELECT min(%s) %s AND %1$s > o._from) FROM %s)"
-                .formatted(db.term("d.from"), others, outer));
   }
 
   /** A period that is shorter than the gap ends where the next begins. */
   private String end() {
     Duration gap = db.dimension().periods().endGap();
-    return gap.isZero()
-        ? db.term("d.to")
-        : sql("CASE WHEN ${d.to} = ${d.from} THEN least(${d.to} + ${gap}, ${next start}) ELSE ${d.to} + ${gap} END")
+    return gap.compareTo(db.dimension().resolution()) <= 0
+        ? db.term("d.end")
+        : db.sql(
+                "CASE WHEN ${d.to} = ${d.from} THEN least(${d.to} + ${gap}, neighbours._next) ELSE ${d.to} + ${gap} END")
             .with("gap", Sql.interval(gap))
             .toString();
   }
 
-  private Template changed() {
+  /** With DISTINCT ON, the planner leaves the join out of a query that reads nothing of it. */
+  private String joinNeighbours() {
     List<String> names = new ArrayList<>();
     for (Attribute attribute : db.dimension().withRole(Role.TRACK)) {
+      String value = Alias.D.comparable(attribute);
       names.add(
-          "CASE WHEN "
-              + Alias.D.differs(Alias.work("o"), attribute)
-              + " THEN "
-              + Sql.literal(attribute.name())
-              + " END");
+          "CASE WHEN NOT %s THEN %s END"
+              .formatted(
+                  Alias.notDistinct(attribute.column(), value, "lag(" + value + ") OVER w"),
+                  Sql.literal(attribute.name())));
     }
-    return sql("(SELECT (SELECT array_remove(ARRAY[${names}]::text[], NULL) ${others} AND ${d.from} < o._from ORDER BY ${d.from} DESC LIMIT 1) FROM ${outer})")
-        .with("names", Sql.list(names));
+    return "\n"
+        + db.sql(
+                """
+            LEFT JOIN (
+              SELECT DISTINCT ON (${key values}, ${d.from}) ${d.key}, ${d.from} AS _from, lead(${d.from}) OVER w AS _next,
+                     CASE WHEN row_number() OVER w > 1 THEN array_remove(ARRAY[${names}]::text[], NULL) END AS _changed
+              FROM ${rows}
+              WHERE ${d.version}
+              WINDOW w AS (PARTITION BY ${key values} ORDER BY ${d.from})
+              ORDER BY ${key values}, ${d.from}) neighbours ON ${same key} AND neighbours._from = ${d.from}
+            """)
+            .with("key values", Alias.D.values(db.dimension().key()))
+            .with("names", Sql.list(names))
+            .with("rows", rows.from())
+            .with("same key", Alias.work("neighbours").matches(Alias.D, db.dimension().key()));
   }
 
-  /** The clock, and not the transaction's start, so that a merge shows in its own transaction. */
-  public String view(String suffix, Map<String, String> columns) {
-    String condition =
-        !db.dimension().history()
-            ? db.term("d.current")
-            : suffix.equals("_history")
-                ? db.term("d.version")
-                : holdsAt("(SELECT " + local("clock_timestamp()", true) + ")");
-    return "CREATE OR REPLACE VIEW %1$s WITH (security_invoker) AS %2$s; GRANT SELECT ON %1$s TO PUBLIC;"
-        .formatted(Sql.name(name(suffix)), select(columns, condition));
+  private String holdingAt(String time) {
+    Map<String, String> columns = columns(currentSoFar, false);
+    columns.replaceAll((name, sql) -> "h." + Sql.name(name));
+    return select(
+        columns,
+        name("_history") + " h",
+        "h.%s IS DISTINCT FROM 'unknown' AND h.valid_from <= (SELECT %2$s) AND coalesce(h.valid_to > (SELECT %2$s), true)"
+            .formatted(memberColumn(), time));
+  }
+
+  /** Reads text under settings of its own, so that it is one instant for every reader. */
+  private String timeOfText() {
+    return """
+        CREATE OR REPLACE FUNCTION %1$s(text) RETURNS timestamptz LANGUAGE sql STABLE PARALLEL SAFE
+        SET TimeZone = %2$s SET DateStyle = ISO, YMD SET timezone_abbreviations = 'Default' RETURN $1::timestamptz;
+        GRANT EXECUTE ON FUNCTION %1$s(text) TO PUBLIC;"""
+        .formatted(Sql.name(rows.helper()), Sql.literal(db.options().timeZone()));
   }
 
   /** A time with no zone is the dimension's, whatever the reader's TimeZone. */
-  public List<String> functions(Map<String, String> columns) {
-    List<String> statements = new ArrayList<>();
-    for (String type : db.dimension().history() ? TIMES : List.<String>of()) {
-      String at =
-          type.equals("text")
-              ? "CASE WHEN $1 ~ %s THEN %s ELSE %s END"
-                  .formatted(
-                      Sql.literal(HAS_OFFSET),
-                      local("$1::timestamptz", true),
-                      local("$1::timestamp", false))
-              : type.equals("timestamptz") ? local("$1", true) : local("$1::timestamp", false);
-      statements.add(
-          """
-          CREATE OR REPLACE FUNCTION %1$s(at %2$s) RETURNS SETOF %3$s LANGUAGE sql STABLE PARALLEL SAFE BEGIN ATOMIC %4$s; END;
-          GRANT EXECUTE ON FUNCTION %1$s(%2$s) TO PUBLIC;"""
-              .formatted(
-                  Sql.name(name("_as_of")),
-                  type,
-                  Sql.name(name("_current")),
-                  select(columns, holdsAt(at))));
-    }
-    return statements;
+  private String asOf(String type) {
+    String at =
+        switch (type) {
+          case "text" -> local(Sql.name(rows.helper()) + "($1)", true);
+          case "timestamptz" -> local("$1", true);
+          default -> local("$1::timestamp", false);
+        };
+    return """
+        CREATE OR REPLACE FUNCTION %1$s(at %2$s) RETURNS SETOF %3$s LANGUAGE sql STABLE PARALLEL SAFE BEGIN ATOMIC %4$s; END;
+        GRANT EXECUTE ON FUNCTION %1$s(%2$s) TO PUBLIC;"""
+        .formatted(name("_as_of"), type, name("_current"), holdingAt(at));
   }
 
   private String local(String time, boolean zoned) {
@@ -182,16 +225,15 @@ public record ViewPlan(DimensionSql db, String zone) {
         : "(" + time + " AT TIME ZONE " + Sql.literal(zone) + ")";
   }
 
-  private String holdsAt(String time) {
-    return Sql.all(
-        db.term("d.version"),
-        db.term("d.from") + " <= " + time,
-        "coalesce(" + end() + " > " + time + ", true)");
+  /** The option is the default. It is spelt out because scd._views knows ours by it. */
+  private String view(String suffix, String query) {
+    return "CREATE OR REPLACE VIEW %s WITH (security_invoker = false) AS %s;"
+        .formatted(name(suffix), query);
   }
 
-  private String select(Map<String, String> columns, String condition) {
+  private static String select(Map<String, String> columns, String from, String condition) {
     List<String> list = new ArrayList<>();
     columns.forEach((name, sql) -> list.add(sql + " AS " + Sql.name(name)));
-    return "SELECT " + Sql.list(list) + " FROM " + db.term("dimension") + " d WHERE " + condition;
+    return "SELECT " + Sql.list(list) + "\nFROM " + from + "\nWHERE " + condition;
   }
 }

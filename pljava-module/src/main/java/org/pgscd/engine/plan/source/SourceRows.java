@@ -10,7 +10,6 @@ import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.definition.SourceTable;
-import org.pgscd.engine.definition.UnknownMember;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
@@ -67,7 +66,7 @@ public record SourceRows(DimensionSql db, SourceTable table) {
         : read(db.text("@@source"));
   }
 
-  /** The rows of a table with the source's columns, less any with the unknown member's key. */
+  /** The rows of a table with the source's columns, less any with an unknown member's key. */
   Template read(String from) {
     Dimension dimension = db.dimension();
     Columns.Row row =
@@ -111,7 +110,7 @@ public record SourceRows(DimensionSql db, SourceTable table) {
     return db.sql("SELECT ${row}\nFROM ${from} s${members}")
         .with("from", from)
         .with("row", row)
-        .with("members", withoutUnknownMember());
+        .with("members", withoutUnknownMembers());
   }
 
   /** A row s with these columns, as an observation of this run. */
@@ -136,23 +135,13 @@ public record SourceRows(DimensionSql db, SourceTable table) {
         .with("condition", Sql.likely(condition));
   }
 
-  private String withoutUnknownMember() {
-    UnknownMember unknown = db.dimension().declaration().unknown();
-    if (unknown == null || unknown.key().isEmpty()) {
-      return "";
-    }
-    List<String> tests = new ArrayList<>();
-    for (Attribute part : db.dimension().key()) {
-      String text = Sql.literal(unknown.key().get(tests.size()));
-      tests.add(
-          "(%s) %s %s::%s"
-              .formatted(
-                  values().value(part),
-                  Alias.operator(part.column(), "="),
-                  text,
-                  part.column().baseType()));
-    }
-    return " WHERE (" + Sql.all(tests) + ") IS NOT TRUE";
+  private String withoutUnknownMembers() {
+    String isMember =
+        Sql.any(
+            db.dimension().declaration().unknownMembers().stream()
+                .map(member -> db.hasKeyOf(member, values()::value))
+                .toList());
+    return Sql.when(!isMember.equals("false"), " WHERE " + isMember + " IS NOT TRUE");
   }
 
   /** The type in which the source writes its times. */

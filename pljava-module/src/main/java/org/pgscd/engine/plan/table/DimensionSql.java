@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Attribute;
@@ -78,13 +79,15 @@ public final class DimensionSql {
 
   private void putRowTerms() {
     boolean tombstones = dimension.has(Service.TOMBSTONE);
-    UnknownMember unknown = dimension.declaration().unknown();
     String member =
-        unknown == null
-            ? "true"
-            : column("d.", Service.SURROGATE)
-                + " IS DISTINCT FROM "
-                + Sql.literal(unknown.surrogate());
+        Sql.all(
+            dimension.declaration().unknownMembers().stream()
+                .map(
+                    unknown ->
+                        column("d.", Service.SURROGATE)
+                            + " IS DISTINCT FROM "
+                            + Sql.literal(unknown.surrogate()))
+                .toList());
     String tombstone =
         tombstones
             ? "coalesce(lower("
@@ -115,8 +118,8 @@ public final class DimensionSql {
   /** The end of row d's period without the gap, or NULL if it is open. */
   private String end() {
     Duration gap = dimension.periods().endGap();
-    if (gap.isZero()) {
-      return term("d.to");
+    if (gap.compareTo(dimension.resolution()) <= 0) {
+      return term("d.to") + Sql.when(!gap.isZero(), " + " + Sql.interval(gap));
     }
     // A period shorter than the gap was stored with valid_to = valid_from: its end is what follows.
     return sql("""
@@ -223,6 +226,23 @@ public final class DimensionSql {
   /** Whether two rows of work tables have the same key. */
   public String sameKey(String one, String other) {
     return Alias.work(one).matches(Alias.work(other), dimension.key());
+  }
+
+  /** Whether a row, whose key has those parts, has the key of an unknown member. */
+  public String hasKeyOf(UnknownMember member, Function<Attribute, String> part) {
+    List<String> tests = new ArrayList<>();
+    for (String value : member.key()) {
+      Attribute attribute = dimension.key().get(tests.size());
+      Column column = attribute.column();
+      tests.add(
+          "(%s) %s %s::%s"
+              .formatted(
+                  part.apply(attribute),
+                  Alias.operator(column, "="),
+                  Sql.literal(value),
+                  column.baseType()));
+    }
+    return tests.isEmpty() ? "false" : Sql.all(tests);
   }
 
   /** Attributes as work tables have them. */

@@ -48,6 +48,15 @@ public record Shards(Options options, Attribute by, @Nullable SourceTable source
     return Template.bind(table, (gap, quoted) -> Sql.literal(gap.substring(TABLE.length())));
   }
 
+  /**
+   * A statement with the names of whole tables in it, for a caller that finds the shards itself.
+   */
+  public static String withPlainNames(String statement) {
+    return Template.bind(
+        statement,
+        (gap, quoted) -> gap.startsWith(TABLE) ? gap.substring(TABLE.length()) : Template.gap(gap));
+  }
+
   @Override
   public Step run(String comment, String statement, @Nullable String counter) {
     String call = call("run", "", statement);
@@ -111,17 +120,14 @@ public record Shards(Options options, Attribute by, @Nullable SourceTable source
     return sourceTable == null
         ? steps
         : steps.then(
-            checkColocated(
-                Sql.literal(Sql.name(sourceTable.source().name())),
-                Sql.literal(by.carried().source())));
-  }
-
-  /** Refuses unless a table is distributed as the dimension is. Both arguments are SQL. */
-  public Step checkColocated(String table, String column) {
-    return new Step.Run(
-        "See that its rows lie with the dimension's.",
-        "SELECT scd._check_colocated(%s, %s, %s, %s)"
-            .formatted(label(), table, column, Sql.literal(Sql.name(options.table()))));
+            new Step.Run(
+                "See that its rows lie with the dimension's.",
+                "SELECT scd._check_colocated(%s, %s, %s, %s)"
+                    .formatted(
+                        label(),
+                        Sql.literal(Sql.name(sourceTable.source().name())),
+                        Sql.literal(by.carried().source()),
+                        Sql.literal(Sql.name(options.table())))));
   }
 
   /** Only a preview's result reads work tables, and a preview is rolled back. */

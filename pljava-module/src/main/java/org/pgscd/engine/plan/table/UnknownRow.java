@@ -8,24 +8,39 @@ import java.util.List;
 import java.util.Map;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Column;
+import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Document;
 import org.pgscd.engine.definition.Periods;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.Table;
+import org.pgscd.engine.definition.UnknownMember;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
 
-/** The row of the unknown member. */
-public record UnknownRow(DimensionSql db) {
+/**
+ * The row of a declared unknown member.
+ *
+ * @param declared its entry in unknown_member
+ */
+public record UnknownRow(DimensionSql db, String surrogate, List<Document.Member> declared) {
+  public static List<UnknownRow> declared(DimensionSql db) {
+    List<UnknownRow> rows = new ArrayList<>();
+    for (UnknownMember member : db.dimension().declaration().declaredMembers()) {
+      rows.add(
+          new UnknownRow(db, member.surrogate(), db.options().unknownMembers().get(rows.size())));
+    }
+    return rows;
+  }
 
   /** Its declared values by column, in a form that refuses any that would not fit. */
   private Map<String, String> values() {
     Table table = db.dimension().table();
     Map<String, String> values = new LinkedHashMap<>();
-    for (Document.Member given : requireNonNull(db.options().unknownMember())) {
+    for (Document.Member given : declared) {
       Column column = table.require(given.name());
       values.put(
           column.name(),
@@ -39,12 +54,8 @@ public record UnknownRow(DimensionSql db) {
   public Step insert() {
     Dimension dimension = db.dimension();
     Map<String, String> values = values();
-    Column surrogate = dimension.column(Service.SURROGATE);
-    values.put(
-        surrogate.name(),
-        Sql.literal(requireNonNull(dimension.declaration().unknown()).surrogate())
-            + "::"
-            + surrogate.baseType());
+    Column column = dimension.column(Service.SURROGATE);
+    values.put(column.name(), Sql.literal(surrogate) + "::" + column.baseType());
     if (dimension.has(Service.RUN_ID)) {
       values.put(dimension.column(Service.RUN_ID).name(), "NULL");
     }
@@ -77,15 +88,23 @@ public record UnknownRow(DimensionSql db) {
   }
 
   private String isIt() {
-    return db.column("d.", Service.SURROGATE)
-        + " = "
-        + Sql.literal(requireNonNull(db.dimension().declaration().unknown()).surrogate());
+    return db.column("d.", Service.SURROGATE) + " = " + Sql.literal(surrogate);
   }
 
-  /** Journals the {@link #insert}, if it added the row. */
-  public Step record() {
+  /** Follows a changed declaration. A row that the one before did not declare keeps its values. */
+  public List<Step> redeclare(Declaration prior) {
+    boolean wasDeclared =
+        prior.declaredMembers().stream().anyMatch(member -> member.surrogate().equals(surrogate));
+    return new Steps()
+        .then(wasDeclared ? List.of(update()) : List.of())
+        .then(db.let("Note how many rows are new so far.", "SELECT @@added AS added_before"))
+        .then(insert())
+        .then(record());
+  }
+
+  private Step record() {
     return Step.when(
-        "@@added > 0",
+        "@@added > @@added_before",
         db.run(
             "Note it in the journal.",
             db.journal()
@@ -112,8 +131,7 @@ public record UnknownRow(DimensionSql db) {
   /** Release 2 started it in the year 1, which is 1 BC for a reader further west. */
   public List<Step> leaveYearOne() {
     Dimension dimension = db.dimension();
-    List<String> given =
-        requireNonNull(db.options().unknownMember()).stream().map(Document.Member::name).toList();
+    List<String> given = declared.stream().map(Document.Member::name).toList();
     // pgscd cannot have made a row whose key it was not given.
     if (!dimension.history()
         || dimension.key().stream()
@@ -137,8 +155,7 @@ public record UnknownRow(DimensionSql db) {
                 .with("unknown", isIt())));
   }
 
-  /** Gives the row the values of a changed declaration. */
-  public Step update() {
+  private Step update() {
     Map<String, String> values = values();
     RowWrites writes = new RowWrites(db);
     List<Attribute> given =

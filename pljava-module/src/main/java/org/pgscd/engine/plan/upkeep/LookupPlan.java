@@ -15,50 +15,66 @@ import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 
 /**
- * Gives scd.refresh the SQL that finds a fact's version, so that it can key a fact by several
- * dimensions in one statement. Its arguments are seen_run and, as plain names, version, occurred_at
- * and key_1 onwards.
+ * Describes a dimension to scd._key_facts, as pieces of SQL, so that one statement can key a fact f
+ * by several dimensions. In them, v is a row of one of the queries. Its arguments are link, the
+ * number that ends the names of the fact's columns, and seen_run.
  */
 public record LookupPlan(DimensionSql db) {
   public List<Step> steps() {
     Dimension dimension = db.dimension();
-    // scd._check_link refuses both.
-    if (!dimension.has(Service.SURROGATE) || db.location() instanceof Shards) {
+    if (!dimension.has(Service.SURROGATE)) {
       return List.of();
     }
-    FactSql facts = new FactSql(db);
-    UnknownMember unknown = dimension.declaration().unknown();
-    String matches = facts.matches(Alias.work(db.text("@@version")));
+    String surrogate = db.column("d.", Service.SURROGATE);
+    List<UnknownMember> declared = dimension.declaration().declaredMembers();
     Map<String, @Nullable String> pieces = new LinkedHashMap<>();
+    pieces.put("key", db.term("key"));
+    pieces.put("matches", new FactKey(db).matches(Alias.work("v")));
+    pieces.put(
+        "rows",
+        db.sql("SELECT ${d.key}, ${surrogate} AS _surrogate FROM ${dimension} d")
+            .with("surrogate", surrogate)
+            .toString());
     pieces.put(
         "versions",
         db.sql(
-                "SELECT ${d.key}, ${d.from} AS _from, ${d.end} AS _end, ${surrogate} AS _surrogate FROM ${dimension} d WHERE ${d.version}")
-            .with("surrogate", db.column("d.", Service.SURROGATE))
+                "SELECT ${d.key}, ${d.from} AS _from, coalesce(${end}, 'infinity') AS _end, ${surrogate} AS _surrogate FROM ${dimension} d WHERE ${d.version}")
+            .with("end", dimension.history() ? db.term("d.end") : db.periods().time(null))
+            .with("surrogate", surrogate)
             .toString());
-    pieces.put("matches", matches);
-    pieces.put(
-        "covers",
-        Sql.all(
-            matches,
-            Sql.when(
-                dimension.history(),
-                db.text(
-                    "@@occurred_at >= @@version._from AND @@occurred_at < coalesce(@@version._end, 'infinity')"))));
-    pieces.put("no_key", facts.hasNoKey());
-    pieces.put(
-        "unknown",
-        unknown == null
-            ? null
-            : Sql.literal(unknown.surrogate())
-                + "::"
-                + dimension.column(Service.SURROGATE).baseType());
     pieces.put(
         "changed_keys",
         db.text(
-            "SELECT DISTINCT ${key} FROM ${journal} WHERE _run > @@seen_run AND _action <> 'l'"));
+            "SELECT ${key}, bool_or(_action = 'd') AS _deleted FROM ${journal} WHERE _run > @@seen_run AND _action <> 'l' GROUP BY ${key}"));
+    pieces.put("unknown", declared.isEmpty() ? null : surrogate(declared.get(0)));
+    pieces.put(
+        "members",
+        Sql.list(dimension.declaration().unknownMembers().stream().map(this::surrogate).toList()));
+    pieces.put("member_of_key", memberOfKey());
     List<String> columns = new ArrayList<>();
-    pieces.forEach((name, sql) -> columns.add(Sql.literal(sql) + "::text AS " + name));
+    pieces.forEach(
+        (name, sql) ->
+            columns.add(
+                Sql.literal(sql == null ? null : Shards.withPlainNames(sql))
+                    + "::text AS "
+                    + name));
     return List.of(new Step.Return("SELECT " + Sql.list(columns)));
+  }
+
+  private String surrogate(UnknownMember member) {
+    return Sql.literal(member.surrogate())
+        + "::"
+        + db.dimension().column(Service.SURROGATE).baseType();
+  }
+
+  /** The surrogate key of the unknown member whose own key the fact has. */
+  private String memberOfKey() {
+    StringBuilder cases = new StringBuilder();
+    for (UnknownMember member : db.dimension().declaration().unknownMembers()) {
+      cases.append(
+          " WHEN %s THEN %s"
+              .formatted(db.hasKeyOf(member, new FactKey(db)::part), surrogate(member)));
+    }
+    return cases.isEmpty() ? "NULL" : "CASE" + cases + " END";
   }
 }

@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LostWrites;
@@ -17,11 +20,19 @@ import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
 
-/** Gives each key that only facts know a row, until its first real version takes that over. */
-record Placeholders(DimensionSql db, FactSql facts) {
+/**
+ * Gives each key that only facts know a row, until its first real version takes that over. Its
+ * arguments are fact, a table or a subquery, and link, the number that ends its columns' names.
+ */
+public record InferPlan(DimensionSql db) {
+  private static final Pattern NUMERIC = Pattern.compile("numeric\\((\\d+),(-?\\d+)\\)");
+
   /** A placeholder's mark lies at infinity, so that no observation can pass for a plain append. */
-  List<Step> steps() {
+  public List<Step> steps() {
     Dimension dimension = db.dimension();
+    if (!dimension.has(Service.SURROGATE)) {
+      return List.of();
+    }
     RowWrites writes = new RowWrites(db);
     WorkTable unseen = db.workTable("unseen", new Columns());
     String rows =
@@ -72,28 +83,50 @@ record Placeholders(DimensionSql db, FactSql facts) {
                 "Note that the dimension has rows.",
                 db.text("UPDATE scd._progress SET filled = true WHERE dimension = ${label}")))
         .then(writes.end("infer"));
-    return List.of(
-        db.fill(
-            "Find the keys that have no version, and their earliest facts.", unseen, unseenKeys()),
-        db.count(
-            "Count them.",
-            db.sql("SELECT count(*) AS unseen FROM ${unseen}").with("unseen", unseen),
-            "unseen"),
-        Step.when("@@unseen > 0", written));
+    return new Steps()
+        .then(
+            db.fill(
+                "Find the keys that have no version, and their earliest facts.",
+                unseen,
+                unseenKeys()))
+        .then(
+            db.count(
+                "Count them.",
+                db.sql("SELECT count(*) AS unseen FROM ${unseen}").with("unseen", unseen),
+                "unseen"))
+        .then(Step.when("@@unseen > 0", written))
+        .then(db.location().leave(db.text("SELECT @@unseen AS inferred")));
+  }
+
+  /** A key that would be cut or rounded to fit its column, or is too large for it, is no member. */
+  private static String fits(Attribute part) {
+    String value = Alias.BARE.value(part);
+    String type = part.column().baseType();
+    String exact =
+        "%1$s::%2$s %3$s %1$s".formatted(value, type, Alias.operator(part.column(), "="));
+    Matcher digits = NUMERIC.matcher(type);
+    String range =
+        switch (type) {
+          case "smallint" -> Short.MIN_VALUE + " AND " + Short.MAX_VALUE;
+          case "integer" -> Integer.MIN_VALUE + " AND " + Integer.MAX_VALUE;
+          case "bigint" -> Long.MIN_VALUE + " AND " + Long.MAX_VALUE;
+          default ->
+              digits.matches()
+                  ? "-%1$s AND %1$s"
+                      .formatted(
+                          "9".repeat(Integer.parseInt(digits.group(1)))
+                              + "e"
+                              + -Integer.parseInt(digits.group(2)))
+                  : "";
+        };
+    return range.isEmpty()
+        ? exact
+        : "CASE WHEN %s BETWEEN %s THEN %s END".formatted(value, range, exact);
   }
 
   private Template unseenKeys() {
     Dimension dimension = db.dimension();
-    List<String> fit = new ArrayList<>();
-    // A key that would be cut or rounded to fit is no member.
-    for (Attribute part : dimension.key()) {
-      fit.add(
-          "%1$s::%2$s %3$s %1$s"
-              .formatted(
-                  Alias.BARE.value(part),
-                  part.column().baseType(),
-                  Alias.operator(part.column(), "=")));
-    }
+    List<String> fit = new ArrayList<>(dimension.key().stream().map(InferPlan::fits).toList());
     if (dimension.history()) {
       fit.add(
           "isfinite(_at) AND _at < "
@@ -103,7 +136,7 @@ record Placeholders(DimensionSql db, FactSql facts) {
             """
             SELECT ${typed key}, s._from, s._stated_at, d.tableoid AS _table, d.ctid AS _address
             FROM (SELECT ${key}, ${start} AS _from, min(_at) AS _stated_at
-                  FROM (SELECT ${fact key}, ${at} AS _at FROM @@fact f) f
+                  FROM (SELECT ${fact key}, f._first_@@link::${time} AS _at FROM @@fact f) f
                   WHERE ${fit}
                   GROUP BY ${key}) s
             LEFT JOIN ${ledger} l ON ${l is s} AND l._kind = 'placeholder'
@@ -128,8 +161,7 @@ record Placeholders(DimensionSql db, FactSql facts) {
             "elsewhere",
             dimension.history() && dimension.startsAreUnique(),
             " AND ${d.from} <> s._from")
-        .with("fact key", facts.key())
-        .with("at", facts.time())
+        .with("fact key", new FactKey(db).selected())
         .with("fit", Sql.all(fit));
   }
 }

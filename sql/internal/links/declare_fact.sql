@@ -9,8 +9,7 @@ BEGIN
     PERFORM scd._raise('22023', format('two links of fact table %s have one surrogate column', given), NULL, 'Give each link a column of its own.');
   END IF;
   PERFORM scd._add_link(link || jsonb_build_object('fact', given, 'changeset', declared_in, 'path', path)) FROM jsonb_array_elements(links) link;
-  DELETE FROM scd._link l USING scd._linked t
-  WHERE (t.fact_schema, t.fact_name, t.surrogate) = (l.fact_schema, l.fact_name, l.surrogate)
-    AND t.fact = target AND l.changeset = declared_in AND l.surrogate <> ALL (listed);
+  PERFORM scd._drop_link(fact_schema, fact_name, surrogate) FROM scd._link l JOIN scd._linked t USING (fact_schema, fact_name, surrogate)
+  WHERE t.fact = target AND l.changeset = declared_in AND surrogate <> ALL (listed);
 END $$;
 COMMENT ON FUNCTION scd._declare_fact IS 'Internal: the change type scdFact.';

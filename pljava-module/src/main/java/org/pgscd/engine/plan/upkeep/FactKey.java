@@ -1,0 +1,34 @@
+package org.pgscd.engine.plan.upkeep;
+
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.sql.Sql;
+
+/** The business key of a fact f, as SQL. Its parts are the columns _key_1_LINK onwards. */
+record FactKey(DimensionSql db) {
+  String part(Attribute part) {
+    String column = db.text("f._key_" + (db.dimension().key().indexOf(part) + 1) + "_@@link");
+    // An extension's operator takes only its own type.
+    return column
+        + Sql.when(!Alias.operator(part.column(), "=").equals("="), "::" + part.column().baseType())
+        + Sql.collation(part.column());
+  }
+
+  /** As a select list that names its parts as work tables do. */
+  String selected() {
+    return Sql.list(
+        db.dimension().key().stream()
+            .map(part -> part(part) + " AS " + Alias.BARE.value(part))
+            .toList());
+  }
+
+  String matches(Alias other) {
+    return Sql.all(
+        db.dimension().key().stream()
+            .map(
+                part ->
+                    other.value(part) + " " + Alias.operator(part.column(), "=") + " " + part(part))
+            .toList());
+  }
+}
