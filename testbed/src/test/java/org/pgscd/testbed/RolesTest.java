@@ -147,6 +147,7 @@ class RolesTest {
       w.run("ALTER DATABASE " + w.name() + " OWNER TO " + role);
       assertThat(Cli.at(w.url(role), "install").orThrow())
           .contains("so the portable host was chosen");
+      w.run("ALTER DATABASE " + w.name() + " SET timezone = 'UTC'");
       Cli.at(w.url(role), "apply", Example.EXTRACTS.changelog().toString()).orThrow();
       try (Client owner = new Client(w.url(role))) {
         assertThat(
