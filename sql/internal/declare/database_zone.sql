@@ -1,4 +1,4 @@
--- A JDBC driver sends its JVM's zone when it connects, which hides the server's. Only a superuser may
+-- A JDBC driver sends its JVM's zone when it connects, which hides the server's. Few roles may
 -- read the configuration files, so this runs with the rights of the role that installed pgscd.
 CREATE OR REPLACE FUNCTION scd._database_zone() RETURNS text
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' AS $$
@@ -13,12 +13,7 @@ BEGIN
   ORDER BY setrole = 0, setdatabase = 0 LIMIT 1;
   SET LOCAL TimeZone TO DEFAULT;
   zone := coalesce(zone, (SELECT setting FROM pg_settings WHERE name = 'TimeZone' AND source <> 'client'));
-  IF zone IS NULL AND has_table_privilege('pg_file_settings', 'SELECT')
-     AND has_function_privilege('pg_show_all_file_settings()', 'EXECUTE') THEN
-    zone := (SELECT setting FROM pg_file_settings WHERE lower(name) = 'timezone' AND applied ORDER BY seqno DESC LIMIT 1);
-  END IF;
-  -- initdb gives both settings the same value.
-  zone := coalesce(zone, current_setting('log_timezone'));
+  zone := coalesce(zone, scd._configured_zone());
   RETURN CASE WHEN zone ~* '^(Etc/)?(UTC|GMT)$' THEN 'UTC' ELSE zone END;
 END $$;
-COMMENT ON FUNCTION scd._database_zone IS 'Internal: the time zone that a plain psql session of this login would have.';
+COMMENT ON FUNCTION scd._database_zone IS 'Internal: the time zone that a plain psql session of this login would have, or NULL if that cannot be read.';

@@ -7,7 +7,7 @@ DECLARE
   options jsonb := to_jsonb(given);
   former record := scd._resolve('renamed_from', coalesce(given.renamed_from, given_dimension), path);
   zone text := coalesce(given.time_zone, scd._stored_zone(target.schema_name, target.table_name),
-                        scd._stored_zone(former.schema_name, former.table_name), scd._database_zone());
+                        scd._stored_zone(former.schema_name, former.table_name), scd._database_zone(), scd._configured_zone());
   option text;
 BEGIN
   IF date_trunc('month', given.end_gap) <> '0' THEN
@@ -21,6 +21,21 @@ BEGIN
       PERFORM scd._raise('22023', format('%s is negative or infinite', option), NULL, 'Give a length such as ''30 days''.');
     END IF;
   END LOOP;
+  IF zone IS NULL THEN
+    PERFORM scd._raise('55000', format('dimension %s needs a time zone, and the server''s cannot be read', given_dimension),
+                       'This client has replaced it with its own, as every JDBC client does. A dimension keeps its zone for good.',
+                       format('Give the declaration a timeZone (in SQL, time_zone), such as UTC or Europe/Paris. '
+                              'Or state the server''s zone once, from psql, which does not replace it. There, run: ALTER %sDATABASE %I SET timezone FROM CURRENT;',
+                              CASE WHEN NOT pg_has_role(datdba, 'USAGE') THEN format('ROLE %I IN ', session_user) END, datname))
+    FROM pg_database WHERE datname = current_database();
+  END IF;
+  PERFORM scd._raise('42501', format('role %I may not create tables in schema %I', current_user, nspname), NULL,
+                     format('Name a schema of your own. Or, as role %s, run: GRANT USAGE, CREATE ON SCHEMA %I TO %I;',
+                            coalesce(nullif(nspowner, 'pg_database_owner'::regrole), datdba)::regrole, nspname, current_user))
+  FROM pg_namespace s, pg_database
+  WHERE nspname = target.schema_name AND datname = current_database() AND NOT has_schema_privilege(s.oid, 'CREATE')
+    AND scd._relation(target.schema_name, target.table_name) IS NULL AND NOT starts_with(nspname, 'pg_')
+    AND NOT EXISTS (SELECT FROM scd._registry r WHERE (r.schema_name, r.table_name) = (target.schema_name, target.table_name));
   BEGIN
     PERFORM set_config('TimeZone', zone, true);
   EXCEPTION WHEN invalid_parameter_value THEN
