@@ -5,7 +5,7 @@ DECLARE
   elsewhere text := concat_ws(' ',
     CASE WHEN removed <> '{}' THEN format('SELECT cron.unschedule(jobid) FROM cron.job WHERE jobname = ANY (%L);', removed) END,
     CASE WHEN cron_schedule IS NOT NULL THEN
-      format('SELECT cron.schedule_in_database(%L, %L, %L, %L, %L);', job, cron_schedule, command, current_database(), current_user) END);
+      format('SELECT cron.schedule_in_database(%L, %L, %L, %L);', job, cron_schedule, command, current_database()) END);
   home text := scd._cron_database();
   -- pg_cron before 1.5 has no such setting, and later ones hide it from most roles.
   zone text := coalesce((SELECT setting FROM pg_settings WHERE name = 'cron.timezone'),
@@ -24,18 +24,21 @@ BEGIN
                'restart, and run: CREATE EXTENSION pg_cron;', current_database()));
     ELSIF home = current_database() THEN
       PERFORM scd._raise('55000', 'pg_cron is not installed in this database', NULL,
-                         'As a superuser, run: CREATE EXTENSION pg_cron;');
+                         'As the server''s administrator, run: CREATE EXTENSION pg_cron;');
     END IF;
-    PERFORM scd._raise('55000', format('pg_cron lives in database %I', home), reading,
-                       format('As a superuser, in database %I, run: %s', home, elsewhere));
+    -- Only a true superuser may name the job's role, and a managed service has none. So that role schedules its own job.
+    PERFORM scd._raise('55000', format('pg_cron lives in database %I', home),
+                       concat_ws(' ', reading, format('If role %1$I may not use it yet, the server''s administrator must first run there: '
+                         'CREATE EXTENSION IF NOT EXISTS pg_cron; GRANT USAGE ON SCHEMA cron TO %1$I; '
+                         'GRANT EXECUTE ON FUNCTION cron.schedule_in_database TO %1$I;', current_user)),
+                       format('In database %I, as role %I, run: %s', home, current_user, elsewhere));
   ELSIF NOT has_schema_privilege('cron', 'USAGE') THEN
     PERFORM scd._raise('42501', 'permission denied for pg_cron', NULL,
-                       format('As a superuser, run: GRANT USAGE ON SCHEMA cron TO %I;', current_user));
+                       format('As the server''s administrator, run: GRANT USAGE ON SCHEMA cron TO %I;', current_user));
   END IF;
 
   PERFORM cron.unschedule(j.jobid) FROM cron.job j WHERE j.jobname = ANY (removed);
   IF cron_schedule IS NOT NULL THEN
-    
     PERFORM cron.schedule(job, cron_schedule, command);
     PERFORM scd._raise('00000', format('%s is scheduled at %L', subject, cron_schedule), reading,
                        'Neither the server''s TimeZone nor the dimension''s time_zone moves it.');

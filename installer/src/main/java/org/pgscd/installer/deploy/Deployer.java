@@ -27,6 +27,15 @@ public final class Deployer {
 
   private static final String CREATE_SCHEMA = "CREATE SCHEMA scd";
 
+  private static final String GRANT_ON_PUBLIC =
+      """
+      SELECT format('As role %s, run: GRANT USAGE, CREATE ON SCHEMA public TO %I;',
+                    coalesce(nullif(nspowner, 'pg_database_owner'::regrole), datdba)::regrole, current_user)
+      FROM pg_namespace s, pg_database
+      WHERE nspname = 'public' AND datname = current_database()
+        AND NOT (has_schema_privilege(s.oid, 'USAGE') AND has_schema_privilege(s.oid, 'CREATE'))
+      """;
+
   private final Database database;
   private final Jdbc jdbc;
   private final Release release;
@@ -167,6 +176,21 @@ public final class Deployer {
     if (fresh && !jdbc.holds("has_database_privilege(current_database(), 'CREATE')")) {
       throw Failure.refused(
           "this role may not create the schema scd", "Connect as the database's owner.");
+    }
+    if (!move.isNeeded()) {
+      return;
+    }
+    Optional<String> installer =
+        jdbc.text(
+            "SELECT nspowner::regrole::text FROM pg_namespace WHERE nspname = 'scd' AND NOT pg_has_role(nspowner, 'USAGE')");
+    if (installer.isPresent()) {
+      throw Failure.refused(
+          "this role does not own the schema scd", "Connect as role " + installer.get() + ".");
+    }
+    Optional<String> grant = jdbc.text(GRANT_ON_PUBLIC);
+    if (grant.isPresent()) {
+      throw Failure.refused(
+          "this role may not create scd1_merge and scd2_merge in schema public", grant.get());
     }
   }
 
