@@ -48,3 +48,8 @@ databaseChangeLog:
       author: pgscd
       changes:
         - sqlFile: {path: org/pgscd/sql/tables/4/star.sql, splitStatements: false, stripComments: false}
+  - changeSet:
+      id: tables-4-changelogs
+      author: pgscd
+      changes:
+        - sqlFile: {path: org/pgscd/sql/tables/4/changelogs.sql, splitStatements: false, stripComments: false}
