@@ -20,6 +20,7 @@ import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.definition.TableName;
 import org.pgscd.engine.plan.Operation;
 import org.pgscd.engine.plan.schema.IndexPlan;
 import org.pgscd.engine.plan.table.DimensionSql;
@@ -72,8 +73,46 @@ public final class Engine {
     }
   }
 
+  /**
+   * Starts a dimension anew if nothing is left of it, as after DROP SCHEMA. Returns false, with a
+   * warning, while its schema or its source is missing too.
+   */
+  public boolean recreateIfGone(String label) throws SQLException {
+    Options options = registry.find(label).orElseThrow().options();
+    TableName table = options.table();
+    if (catalog.kind(table) != null || catalog.kind(catalog.ledger(table)) != null) {
+      return true;
+    }
+    String gone = "Its table and its ledger were dropped.";
+    if (catalog.kind(options.source()) == null
+        || !session.holds(
+            "to_regnamespace(" + Sql.literal(Sql.name(table.schema())) + ") IS NOT NULL")) {
+      session.raise(
+          SqlState.WARNING,
+          "dimension " + label + " is left out",
+          gone,
+          "Once schema %s and source %s exist, \"scd apply\" starts it anew. To forget it, run: SELECT scd.undefine(%s, purge => true);"
+              .formatted(table.schema(), options.source(), Sql.literal(label)));
+      return false;
+    }
+    define(registry.followedRequest(label), Definer.Cause.DECLARED);
+    session.raise(
+        SqlState.NOTICE,
+        "dimension " + label + " starts anew, with no rows",
+        gone,
+        "Its next merge fills it. Grants on the old table are gone too.");
+    return true;
+  }
+
   /** Follows any change in the columns of a declared dimension or its source. */
   public void follow(String label) throws SQLException {
+    if (catalog.kind(registry.find(label).orElseThrow().options().table()) == null) {
+      session.raise(
+          SqlState.NO_TABLE,
+          "the table of dimension " + label + " does not exist",
+          null,
+          "Restore it. Or declare it in a new changeset, which starts an empty one unless renamedFrom gives its former name.");
+    }
     if (registry.isReshaped(label)) {
       registry.claim(label, registry.find(label).orElseThrow().options().source());
     } else {

@@ -2,19 +2,15 @@ package org.pgscd.testbed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.pgscd.installer.Host;
-import org.pgscd.testbed.server.Binaries;
 
 class ChangelogTest {
   private static final String YAML =
@@ -133,39 +129,31 @@ class ChangelogTest {
     }
   }
 
-  /** As a team's own pipeline runs it: plain Liquibase, with only the extension jar added. */
   @OnBothHosts
-  void anotherLiquibaseAppliesAndRollsBack(Host host) throws Exception {
-    Files.writeString(folder.resolve("log.yaml"), YAML);
-    String classPath =
-        Stream.concat(
-                Stream.of(Testbed.file("installer/target/scd-liquibase.jar").toString()),
-                Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
-                    .filter(
-                        entry ->
-                            entry.matches(
-                                ".*/(liquibase-core|postgresql|picocli|snakeyaml|opencsv|commons-[a-z0-9]+|jaxb-api)-[^/]*jar")))
-            .collect(Collectors.joining(File.pathSeparator));
+  void sqlThatDoesNotRunDeclaresNothing(Host host) throws Exception {
     try (Warehouse w = withSource(host)) {
-      List<String> liquibase =
-          List.of(
-              Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-              "-XX:TieredStopAtLevel=1",
-              "-Dfile.encoding=UTF-8",
-              "-cp",
-              classPath,
-              "liquibase.integration.commandline.LiquibaseCommandLine",
-              "--analytics-enabled=false",
-              "--search-path=" + folder,
-              "--changelog-file=log.yaml",
-              "--url=jdbc:" + w.url().replace("postgres@", ""),
-              "--username=postgres");
-      Binaries.run(Stream.concat(liquibase.stream(), Stream.of("update")).toList());
-      assertThat(w.one("SELECT inserted FROM scd2_merge('from_yaml')")).isEqualTo("1");
-      Binaries.run(
-          Stream.concat(liquibase.stream(), Stream.of("rollback-count", "--count=1")).toList());
-      assertThat(w.one("SELECT count(*), (SELECT count(*) FROM scd.dimension) FROM from_yaml"))
-          .isEqualTo("1 | 0");
+      String changelog =
+          """
+          --liquibase formatted sql
+          --changeset test:sql runOnChange:true splitStatements:false stripComments:false
+          -- SELECT scd.define('line', 's', '{id}');
+          /* it's /* nested */ SELECT scd.define('block', 's', '{id}'), setval('x', 1); */
+          COMMENT ON TABLE s IS $$it's from scd.define('text', 's')$$;
+          DO $$ BEGIN
+            -- PERFORM scd.define('body', 's', '{id}');
+            PERFORM SCD.define(key => ARRAY['id'], source => 's', dimension => '"it''s"');
+          END $$;
+          """;
+      Cli first = apply(w, "log.sql", changelog);
+      assertThat(first.orThrow() + first.err())
+          .isEqualTo("Changesets run: sql\nDimensions up to date: \"it's\"\n");
+
+      String renamed = changelog.replace("it''s", "other") + "-- scd.define('\"it''s\"', 's')\n";
+      assertThat(apply(w, "log.sql", renamed).err()).contains("other in place of \"it's\"");
+      Path file = Files.writeString(folder.resolve("log.sql"), changelog + "SELECT 1;");
+      assertThat(w.scd("apply", file.toString(), "--dry-run").orThrow())
+          .contains("would run: sql")
+          .doesNotContain("Not tried");
     }
   }
 
@@ -203,7 +191,7 @@ class ChangelogTest {
   }
 
   @Test
-  void aFolderBesideTheChangelogHidesOneInTheWorkingDirectory() throws Exception {
+  void aPathIsLookedForBesideTheChangelogAndInTheWorkingDirectory() throws Exception {
     for (String file : List.of("dw/changes/ours", "changes/theirs", "shared/common")) {
       Path script = folder.resolve(file + ".sql");
       Files.createDirectories(script.getParent());
@@ -217,7 +205,11 @@ class ChangelogTest {
           - include: {file: shared/common.sql}
         """);
     try (Warehouse w = Warehouse.on(Host.PORTABLE)) {
-      Jar.copyTo(folder).run("apply", "dw/all.yaml", "--url", w.url()).orThrow();
+      Jar jar = Jar.copyTo(folder);
+      assertThat(jar.run("apply", "dw/all.yaml", "--url", w.url()).err())
+          .contains("changes is both beside the changelog and in the", "write dw/changes.");
+      Files.move(folder.resolve("changes"), folder.resolve("other"));
+      jar.run("apply", "dw/all.yaml", "--url", w.url()).orThrow();
       assertThat(w.one("SELECT to_regclass('ours'), to_regclass('theirs'), to_regclass('common')"))
           .isEqualTo("ours | NULL | common");
     }

@@ -19,6 +19,11 @@ record Jar(Path file) {
   }
 
   Process start(Map<String, String> environment, String... arguments) throws IOException {
+    return startIn(file.getParent(), environment, arguments);
+  }
+
+  private Process startIn(Path folder, Map<String, String> environment, String... arguments)
+      throws IOException {
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -28,7 +33,7 @@ record Jar(Path file) {
                 "-jar",
                 file.toString()));
     command.addAll(List.of(arguments));
-    ProcessBuilder builder = new ProcessBuilder(command).directory(file.getParent().toFile());
+    ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
     builder
         .environment()
         .keySet()
@@ -43,6 +48,10 @@ record Jar(Path file) {
 
   Cli run(String... arguments) throws IOException {
     return run(Map.of(), arguments);
+  }
+
+  Cli runIn(Path folder, String... arguments) throws IOException {
+    return finish(startIn(folder, Map.of(), arguments));
   }
 
   static Cli finish(Process process) throws IOException {

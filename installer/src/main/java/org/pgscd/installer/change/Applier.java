@@ -1,12 +1,12 @@
 package org.pgscd.installer.change;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,7 +19,7 @@ import liquibase.changelog.ChangeSet;
 import liquibase.changelog.visitor.DefaultChangeExecListener;
 import liquibase.exception.ChangeLogParseException;
 import liquibase.exception.LiquibaseException;
-import liquibase.resource.ResourceAccessor;
+import liquibase.exception.UnexpectedLiquibaseException;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.Installation;
@@ -59,7 +59,7 @@ public final class Applier {
   }
 
   /**
-   * Applies a changelog. It is known by its file name, so it may be run from any folder.
+   * Applies a changelog.
    *
    * @param trackingSchema where Liquibase keeps its tables, if not in the current schema
    */
@@ -67,8 +67,7 @@ public final class Applier {
       Database target, Path changelog, @Nullable String trackingSchema, @Nullable String contexts)
       throws SQLException, IOException {
     Installation.requireCurrent(jdbc);
-    Path file = changelog.toAbsolutePath().normalize();
-    ResourceAccessor resources = new ChangelogFiles(requireNonNull(file.getParent()));
+    ChangelogFiles files = new ChangelogFiles(changelog);
     System.setProperty("liquibase.hostDescription", TrackingTables.LOCK_MARK);
     Map<String, Object> settings = Map.of(ScdDimensionChange.NOTICES, declarations.notices());
     try (Connection holder = jdbc.isPooled() ? target.connect() : null) {
@@ -85,15 +84,17 @@ public final class Applier {
               database.setLiquibaseSchemaName(trackingSchema);
             }
             TrackingTables tracking = new TrackingTables(jdbc, database);
+            tracking.requireRights();
             tracking.releaseStaleLock();
             tracking.allowReplication();
             database.commit();
-            Liquibase runner = Liquibases.open(file.getFileName().toString(), resources, database);
+            Liquibase runner = Liquibases.open(files.name(), files, database);
             Updated updated = update(runner, new Contexts(contexts), changelog);
             tracking.allowReplication();
             database.commit();
-            Mentions mentions = Mentions.of(jdbc, runner);
-            mentions.note();
+            Mentions mentions =
+                Mentions.of(jdbc, runner.getDatabaseChangeLog(), database.getRanChangeSetList());
+            jdbc.execute(Mentions.noting(mentions.changelog(), mentions.all()));
             database.commit();
             // A name that the SQL computes is mentioned nowhere.
             Stream<String> renamed =
@@ -151,14 +152,12 @@ public final class Applier {
 
   private record Updated(List<String> changeSets, List<String> untried) {}
 
-  private Updated update(Liquibase liquibase, Contexts contexts, Path changelog)
-      throws SQLException {
+  private Updated update(Liquibase liquibase, Contexts contexts, Path changelog) {
     DefaultChangeExecListener listener = new DefaultChangeExecListener();
     liquibase.setChangeExecListener(listener);
     try {
       liquibase.getDatabaseChangeLog().getChangeSets().forEach(Applier::requireAuthor);
       List<ChangeSet> due = liquibase.listUnrunChangeSets(contexts, new LabelExpression());
-      Mentions.of(jdbc, liquibase).refuseUnannouncedRename(due);
       List<ChangeSet> untried =
           due.stream().filter(changeSet -> dryRun && !Rehearsal.canTakeBack(changeSet)).toList();
       untried.forEach(changeSet -> changeSet.setIgnore(true));
@@ -176,7 +175,7 @@ public final class Applier {
       throw Failure.refused(
           "changelog " + changelog + " includes itself, or a changelog that does",
           "Take out the include that leads back. Nothing was run.");
-    } catch (LiquibaseException e) {
+    } catch (LiquibaseException | UnexpectedLiquibaseException e) {
       String where =
           listener.getFailedChangeSets().stream()
               .map(failed -> "changeset " + failed.getId() + " of " + failed.getFilePath())
@@ -241,12 +240,15 @@ public final class Applier {
   }
 
   private List<String> refresh(List<String> labels) throws SQLException {
+    List<String> refreshed = new ArrayList<>();
     for (String label : labels) {
-      declarations.refresh(label);
+      if (declarations.refresh(label)) {
+        refreshed.add(label);
+      }
       if (!dryRun) {
         jdbc.connection().commit();
       }
     }
-    return labels;
+    return refreshed;
   }
 }

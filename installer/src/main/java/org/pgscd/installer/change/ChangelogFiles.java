@@ -1,7 +1,9 @@
 package org.pgscd.installer.change;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -13,21 +15,29 @@ import liquibase.resource.CompositeResourceAccessor;
 import liquibase.resource.DirectoryResourceAccessor;
 import liquibase.resource.Resource;
 import liquibase.resource.ResourceAccessor;
+import org.pgscd.installer.Failure;
 
 /**
- * Finds what a changelog names beside it, and only if that folder has no such path in the working
- * directory. Liquibase would take both.
+ * Finds a changelog and the files that it names. As in Liquibase, a changelog's name is its path
+ * from the working directory. One that lies outside has its file name.
  */
 final class ChangelogFiles extends CompositeResourceAccessor {
-  private final Path folder;
-  private final ResourceAccessor beside;
-  private final ResourceAccessor working;
+  private final Path working = Path.of("").toAbsolutePath();
+  private final Path file;
+  private final Path beside;
 
-  ChangelogFiles(Path folder) throws IOException {
-    this.folder = folder;
-    beside = new DirectoryResourceAccessor(folder);
-    working = new DirectoryResourceAccessor(Path.of("").toAbsolutePath());
-    addResourceAccessor(beside).addResourceAccessor(working);
+  ChangelogFiles(Path changelog) throws IOException {
+    file = changelog.toAbsolutePath().normalize();
+    beside = requireNonNull(file.getParent());
+    addResourceAccessor(new DirectoryResourceAccessor(working));
+    addResourceAccessor(new DirectoryResourceAccessor(beside));
+  }
+
+  String name() {
+    return (file.startsWith(working) ? working : beside)
+        .relativize(file)
+        .toString()
+        .replace(File.separatorChar, '/');
   }
 
   @Override
@@ -41,8 +51,8 @@ final class ChangelogFiles extends CompositeResourceAccessor {
   }
 
   @Override
-  public List<Resource> getAll(String path) throws IOException {
-    return home(path).getAll(path);
+  public Resource get(String path) throws IOException {
+    return home(path).get(path);
   }
 
   /**
@@ -64,9 +74,28 @@ final class ChangelogFiles extends CompositeResourceAccessor {
     }
   }
 
-  private ResourceAccessor home(String path) {
-    return Files.exists(folder.resolve(path.replaceFirst("^(classpath\\*?:)?/*", "")))
-        ? beside
-        : working;
+  private ResourceAccessor home(String given) throws IOException {
+    Path path = Path.of(given.replaceFirst("^(classpath\\*?:)?/*", ""));
+    if (Files.exists(beside.resolve(path))) {
+      // Liquibase would take the one, and our earlier releases took the other.
+      if (beside.startsWith(working)
+          && Files.exists(working.resolve(path))
+          && !Files.isSameFile(beside.resolve(path), working.resolve(path))) {
+        throw Failure.refused(
+            path + " is both beside the changelog and in the working directory",
+            "For the first, write %s. For the second, rename one of them. Nothing was run."
+                .formatted(working.relativize(beside.resolve(path))));
+      }
+      return new DirectoryResourceAccessor(beside);
+    }
+    // A path from the project's root, such as db/changes, shows where that root is.
+    for (Path above = beside; above.getParent() != null; above = above.getParent()) {
+      if (path.startsWith(above.getFileName())
+          && !beside.startsWith(working.resolve(above.getFileName()))
+          && Files.exists(above.resolveSibling(path))) {
+        return new DirectoryResourceAccessor(above.getParent());
+      }
+    }
+    return new DirectoryResourceAccessor(working);
   }
 }

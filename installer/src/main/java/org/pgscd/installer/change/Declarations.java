@@ -69,13 +69,20 @@ public record Declarations(Jdbc jdbc, Consumer<ServerMessage> notices) {
     }
   }
 
-  /** Makes a dimension follow its source's columns, and on the portable host plans it anew. */
-  void refresh(String label) throws SQLException {
+  /**
+   * Makes a dimension follow its source's columns, and on the portable host plans it anew. Returns
+   * false if its table is gone and cannot be made yet.
+   */
+  boolean refresh(String label) throws SQLException {
     Installation installation = Installation.requireCurrent(jdbc);
+    if (!engine().recreateIfGone(label)) {
+      return false;
+    }
     engine().follow(label);
     if (installation.host() == Host.PORTABLE) {
       engine().storePlans(label, installation.build());
     }
+    return true;
   }
 
   /** Brings what is stored of a dimension to this release, and to its source's columns. */

@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.text.SimpleDateFormat;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Date;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -58,10 +59,22 @@ final class DefineCall {
   static Map<String, @Nullable Object> attributes(ParsedNode change) {
     Map<String, @Nullable Object> attributes = new LinkedHashMap<>();
     for (ParsedNode child : change.getChildren()) {
-      attributes.put(
-          child.getName(), child.getChildren().isEmpty() ? child.getValue() : attributes(child));
+      attributes.put(child.getName(), value(child));
     }
     return attributes;
+  }
+
+  private static @Nullable Object value(ParsedNode node) {
+    if (node.getChildren().isEmpty()) {
+      return node.getValue();
+    }
+    Map<String, @Nullable Object> map = attributes(node);
+    // Liquibase runs a list of maps together, and an edit to any of them must change the checksum.
+    return node.getName().equals("unknownMember") && map.size() < node.getChildren().size()
+        ? node.getChildren().stream()
+            .map(child -> Collections.singletonMap(child.getName(), value(child)))
+            .toList()
+        : map;
   }
 
   /**
@@ -113,7 +126,10 @@ final class DefineCall {
             case "int", "numeric", "boolean" ->
                 Sql.literal(
                     text(value instanceof WrittenYaml.Scalar typed ? typed.value() : value));
-            case "jsonb" -> value instanceof Map ? json(value) : Sql.literal(text(value));
+            case "jsonb" ->
+                value instanceof Map || value instanceof Collection
+                    ? json(value)
+                    : Sql.literal(text(value));
             default -> Sql.literal(text(value));
           });
     }

@@ -1,13 +1,25 @@
 package org.pgscd.installer.change;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import liquibase.Scope;
 import liquibase.UpdateSummaryEnum;
 import liquibase.changelog.ChangeLogHistoryServiceFactory;
+import liquibase.changelog.ChangeLogParameters;
+import liquibase.changelog.ChangeSet;
+import liquibase.changelog.DatabaseChangeLog;
 import liquibase.changelog.FastCheckService;
+import liquibase.changelog.filter.ChangeSetFilter;
+import liquibase.changelog.filter.ContextChangeSetFilter;
+import liquibase.changelog.filter.DbmsChangeSetFilter;
+import liquibase.changelog.filter.IgnoreChangeSetFilter;
+import liquibase.changelog.filter.LabelChangeSetFilter;
+import liquibase.changelog.filter.ShouldRunChangeSetFilter;
 import liquibase.configuration.ConfigurationValueProvider;
 import liquibase.configuration.LiquibaseConfiguration;
 import liquibase.configuration.core.EnvironmentValueProvider;
@@ -16,10 +28,12 @@ import liquibase.database.core.PostgresDatabase;
 import liquibase.database.jvm.JdbcConnection;
 import liquibase.exception.DatabaseException;
 import liquibase.exception.LiquibaseException;
+import liquibase.exception.UnexpectedLiquibaseException;
 import liquibase.executor.ExecutorService;
 import liquibase.lockservice.LockServiceFactory;
 import liquibase.resource.ResourceAccessor;
 import liquibase.ui.LoggerUIService;
+import org.pgscd.installer.Jdbc;
 
 /** Runs Liquibase quietly, afresh each time, and without reporting to its vendor. */
 public final class Liquibases {
@@ -83,6 +97,49 @@ public final class Liquibases {
         };
     database.setConnection(connection);
     return database;
+  }
+
+  /** The connection, unless Liquibase works offline or on another kind of database. */
+  static Optional<Jdbc> jdbc(Database database) {
+    return database instanceof PostgresDatabase
+            && database.getConnection() instanceof JdbcConnection connection
+        ? Optional.of(new Jdbc(connection.getUnderlyingConnection()))
+        : Optional.empty();
+  }
+
+  /** Whether the command is one such as update-sql, which prints statements and runs none. */
+  static boolean writesScript(Database database) {
+    return !Scope.getCurrentScope()
+        .getSingleton(ExecutorService.class)
+        .getExecutor("jdbc", database)
+        .updatesDatabase();
+  }
+
+  /** Liquibase gives none to a file of plain SQL. */
+  static ChangeLogParameters parameters(DatabaseChangeLog changelog) {
+    return requireNonNullElseGet(changelog.getChangeLogParameters(), ChangeLogParameters::new);
+  }
+
+  /** The changesets that an update would run. */
+  static List<ChangeSet> due(DatabaseChangeLog changelog, Database database) {
+    ChangeLogParameters parameters = parameters(changelog);
+    List<ChangeSetFilter> filters;
+    try {
+      filters =
+          List.of(
+              new ContextChangeSetFilter(parameters.getContexts()),
+              new LabelChangeSetFilter(parameters.getLabels()),
+              new DbmsChangeSetFilter(database),
+              new IgnoreChangeSetFilter(),
+              new ShouldRunChangeSetFilter(database));
+    } catch (DatabaseException e) {
+      throw new UnexpectedLiquibaseException(e);
+    }
+    return changelog.getChangeSets().stream()
+        .filter(
+            changeSet ->
+                filters.stream().allMatch(filter -> filter.accepts(changeSet).isAccepted()))
+        .toList();
   }
 
   public static liquibase.Liquibase open(

@@ -1,13 +1,16 @@
 package org.pgscd.installer.change;
 
-import java.util.Locale;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.stream.Stream;
-import liquibase.change.AbstractSQLChange;
+import liquibase.Scope;
 import liquibase.change.Change;
+import liquibase.change.core.SQLFileChange;
 import liquibase.changelog.ChangeSet;
+import liquibase.changelog.DatabaseChangeLog;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A dimension that an scdDimension names, or whose name stands in quotes in a changeset's SQL. */
@@ -16,7 +19,8 @@ record Mention(
     String dimension,
     @Nullable String source,
     @Nullable String renamedFrom,
-    ChangeSet changeSet) {
+    ChangeSet changeSet,
+    Change change) {
   /** The function that is called. */
   enum Verb {
     DEFINE,
@@ -24,22 +28,11 @@ record Mention(
     RENAME_COLUMN
   }
 
-  private static final String TEXT = "'((?:[^']|'')*)'";
-
-  private static final Pattern CALL =
-      Pattern.compile(
-          "scd\\.(define|undefine|rename_column)\\s*\\(\\s*(?:dimension\\s*=>\\s*)?%1$s(?:\\s*,\\s*(?:source\\s*=>\\s*)?%1$s)?(?:(?!scd\\.)[^;])*+"
-              .formatted(TEXT),
-          Pattern.CASE_INSENSITIVE);
-
-  private static final Pattern RENAMED_FROM =
-      Pattern.compile("renamed_from\\s*=>\\s*" + TEXT, Pattern.CASE_INSENSITIVE);
-
   static Stream<Mention> in(ChangeSet changeSet) {
     return changeSet.getChanges().stream().flatMap(change -> in(changeSet, change));
   }
 
-  private static Stream<Mention> in(ChangeSet changeSet, Change change) {
+  static Stream<Mention> in(ChangeSet changeSet, Change change) {
     if (change instanceof ScdDimensionChange declared) {
       return Stream.of(
           new Mention(
@@ -47,22 +40,45 @@ record Mention(
               declared.dimension(),
               declared.attribute("source"),
               declared.attribute("renamedFrom"),
-              changeSet));
+              changeSet,
+              change));
     }
-    if (change instanceof AbstractSQLChange sql && sql.getSql() != null) {
-      return CALL.matcher(sql.getSql()).results().map(call -> of(call, changeSet));
-    }
-    return Stream.empty();
+    return SqlWords.of(change).calls().stream().flatMap(call -> in(changeSet, change, call));
   }
 
-  private static Mention of(MatchResult call, ChangeSet changeSet) {
-    Verb verb = Verb.valueOf(call.group(1).toUpperCase(Locale.ROOT));
-    Matcher former = RENAMED_FROM.matcher(call.group());
-    return new Mention(
-        verb,
-        call.group(2).replace("''", "'"),
-        verb == Verb.DEFINE && call.group(3) != null ? call.group(3).replace("''", "'") : null,
-        former.find() ? former.group(1).replace("''", "'") : null,
-        changeSet);
+  private static Stream<Mention> in(ChangeSet changeSet, Change change, SqlWords.Call call) {
+    String dimension = call.argument("dimension", 0);
+    return dimension == null
+        ? Stream.empty()
+        : Stream.of(Verb.values())
+            .filter(verb -> verb.name().equalsIgnoreCase(call.function()))
+            .map(
+                verb ->
+                    new Mention(
+                        verb,
+                        dimension,
+                        verb == Verb.DEFINE ? call.argument("source", 1) : null,
+                        call.strings().get("renamed_from"),
+                        changeSet,
+                        change));
+  }
+
+  /** Whether a property has a part in this text, which then may differ from run to run. */
+  boolean comesFromProperty(String text) throws IOException {
+    DatabaseChangeLog file = changeSet.getChangeLog();
+    String written;
+    if (change instanceof SQLFileChange script) {
+      written = script.getSql(false);
+    } else {
+      try (InputStream stream =
+          Scope.getCurrentScope()
+              .getResourceAccessor()
+              .get(file.getPhysicalFilePath())
+              .openInputStream()) {
+        written = new String(stream.readAllBytes(), UTF_8);
+      }
+    }
+    String read = Liquibases.parameters(file).expandExpressions(written, file);
+    return StringUtils.countMatches(read, text) > StringUtils.countMatches(written, text);
   }
 }

@@ -1,8 +1,9 @@
 package org.pgscd.installer.change;
 
 import java.sql.SQLException;
-import java.util.regex.Pattern;
-import liquibase.change.AbstractSQLChange;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
 import liquibase.change.Change;
 import liquibase.change.core.ExecuteShellCommandChange;
 import liquibase.change.custom.CustomChangeWrapper;
@@ -16,11 +17,6 @@ import org.pgscd.installer.Jdbc;
  * savepoints. Only running a changeset shows what the declarations after it would do.
  */
 final class Rehearsal extends JdbcConnection {
-  private static final Pattern BEYOND_ROLLBACK =
-      Pattern.compile(
-          "(^|;)\\s*(COMMIT|ROLLBACK|ABORT)\\b|\\b(setval|dblink\\w*)\\s*\\(",
-          Pattern.CASE_INSENSITIVE | Pattern.MULTILINE);
-
   /** A held cursor runs at commit, so this one fails any commit that a changeset slips in. */
   private static final String FORBID_COMMIT =
       """
@@ -46,11 +42,18 @@ final class Rehearsal extends JdbcConnection {
   }
 
   private static boolean reachesOutside(Change change) {
+    SqlWords sql = SqlWords.of(change);
     return change instanceof ExecuteShellCommandChange
         || change instanceof CustomChangeWrapper
-        || (change instanceof AbstractSQLChange sql
-            && sql.getSql() != null
-            && BEYOND_ROLLBACK.matcher(sql.getSql()).find());
+        // A string may be run too.
+        || sql.words().stream()
+            .map(word -> word.toLowerCase(Locale.ROOT))
+            .anyMatch(word -> word.contains("setval") || word.contains("dblink"))
+        || IntStream.range(0, sql.words().size())
+            .anyMatch(
+                place ->
+                    List.of("commit", "rollback", "abort").contains(sql.at(place))
+                        && List.of("", ";", "/", "go").contains(sql.at(place - 1)));
   }
 
   @Override

@@ -11,11 +11,13 @@ import liquibase.Scope;
 import liquibase.change.AbstractChange;
 import liquibase.change.ChangeMetaData;
 import liquibase.change.DatabaseChange;
+import liquibase.changelog.ChangeSet;
 import liquibase.changelog.DatabaseChangeLog;
 import liquibase.database.Database;
 import liquibase.database.PreparedStatementFactory;
 import liquibase.database.jvm.JdbcConnection;
 import liquibase.exception.DatabaseException;
+import liquibase.exception.RollbackImpossibleException;
 import liquibase.exception.UnexpectedLiquibaseException;
 import liquibase.exception.ValidationErrors;
 import liquibase.parser.core.ParsedNode;
@@ -61,7 +63,7 @@ public final class ScdDimensionChange extends AbstractChange {
 
   private String call() throws ParsedNodeException, IOException {
     DatabaseChangeLog changelog = getChangeSet().getChangeLog();
-    if (resources == null || !changelog.getPhysicalFilePath().matches("(?i).*\\.ya?ml")) {
+    if (resources == null || !changelog.getPhysicalFilePath().matches("(?i).*\\.(ya?ml|json)")) {
       return DefineCall.of(attributes);
     }
     Set<String> calls = new HashSet<>();
@@ -96,11 +98,32 @@ public final class ScdDimensionChange extends AbstractChange {
 
   @Override
   public SqlStatement[] generateStatements(Database database) {
+    return declaring(ofChangeSet("scd._note_redeclaring") + ";\n", database);
+  }
+
+  private SqlStatement[] declaring(String first, Database database) {
     try {
-      return new SqlStatement[] {new Declare(call(), database)};
-    } catch (ParsedNodeException | IOException e) {
+      String sql = first + call();
+      ChangelogChecks.refuseScriptIfPortable(database);
+      ChangeSet own = getChangeSet();
+      return new SqlStatement[] {
+        Liquibases.writesScript(database) ? new RawSqlStatement(sql) : new Declare(sql, database),
+        new RawSqlStatement(Mentions.noting(own.getChangeLog(), Mention.in(own, this).toList()))
+      };
+    } catch (ParsedNodeException | IOException | SQLException e) {
       throw new UnexpectedLiquibaseException(e);
     }
+  }
+
+  private String ofChangeSet(String function) {
+    return "SELECT %s(%s, %s, current_schemas(true))"
+        .formatted(function, Sql.literal(dimension), Sql.literal(Mentions.name(getChangeSet())));
+  }
+
+  /** Liquibase would else find that out by generating the statements. */
+  @Override
+  public boolean generateStatementsVolatile(Database database) {
+    return false;
   }
 
   @Override
@@ -108,11 +131,34 @@ public final class ScdDimensionChange extends AbstractChange {
     return true;
   }
 
+  /** Brings back the changelog's earlier declaration. Without one it undefines the dimension. */
   @Override
-  public SqlStatement[] generateRollbackStatements(Database database) {
-    return new SqlStatement[] {
-      new RawSqlStatement("SELECT scd.undefine(" + Sql.literal(dimension) + ")")
-    };
+  public SqlStatement[] generateRollbackStatements(Database database)
+      throws RollbackImpossibleException {
+    Rollback rollback = new Rollback(this, database);
+    Mention earlier =
+        rollback.earlier().stream()
+            .flatMap(change -> Mention.in(change.getChangeSet(), change))
+            .filter(mention -> rollback.isSameTable(mention.dimension(), dimension))
+            .reduce((former, later) -> later)
+            .filter(mention -> mention.verb() != Mention.Verb.UNDEFINE)
+            .orElse(null);
+    ScdDimensionChange before =
+        earlier != null && earlier.change() instanceof ScdDimensionChange change ? change : null;
+    for (String rename : List.of("renamedFrom", "renamedColumns")) {
+      String now = fingerprint.get(rename);
+      if (now != null && (before == null || !now.equals(before.fingerprint.get(rename)))) {
+        throw rollback.refusal("it has " + rename);
+      }
+    }
+    if (earlier == null) {
+      rollback.refuseIfRunAgain();
+      return new SqlStatement[] {new RawSqlStatement(ofChangeSet("scd._roll_back"))};
+    }
+    if (before == null) {
+      throw rollback.refusal("plain SQL declared or changed " + dimension + " before it");
+    }
+    return before.declaring("", database);
   }
 
   @Override
@@ -130,7 +176,7 @@ public final class ScdDimensionChange extends AbstractChange {
     return fingerprint.get(field);
   }
 
-  /** Prints as its SQL, and when it runs also does the portable host's part. */
+  /** Runs its SQL, and also does the portable host's part. */
   private static final class Declare extends RawSqlStatement
       implements ExecutablePreparedStatement {
     private final Database database;
@@ -147,7 +193,7 @@ public final class ScdDimensionChange extends AbstractChange {
           notice -> scope.getUI().sendMessage(notice.format("NOTICE"));
       Jdbc jdbc = new Jdbc(((JdbcConnection) database.getConnection()).getUnderlyingConnection());
       try {
-        Installation.require(jdbc);
+        Installation.requireCurrent(jdbc);
         new Declarations(jdbc, scope.get(NOTICES, toLiquibase)).declare(getSql());
       } catch (SQLException e) {
         throw new DatabaseException(e);

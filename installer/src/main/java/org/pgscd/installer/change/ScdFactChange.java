@@ -9,13 +9,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import liquibase.change.AbstractChange;
+import liquibase.change.Change;
 import liquibase.change.ChangeMetaData;
 import liquibase.change.DatabaseChange;
 import liquibase.changelog.DatabaseChangeLog;
 import liquibase.database.Database;
+import liquibase.exception.RollbackImpossibleException;
 import liquibase.exception.UnexpectedLiquibaseException;
 import liquibase.exception.ValidationErrors;
 import liquibase.parser.core.ParsedNode;
@@ -42,7 +45,7 @@ public final class ScdFactChange extends AbstractChange {
 
   private static final List<String> REQUIRED = List.of("dimension", "key", "surrogate");
   private static final List<String> OF_A_LINK =
-      List.of("dimension", "key", "occurredAt", "surrogate", "infer", "appendOnly");
+      List.of("dimension", "key", "occurredAt", "surrogate", "infer", "appendOnly", "earlyFacts");
 
   private ParsedNode node = new ParsedNode(null, NAME);
   private @Nullable ResourceAccessor resources;
@@ -82,7 +85,15 @@ public final class ScdFactChange extends AbstractChange {
    * XML has an element for each link. In YAML, Liquibase runs them together, so the file is read
    * again.
    */
-  private List<Map<?, ?>> links() throws IOException, ParsedNodeException {
+  private List<Map<?, ?>> links() {
+    try {
+      return readLinks();
+    } catch (IOException | ParsedNodeException e) {
+      throw new UnexpectedLiquibaseException(e);
+    }
+  }
+
+  private List<Map<?, ?>> readLinks() throws IOException, ParsedNodeException {
     List<Map<?, ?>> links = new ArrayList<>();
     Stream.concat(Stream.of(node), node.getChildren(null, "links").stream())
         .flatMap(parent -> parent.getChildren(null, "link").stream())
@@ -107,53 +118,53 @@ public final class ScdFactChange extends AbstractChange {
 
   private static String json(Map<?, ?> link) {
     Function<String, String> text = name -> Sql.literal(Objects.toString(link.get(name), null));
-    return "jsonb_build_object('dimension', %s::text, 'key', %s::text[], 'occurred_at', %s::text, 'surrogate', %s::text, 'infer', %s::boolean, 'append_only', %s::boolean)"
+    return "jsonb_build_object('dimension', %s::text, 'key', %s::text[], 'occurred_at', %s::text, 'surrogate', %s::text, 'infer', %s::boolean, 'append_only', %s::boolean%s)"
         .formatted(
             text.apply("dimension"),
             DefineCall.list(link.get("key")),
             text.apply("occurredAt"),
             text.apply("surrogate"),
             text.apply("infer"),
-            text.apply("appendOnly"));
+            text.apply("appendOnly"),
+            link.get("earlyFacts") == null
+                ? ""
+                : ", 'early_facts', " + text.apply("earlyFacts") + "::text");
   }
 
   @Override
   public ValidationErrors validate(Database database) {
     ValidationErrors errors = new ValidationErrors(this);
     errors.checkRequiredField("table", DefineCall.attributes(node).get("table"));
-    try {
-      if (links().isEmpty() && node.getChildren(null, "links").isEmpty()) {
-        errors.addError("scdFact needs a list of links");
-      }
-      links()
-          .forEach(
-              link ->
-                  REQUIRED.forEach(
-                      name -> errors.checkRequiredField(name + " of each link", link.get(name))));
-    } catch (IOException | ParsedNodeException e) {
-      throw new UnexpectedLiquibaseException(e);
+    List<Map<?, ?>> links = links();
+    if (links.isEmpty() && node.getChildren(null, "links").isEmpty()) {
+      errors.addError("scdFact needs a list of links");
+    }
+    for (Map<?, ?> link : links) {
+      REQUIRED.forEach(name -> errors.checkRequiredField(name + " of each link", link.get(name)));
     }
     return errors;
   }
 
   @Override
   public SqlStatement[] generateStatements(Database database) {
-    try {
-      return declaring(links());
-    } catch (IOException | ParsedNodeException e) {
-      throw new UnexpectedLiquibaseException(e);
-    }
+    return new SqlStatement[] {declaring(links())};
   }
 
-  private SqlStatement[] declaring(List<Map<?, ?>> links) {
-    return new SqlStatement[] {
-      new RawSqlStatement(
-          "SELECT scd._declare_fact(%s, to_jsonb(ARRAY[%s]::jsonb[]), %s, current_schemas(true))"
-              .formatted(
-                  Sql.literal(table()),
-                  links.stream().map(ScdFactChange::json).collect(joining(", ")),
-                  Sql.literal(getChangeSet().getFilePath() + "::" + getChangeSet().getId())))
-    };
+  private SqlStatement declaring(List<Map<?, ?>> links) {
+    return new RawSqlStatement(
+        "SELECT scd._declare_fact(%s, to_jsonb(ARRAY[%s]::jsonb[]), %s, current_schemas(true))"
+            .formatted(
+                Sql.literal(table()),
+                links.stream().map(ScdFactChange::json).collect(joining(", ")),
+                Sql.literal(Mentions.name(getChangeSet()))));
+  }
+
+  /** Unlike a declaration, this leaves the changeset's other links as they are. */
+  private SqlStatement linking(Map<?, ?> link) {
+    return new RawSqlStatement(
+        "SELECT scd._add_link(%s || jsonb_build_object('fact', %s::text, 'changeset', %s::text, 'path', current_schemas(true)))"
+            .formatted(
+                json(link), Sql.literal(table()), Sql.literal(Mentions.name(getChangeSet()))));
   }
 
   @Override
@@ -161,9 +172,34 @@ public final class ScdFactChange extends AbstractChange {
     return true;
   }
 
+  /** Brings back the links that this change replaced, and removes its others. */
   @Override
-  public SqlStatement[] generateRollbackStatements(Database database) {
-    return declaring(List.of());
+  public SqlStatement[] generateRollbackStatements(Database database)
+      throws RollbackImpossibleException {
+    Rollback rollback = new Rollback(this, database);
+    rollback.refuseIfRunAgain();
+    Map<String, SqlStatement> restoring = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (Change change : rollback.earlier()) {
+      if (change instanceof ScdFactChange fact && rollback.isSameTable(fact.table(), table())) {
+        fact.links().forEach(link -> restoring.put(surrogate(link), fact.linking(link)));
+      }
+      for (SqlWords.Call call : SqlWords.of(change).calls()) {
+        String fact = call.argument("fact", 0);
+        if (List.of("link", "unlink").contains(call.function())
+            && fact != null
+            && rollback.isSameTable(fact, table())) {
+          throw rollback.refusal("plain SQL changed the links of " + table() + " before it");
+        }
+      }
+    }
+    return Stream.concat(
+            links().stream().map(link -> restoring.get(surrogate(link))).filter(Objects::nonNull),
+            Stream.of(declaring(List.of())))
+        .toArray(SqlStatement[]::new);
+  }
+
+  private static String surrogate(Map<?, ?> link) {
+    return String.valueOf(link.get("surrogate"));
   }
 
   @Override

@@ -65,7 +65,7 @@ record ProductChangelog(Jdbc jdbc, List<String> contexts) {
   private Liquibase open() throws SQLException, LiquibaseException {
     Database target = Liquibases.database(new OneTransaction(jdbc));
     target.setLiquibaseSchemaName("scd");
-    target.setDatabaseChangeLogTableName("_changelog");
+    target.setDatabaseChangeLogTableName(TrackingTables.PRODUCT_LOG);
     target.setDatabaseChangeLogLockTableName("_changelog_lock");
     Liquibase changelog =
         Liquibases.open(
