@@ -73,6 +73,11 @@ public record SourceReading(DimensionSql db, SourceRows source) {
     steps.then(
         Step.when(
             "@copied",
+            new Step.Run(
+                "Drop an earlier merge's copy if it has other columns.",
+                "SELECT scd._drop_stale_copy(%s, %s)"
+                    .formatted(
+                        db.location().asValue(copy.name()), Sql.oid(sourceTable.source().name()))),
             db.fill(
                 "Copy the source.", copy, db.sql("SELECT * FROM ${table}").with("table", table)),
             db.run(
