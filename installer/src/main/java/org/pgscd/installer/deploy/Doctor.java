@@ -126,7 +126,7 @@ public record Doctor(Database database, Jdbc jdbc) {
           usable,
           Verdict.WARNING,
           version.get() + (usable ? "" : ", but not for this role"),
-          "As a superuser, run: GRANT USAGE ON SCHEMA cron TO " + role() + ";");
+          "As the server's administrator, run: GRANT USAGE ON SCHEMA cron TO " + role() + ";");
     }
     String here = jdbc.connection().getCatalog();
     Optional<String> home =
