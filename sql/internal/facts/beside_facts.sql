@@ -5,7 +5,7 @@ DECLARE
   tables text[];
 BEGIN
   IF link ->> 'shards' IS NOT NULL THEN
-    tables := array_remove(ARRAY[filled, 'pg_temp._scd_facts', 'pg_temp._scd_keys'], NULL) || ARRAY(SELECT jsonb_array_elements_text(link -> 'shards'));
+    tables := array_remove(ARRAY[filled, 'pg_temp._scd_facts', 'pg_temp._scd_keys', 'pg_temp._scd_uncovered'], NULL) || ARRAY(SELECT jsonb_array_elements_text(link -> 'shards'));
     statement := replace(statement, '%', '%%');
     FOR place IN 1..cardinality(tables) LOOP
       statement := replace(statement, replace(tables[place], '%', '%%'), format('%%%s$s', place + 4));
@@ -19,7 +19,7 @@ BEGIN
     RETURN QUERY EXECUTE format('SELECT to_jsonb(answer.*) FROM (%s) answer', statement);
   ELSE
     PERFORM scd._execute('DROP TABLE ' || oid::regclass) FROM pg_class
-    WHERE relnamespace = pg_my_temp_schema() AND relname >= '_scd_' AND relname < '_scd`' AND relname ~ '^_scd_(facts|keys|changed_\d{1,4})$';
+    WHERE relnamespace = pg_my_temp_schema() AND relname >= '_scd_' AND relname < '_scd`' AND relname ~ '^_scd_(facts|keys|uncovered|changed_\d{1,4})$';
   END IF;
 END $$;
 COMMENT ON FUNCTION scd._beside_facts IS 'Internal: runs a statement about facts, here or on each shard of a distributed dimension.';

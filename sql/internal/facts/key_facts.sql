@@ -1,7 +1,7 @@
 -- The one program that keys facts, for a refresh and for scd.assign_keys. The links are all of one table.
 CREATE OR REPLACE FUNCTION scd._key_facts(given scd._all_links[], path name[]) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET DateStyle = 'ISO' SET extra_float_digits = 1
-SET jit = off SET work_mem = '256MB' SET hash_mem_multiplier = 1 SET random_page_cost = 1.1
+SET jit = off SET work_mem = '256MB' SET hash_mem_multiplier = 1 SET random_page_cost = 1.1 SET parallel_tuple_cost = 0.01
 SET enable_nestloop = on SET enable_hashjoin = on SET enable_mergejoin = off AS $$
 DECLARE
   fact regclass := given[1].fact_oid;
@@ -21,7 +21,7 @@ BEGIN
     -- Such a fact came after the members were inferred. With the unknown member it is no longer new, so the next refresh reads all.
     settled := settled AND NOT EXISTS (
       SELECT FROM jsonb_array_elements(links) link, scd._beside_facts(link, 'rows', format(
-        'SELECT true AS late FROM pg_temp._scd_keys WHERE _wrong AND _uncovered_%s[3] IN (''unknown'', ''early'') LIMIT 1', link ->> 'n'))
+        'SELECT true AS late FROM pg_temp._scd_uncovered WHERE _wrong AND _uncovered_%s[3] IN (''unknown'', ''early'') LIMIT 1', link ->> 'n'))
       WHERE link @> '{"infer": true, "linked": true}');
     result := scd._write_keys(fact, links, addressed => tables IS NOT NULL);
     written := written + result.written;

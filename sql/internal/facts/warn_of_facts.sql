@@ -5,7 +5,7 @@ DECLARE
   linked boolean := link -> 'linked';
   its_row text := format('fact_oid = %s AND home_oid = %L::regclass AND surrogate = %L', fact::oid, 'scd._all_links', link ->> 'surrogate');
   uncovered text := format('(SELECT %1$I[1] AS key, %1$I[3] AS cause, _copies, hashtextextended(%1$I[:2]::text, 0) AS digest '
-                           'FROM pg_temp._scd_keys WHERE %1$I IS NOT NULL) uncovered', '_uncovered_' || (link ->> 'n'));
+                           'FROM pg_temp._scd_uncovered WHERE %1$I IS NOT NULL) uncovered', '_uncovered_' || (link ->> 'n'));
   news text := uncovered;
   warning record;
 BEGIN
@@ -40,4 +40,4 @@ BEGIN
                    'WHERE %s AND warned <> digests', uncovered, its_row) USING (link -> 'warns_if_unchanged')::boolean;
   END IF;
 END $$;
-COMMENT ON FUNCTION scd._warn_of_facts IS 'Internal: warns of the facts in pg_temp._scd_keys that no version covers.';
+COMMENT ON FUNCTION scd._warn_of_facts IS 'Internal: warns of the facts in pg_temp._scd_uncovered that no version covers.';

@@ -44,7 +44,8 @@ class StarPropertiesTest {
 
   private static Random random(int trial, Host host) {
     return new Random(
-        new Random(Long.getLong("scd.seed", 0) * 1000 + trial * 2L + host.ordinal()).nextLong());
+        new Random(Long.getLong("scd.seed", 0) * 1000 + trial * 2L + host.name().hashCode())
+            .nextLong());
   }
 
   @ParameterizedTest(name = "on {0}, {1}")

@@ -27,7 +27,9 @@ record FactCheck(Client client, Subject subject) {
     for (int key = 0; key < versions.size(); key++) {
       for (Version version : present.contains(key) ? versions.get(key) : List.<Version>of()) {
         for (long time = 0; time <= 100 * Setup.HOUR; time += 7 * Setup.HOUR) {
-          if (version.start() <= time && (version.end() == null || time < version.end())) {
+          boolean first = version.equals(versions.get(key).get(0));
+          if ((first || version.start() <= time)
+              && (version.end() == null || time < version.end())) {
             expected.add(key + " | " + version.start());
           }
         }
