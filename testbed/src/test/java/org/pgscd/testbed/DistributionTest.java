@@ -24,9 +24,15 @@ class DistributionTest {
   /** What a call answers and warns of, which must be the same for dimensions "near" and "far". */
   private static List<String> alike(Client client, String sql) throws SQLException {
     List<String> near = client.run(sql.replace("DIM", "near"));
-    List<String> warned = client.takeNotices().stream().map(ServerMessage::detail).toList();
+    List<String> warned =
+        client.takeNotices().stream()
+            .map(notice -> String.valueOf(notice.detail()).replace("near_fact", "far_fact"))
+            .toList();
     assertThat(client.run(sql.replace("DIM", "far"))).as(sql).isEqualTo(near);
-    assertThat(client.takeNotices()).map(ServerMessage::detail).as(sql).isEqualTo(warned);
+    assertThat(client.takeNotices())
+        .map(notice -> String.valueOf(notice.detail()))
+        .as(sql)
+        .isEqualTo(warned);
     return near;
   }
 

@@ -232,7 +232,10 @@ public final class Applier {
     DeclaredState before = stateToCompare();
     jdbc.connection().setAutoCommit(false);
     try {
-      List<String> refreshed = refresh(owned(jdbc.texts("SELECT unnest(scd._own_dimensions())")));
+      List<String> refreshed =
+          refresh(
+              jdbc.texts(
+                  "SELECT dimension FROM scd.dimension WHERE owner = current_user ORDER BY 1"));
       return new Applied(List.of(), refreshed, List.of(), List.of(), differencesSince(before));
     } finally {
       endDryRun();

@@ -81,11 +81,12 @@ public record TableContents(Session session, TableName table) {
         session
             .evaluate(
                 sql("""
-                        SELECT string_agg(surrogate::text, ' ' ORDER BY surrogate DESC) AS listed
-                        FROM (SELECT ${column} FROM ${table} d
-                              WHERE ${column} < 0 AND (SELECT count(*) <= 100 AND min(${column}) > -1000000 FROM ${table} WHERE ${column} < 0)
-                                AND NOT EXISTS (SELECT FROM ${table} other WHERE ${same key} AND other.${column} <> d.${column})) r (surrogate)
-                        """)
+                        SELECT CASE WHEN count(*) <= 100 AND min(surrogate) > -1000000
+                                THEN string_agg(surrogate::text, ' ' ORDER BY surrogate DESC) FILTER (WHERE alone) END AS listed
+                    FROM (SELECT d.${column}, count(other.${column}) = 0
+                          FROM ${table} d LEFT JOIN ${table} other ON ${same key} AND other.${column} <> d.${column}
+                          WHERE d.${column} < 0 GROUP BY 1 LIMIT 101) r (surrogate, alone)
+                    """)
                     .with("column", Sql.name(column))
                     .with(
                         "same key",
