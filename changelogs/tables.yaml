@@ -53,3 +53,8 @@ databaseChangeLog:
       author: pgscd
       changes:
         - sqlFile: {path: org/pgscd/sql/tables/4/changelogs.sql, splitStatements: false, stripComments: false}
+  - changeSet:
+      id: tables-4-observations
+      author: pgscd
+      changes:
+        - sqlFile: {path: org/pgscd/sql/tables/4/observations.sql, splitStatements: false, stripComments: false}

@@ -13,7 +13,8 @@ CREATE OR REPLACE FUNCTION scd.define(
   undo_for interval DEFAULT '30 days', max_change_percent numeric DEFAULT NULL, max_future interval DEFAULT '10 years',
   unknown_member jsonb DEFAULT NULL, distribute_by text DEFAULT NULL,
   feed text DEFAULT NULL, exclude text[] DEFAULT NULL, effective_until text DEFAULT NULL, effective_through text DEFAULT NULL,
-  renamed_from text DEFAULT NULL, renamed_columns jsonb DEFAULT NULL, views boolean DEFAULT false)
+  renamed_from text DEFAULT NULL, renamed_columns jsonb DEFAULT NULL, views boolean DEFAULT false,
+  on_same_time text DEFAULT NULL)
 RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -26,7 +27,7 @@ BEGIN
                time_zone, sequence, deleted_when, unchanged, incremental_by, missing_within, retain,
                coalesce(undo_for, '30 days') AS undo_for, max_change_percent,
                coalesce(max_future, '10 years') AS max_future, unknown_member, distribute_by,
-               feed, exclude, effective_until, effective_through, renamed_from, renamed_columns, views IS TRUE AS views,
+               feed, exclude, effective_until, effective_through, renamed_from, renamed_columns, views IS TRUE AS views, lower(on_same_time) AS on_same_time,
                pg_catalog.current_setting('TimeZone') AS callers_zone) options;
 EXCEPTION WHEN OTHERS THEN ${pgscd.raise_again}
 END $$;

@@ -18,7 +18,7 @@ BEGIN
                        'Declare the dimension again.');
   END IF;
   PERFORM scd._check_colocated(label, target, by_column, target);
-  PERFORM scd._check_colocated(label, scd._relation(r.schema_name, scd._beside(prefix, r.table_name)), regexp_replace(by_column, '^_', '__'), target)
+  PERFORM scd._check_colocated(label, scd._relation(r.schema_name, scd._beside(prefix, r.table_name)), scd._work_name(by_column), target)
   FROM unnest('{_scd_,_scdlog_}'::text[]) prefix;
   IF NOT scd._covers_shards(scd._relation(r.schema_name, control), target) THEN
     PERFORM scd._raise('55000', format('the shards of dimension %s have changed', label), NULL, 'Declare the dimension again.');

@@ -11,8 +11,8 @@ BEGIN
   -- Citus would tell the caller to remove the local rows, which is done here.
   PERFORM set_config('client_min_messages', 'warning', true);
   FOR t IN
-    SELECT * FROM (VALUES (target, by_column), (ledger, regexp_replace(by_column, '^_', '__')),
-                          (scd._relation(r.schema_name, scd._beside('_scdlog_', r.table_name)), regexp_replace(by_column, '^_', '__'))) t (relation, spread_by)
+    SELECT * FROM (VALUES (target, by_column), (ledger, scd._work_name(by_column)),
+                          (scd._relation(r.schema_name, scd._beside('_scdlog_', r.table_name)), scd._work_name(by_column))) t (relation, spread_by)
   LOOP
     IF (created OR t.relation <> target) AND NOT EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = t.relation) THEN
       -- Citus can keep unique only what includes the column.

@@ -1,5 +1,5 @@
 CREATE OR REPLACE FUNCTION scd._begin_change(label text, OUT run bigint, OUT run_time timestamptz, OUT journaled boolean,
-                                             OUT triggers text)
+                                             OUT triggers text, OUT first_run text, OUT first_at timestamptz)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   r scd._registry := (SELECT x FROM scd._registry x WHERE dimension = label);
@@ -13,6 +13,9 @@ BEGIN
   run := 9223372036854775807;
   run_time := clock_timestamp();
   journaled := r.undo_for > '0';
+  -- A key that has no entry in the ledger came with the first load.
+  SELECT concat(max(c.run_id)), coalesce(max(c.run_time), '-infinity') INTO first_run, first_at
+  FROM (SELECT * FROM scd._change WHERE dimension = label AND first_load ORDER BY dimension, run_id DESC LIMIT 1) c;
   SELECT coalesce(string_agg(DISTINCT quote_ident(tgname), ', '), '') INTO triggers
   FROM pg_trigger
   WHERE tgrelid = ANY (target::oid || ARRAY(SELECT relid::oid FROM pg_partition_tree(target)))

@@ -2,7 +2,7 @@ CREATE OR REPLACE FUNCTION scd._begin_run(
   label text, as_of text, dry_run boolean, force boolean, is_empty boolean,
   OUT run bigint, OUT run_time timestamptz, OUT run_at text, OUT last_at text, OUT backfill boolean,
   OUT first_load boolean, OUT journaled boolean, OUT triggers text, OUT hidden boolean, OUT erased boolean,
-  OUT short_cuts boolean)
+  OUT first_run text, OUT first_at timestamptz, OUT pruned_before timestamptz)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   r scd._registry := (SELECT x FROM scd._registry x WHERE dimension = label);
@@ -12,7 +12,8 @@ DECLARE
   zoned boolean := lower(r.settled ->> 'time_type') = 'timestamptz';
   clock timestamptz;
 BEGIN
-  SELECT c.run, c.run_time, c.journaled, c.triggers INTO run, clock, journaled, triggers FROM scd._begin_change(label) c;
+  SELECT c.run, c.run_time, c.journaled, c.triggers, c.first_run, c.first_at
+  INTO run, clock, journaled, triggers, first_run, first_at FROM scd._begin_change(label) c;
   IF is_empty AND p.filled THEN
     IF NOT force THEN
       PERFORM scd._raise('55000', format('dimension %s was emptied', label),
@@ -40,7 +41,7 @@ BEGIN
     PERFORM scd._raise('22023', format('cannot backfill dimension %s', label),
                        format('Its latest run was at %s, and nothing says what that run confirmed.', p.last_run_time),
                        'Pass a later as_of. A backfill needs either effective_at or on_missing => ''close'', and not both.');
-  ELSIF backfill AND run_time < p.horizon THEN
+  ELSIF backfill AND run_time < p.horizon AND r.on_missing = 'close' THEN
     PERFORM scd._raise('22023', format('cannot backfill dimension %s so far back', label),
                        format('What runs before %s confirmed is not known: the table was adopted, pruned or partly loaded then.', p.horizon),
                        'Pass an as_of no earlier than that.');
@@ -56,7 +57,7 @@ BEGIN
             AND scd._owner(r.schema_name, r.table_name) <> to_regrole(quote_ident(current_user))
             AND scd._hides_rows(scd._relation(r.source_schema, r.source_name));
   erased := p.has_erased;
-  short_cuts := current_setting('scd.short_cuts', true) IS DISTINCT FROM 'off';
+  pruned_before := coalesce(p.pruned_before, '-infinity');
   IF NOT dry_run THEN
     run := nextval('scd._run_id');
   END IF;

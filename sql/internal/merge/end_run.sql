@@ -1,14 +1,14 @@
 CREATE OR REPLACE FUNCTION scd._end_run(label text, run bigint, at timestamptz, started timestamptz, first_load boolean,
                                         scopes jsonb, rows_read bigint, inserted bigint, updated bigint, deleted bigint,
-                                        rejected bigint) RETURNS void
+                                        rejected bigint, corrected bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   r scd._registry := (SELECT x FROM scd._registry x WHERE dimension = label);
   ledger_size bigint := pg_table_size(scd._relation(r.schema_name, scd._beside('_scd_', r.table_name)));
   table_size numeric := (SELECT coalesce(sum(pg_table_size(relid)), pg_table_size(t))
                          FROM scd._relation(r.schema_name, r.table_name) t LEFT JOIN pg_partition_tree(t) ON true GROUP BY t);
-  -- The smallest tables are all overhead.
-  outgrown boolean := ledger_size > greatest(table_size, 262144);
+  -- A ledger has each version once as it is, and the smallest tables are all overhead.
+  outgrown boolean := ledger_size > greatest(2 * table_size, 262144);
 BEGIN
   IF outgrown AND NOT (SELECT warned_of_size FROM scd._progress WHERE dimension = label) THEN
     PERFORM scd._raise('01000', format('the ledger of dimension %s has outgrown its table', label),
@@ -23,8 +23,8 @@ BEGIN
   IF r.on_missing = 'close' THEN
     INSERT INTO scd._extract SELECT label, at, run, scope FROM jsonb_array_elements(scopes) scope;
   END IF;
-  INSERT INTO scd.run (run_id, dimension, status, run_time, rows_read, inserted, updated, deleted, rejected, started_at, elapsed)
-  VALUES (run, label, 'succeeded', at, rows_read, inserted, updated, deleted, rejected, started, clock_timestamp() - started);
+  INSERT INTO scd.run (run_id, dimension, status, run_time, rows_read, inserted, updated, deleted, rejected, corrected, started_at, elapsed)
+  VALUES (run, label, 'succeeded', at, rows_read, inserted, updated, deleted, rejected, corrected, started, clock_timestamp() - started);
 END $$;
 
 COMMENT ON FUNCTION scd._end_run IS 'Internal: logs a merge.';

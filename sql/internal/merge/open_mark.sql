@@ -14,7 +14,10 @@ BEGIN
            concat_ws(' ', relation, pg_relation_filenode(relation), (SELECT ev_action FROM pg_rewrite
                                                                      WHERE ev_class = relation AND rulename = '_RETURN')),
            ',' ORDER BY relation), 'UTF8')), 'hex'),
-         coalesce(sum(pg_stat_get_tuples_updated(relation) + pg_stat_get_xact_tuples_updated(relation)), 0)
+         -- A count that was reset, by hand or by a crash, may hide updates.
+         hashtextextended(concat_ws(' ', sum(pg_stat_get_tuples_updated(relation) + pg_stat_get_xact_tuples_updated(relation)),
+                                    extract(epoch FROM pg_stat_get_bgwriter_stat_reset_time()),
+                                    (SELECT extract(epoch FROM stats_reset) FROM pg_stat_database WHERE datname = current_database())), 0)
   INTO life, source_updates
   FROM unnest(relations || scd._sequence_of(source, column_name)::oid) relation;
   -- A table that this transaction created or truncated keeps its file when it is truncated again.

@@ -7,7 +7,7 @@ DECLARE
     WHERE r.settled -> 'carried' @> jsonb_build_array(jsonb_build_object('name', c.name))
        OR EXISTS (SELECT FROM pg_attribute
                   WHERE attrelid = scd._relation(r.schema_name, scd._beside('_scd_', r.table_name))
-                    AND attname = regexp_replace(c.name, '^_', '__')))
+                    AND attname = scd._work_name(c.name)))
   || ARRAY(SELECT name FROM pg_attribute, regexp_replace(attname, '^__', '_') name
            WHERE even_if_dropped AND attrelid = scd._relation(r.schema_name, scd._beside('_scd_', r.table_name))
              AND attnum > 0 AND NOT attisdropped AND attname !~ '^_[^_]'

@@ -7,7 +7,7 @@ SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off
 SET TimeZone = 'UTC' SET DateStyle = 'ISO' SET IntervalStyle = 'postgres'
 SET extra_float_digits = 1 SET bytea_output = 'hex'
 SET work_mem = '256MB' SET maintenance_work_mem = '256MB' SET hash_mem_multiplier = 1 SET jit = off
-SET enable_hashjoin = on SET enable_mergejoin = on SET enable_nestloop = on SET enable_memoize = on
+SET enable_hashjoin = on SET enable_mergejoin = on SET enable_nestloop = on SET enable_memoize = on SET enable_bitmapscan = off
 SET random_page_cost = 1.1
 AS $$
 DECLARE

@@ -15,7 +15,7 @@ BEGIN
   old_name := scd._carried_column(r, given);
   carried := (SELECT c FROM jsonb_array_elements(r.settled -> 'carried') c WHERE c ->> 'name' = old_name);
   old_source := coalesce(carried ->> 'source', old_name);
-  IF (octet_length(regexp_replace(new_name, '^_', '__')) BETWEEN 1 AND 63) IS NOT TRUE THEN
+  IF (octet_length(new_name) BETWEEN 1 AND 63) IS NOT TRUE THEN
     PERFORM scd._raise('22023', 'new is not a column name of 1 to 63 bytes', NULL, 'Give the name that the source has now.');
   ELSIF EXISTS (SELECT FROM scd._columns(target) WHERE name = new_name) THEN
     PERFORM scd._raise('42701', format('dimension %s already has a column "%s"', r.dimension, new_name), NULL,
@@ -29,13 +29,12 @@ BEGIN
   FROM scd._views(r.schema_name, r.table_name) v JOIN pg_attribute ON attrelid = CASE kind WHEN 'VIEW' THEN v.name::regclass END AND attname = old_name
   WHERE ours;
   FOR beside IN SELECT attrelid FROM pg_attribute
-                WHERE attrelid IN (ledger, journal) AND attname = regexp_replace(old_name, '^_', '__')
+                WHERE attrelid IN (ledger, journal) AND attname = scd._work_name(old_name)
   LOOP
-    EXECUTE format('ALTER TABLE %s RENAME %I TO %I', beside, regexp_replace(old_name, '^_', '__'), regexp_replace(new_name, '^_', '__'));
+    EXECUTE format('ALTER TABLE %s RENAME %I TO %I', beside, scd._work_name(old_name), scd._work_name(new_name));
   END LOOP;
   EXECUTE format('UPDATE %s SET _columns = array_replace(_columns, %2$L, %3$L) WHERE %2$L = ANY (_columns)', ledger, old_name, new_name);
   EXECUTE format('UPDATE %s SET _old = jsonb_set(_old - %2$L, ARRAY[%3$L], _old -> %2$L) WHERE _old ? %2$L', journal, old_name, new_name);
-  EXECUTE format('UPDATE %s SET _order = array_replace(_order, %L, %L) WHERE _action = ''l'' AND _kind = ''removed''', journal, old_name, new_name);
   PERFORM scd._rename_in_options(r, old_source, new_name);
 END $$;
 

@@ -22,6 +22,6 @@ BEGIN
     PERFORM scd._raise('55000', cannot, format('Run %s was undone since, and the removed key may hold what that run brought.', earlier),
                        'Load the key from its source again instead.');
   END IF;
-  RETURN CASE change.operation WHEN 'merge' THEN 'undo' ELSE change.operation END;
+  RETURN CASE change.operation WHEN 'remove' THEN 'remove' ELSE 'undo' END;
 END $$;
 COMMENT ON FUNCTION scd._check_undo IS 'Internal: refuses a run that cannot be undone, and names the plan that undoes it.';

@@ -15,7 +15,7 @@ BEGIN
   WHERE dimension = label AND plan = 'undo';
   UPDATE scd._progress SET filled = NOT is_empty WHERE dimension = label;
   PERFORM scd._forget_mark(label) WHERE plan <> 'correct';
-  INSERT INTO scd.run (run_id, dimension, status, run_time, rows_read, inserted, updated, deleted, rejected, started_at, elapsed)
-  VALUES (run, label, 'succeeded', at, 0, inserted, updated, deleted, 0, started, clock_timestamp() - started);
+  INSERT INTO scd.run (run_id, dimension, status, run_time, rows_read, inserted, updated, deleted, rejected, corrected, started_at, elapsed)
+  VALUES (run, label, 'succeeded', at, 0, inserted, updated, deleted, 0, 0, started, clock_timestamp() - started);
 END $$;
 COMMENT ON FUNCTION scd._end_repair IS 'Internal: logs an undo, a correction or a removal. An undo sets back the dimension''s clock.';

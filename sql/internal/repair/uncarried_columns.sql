@@ -14,5 +14,5 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
              ELSE NOT (attnotnull OR typnotnull OR atthasdef)
                   OR EXISTS (SELECT FROM pg_attribute
                              WHERE attrelid = scd._relation(r.schema_name, scd._beside('_scd_', r.table_name))
-                               AND attname = regexp_replace(a.attname, '^_', '__')) END $$;
+                               AND attname = scd._work_name(a.attname)) END $$;
 COMMENT ON FUNCTION scd._uncarried_columns IS 'Internal: SQL that erases the columns of a table that its dimension does not carry.';

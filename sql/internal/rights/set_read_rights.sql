@@ -7,7 +7,7 @@ DECLARE
   -- What validate reads of the ledger: keys and times, but no values.
   columns text := (SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
                    WHERE attrelid = ledger AND attnum > 0
-                     AND (attname IN (SELECT scd._ledger_key(ledger)) OR attname IN ('_at', '_kind', '_version_from')));
+                     AND (attname IN (SELECT scd._ledger_key(ledger)) OR attname IN ('_at', '_kind', '_ends_at', '_seen_at', '_retracted_by', '_overruled')));
 BEGIN
   PERFORM scd._check_objects(scd._owned(r), false);
   IF reader = scd._owner(r.schema_name, r.table_name) THEN

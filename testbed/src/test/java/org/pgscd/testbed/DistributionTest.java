@@ -84,7 +84,7 @@ class DistributionTest {
       assertThat(c.one("SELECT count(DISTINCT scd_id) FROM far")).isEqualTo("72");
 
       alike(c, "UPDATE DIM SET valid_to = '2024-06-01' WHERE id < 4 AND NOT is_current");
-      assertThat(alike(c, "SELECT * FROM scd.validate('DIM')")).hasSize(3);
+      assertThat(alike(c, "SELECT * FROM scd.validate('DIM')")).hasSize(6);
       assertThat(c.one("SELECT scd.explain('far')")).contains("scd._on_shards");
       assertThat(
               c.run(

@@ -138,7 +138,7 @@ class MovingGroundTest {
           SELECT scd.define('extracts', 'copied', '{id}', on_missing => 'close'),
                  scd.define('dated', 's', '{id}', effective_at => 'at')
           """);
-      // Each round is a backfill of one and a late row of the other, which take the general path.
+      // Each round is a backfill of one and a late row of the other.
       String rounds =
           """
           DO $$ BEGIN

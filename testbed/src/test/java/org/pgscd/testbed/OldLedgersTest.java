@@ -160,11 +160,9 @@ class OldLedgersTest {
         """
         INSERT INTO feed SELECT id, email, valid_from + 1, valid_from + 1, false, tier FROM dated WHERE id NOT IN (4, 5, 9);
         INSERT INTO feed SELECT id, 'a', '2024-01-01', '2024-01-01', false FROM generate_series(4, 5) id;
-        INSERT INTO feed VALUES (5, 'b', '2024-01-07', '2024-01-07', false, 'iron');
-        SET scd.short_cuts = off
+        INSERT INTO feed VALUES (5, 'b', '2024-01-07', '2024-01-07', false, 'iron')
         """);
     client.run("CALL scd.merge_all()");
-    client.run("RESET scd.short_cuts");
     assertThat(rows(client)).containsExactlyElementsOf(rows);
     assertThat(client.run("SELECT v.* FROM scd.dimension d, scd.validate(d.dimension) v"))
         .isEmpty();

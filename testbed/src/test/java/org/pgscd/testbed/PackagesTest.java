@@ -34,23 +34,6 @@ class PackagesTest {
       Pattern.compile("import (?:static )?org\\.pgscd\\.engine\\.([a-z.]+)\\.[A-Z]");
 
   @Test
-  void onlyTheKindsOfSourceAndTheLedgersFormatAskWhichKindASourceIs() throws IOException {
-    Path plans = Testbed.file("pljava-module/src/main/java/org/pgscd/engine/plan");
-    try (Stream<Path> files = Files.walk(plans)) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
-        if (!file.getParent().endsWith("source") && !file.getParent().endsWith("table")) {
-          assertThat(Files.readString(file)).as("%s", file).doesNotContain("SourceKind", ".kind()");
-        }
-        if (file.getParent().endsWith("merge") || file.getParent().endsWith("history")) {
-          assertThat(Files.readString(file))
-              .as("%s", file)
-              .doesNotContain(".fullExtract()", ".wholeHistory()", ".onMissing()", ".dated()");
-        }
-      }
-    }
-  }
-
-  @Test
   void arrowsPointOneWay() throws IOException {
     Path engine = Testbed.file("pljava-module/src/main/java/org/pgscd/engine");
     try (Stream<Path> files = Files.walk(engine)) {

@@ -13,7 +13,7 @@ import java.util.List;
 import org.pgscd.testbed.server.Binaries;
 
 /** Each earlier release, built from this repository's history and kept until "mvn clean". */
-enum PreviousRelease {
+public enum PreviousRelease {
   FIRST("1.0.0", "f652fe3"),
   SECOND("2.0.0", "a93a406"),
   THIRD("3.0.0", "a14b95e");

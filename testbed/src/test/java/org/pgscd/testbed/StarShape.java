@@ -74,7 +74,7 @@ record StarShape(
         CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO writes VALUES (NEW.n, OLD IS DISTINCT FROM NEW); RETURN NEW; END $$;
         CREATE TRIGGER noted AFTER UPDATE ON fact FOR EACH ROW EXECUTE FUNCTION note();
         INSERT INTO periods VALUES (key(0), 0, '2024-01-01');
-        SELECT scd.define('person', 'events', '{id}', effective_at => 'at', deleted => 'gone', pick_ties => true, time_zone => 'Asia/Kolkata',
+        SELECT scd.define('person', 'events', '{id}', effective_at => 'at', deleted => 'gone', pick_ties => true, on_same_time => 'correct', time_zone => 'Asia/Kolkata',
                           layout => '%6$s', columns => '{"surrogate": "scd_id"}',
                           unknown_member => jsonb_build_array(jsonb_build_object('id', key(-1)), jsonb_build_object('id', key(-2))));
         SELECT scd.define('item', 'periods', '{id}', effective_at => 'at', on_missing => 'withdraw', max_delete_percent => 100, time_zone => 'Asia/Kolkata')

@@ -204,6 +204,41 @@ class UpgradeTest {
   }
 
   @OnBothHosts
+  void aMigrationThatIsKilledHalfwayLeavesTheOldFormat(Host host) throws Exception {
+    String changelog =
+        file(
+            "log.sql",
+            """
+            --liquibase formatted sql
+            --changeset test:d
+            CREATE TABLE s AS SELECT 1 AS id, 'A' AS v, date '2024-01-01' + n AS at FROM unnest('{0,2}'::int[]) n;
+            SELECT scd.define('d', 's', '{id}', effective_at => 'at');
+            """);
+    String stored =
+        "SELECT conname FROM pg_constraint WHERE conname ~ '^_scd_format'; TABLE _scd_d; TABLE d";
+    try (Warehouse w = Warehouse.of(PreviousRelease.THIRD, host);
+        Client holder = w.connect()) {
+      PreviousRelease.THIRD.jar().run("apply", changelog, "--url", w.url()).orThrow();
+      holder.run("SELECT scd2_merge('d')");
+      List<String> before = w.run(stored);
+      // Its last steps write to the journal.
+      holder.run("BEGIN; LOCK _scdlog_d IN SHARE MODE");
+      Process killed = new Jar(Jar.BUILT).start(Map.of(), "upgrade", "--url", w.url());
+      Warehouse.await(w, WAITING + 1);
+      killed.destroyForcibly().waitFor();
+      holder.run("ROLLBACK");
+      assertThat(w.run(stored)).isEqualTo(before).startsWith("_scd_format_3");
+
+      w.scd("upgrade").orThrow();
+      try (Client client = w.connect()) {
+        client.run("INSERT INTO s VALUES (1, 'B', '2024-01-02'); SELECT scd2_merge('d')");
+        assertThat(client.run("SELECT v FROM d ORDER BY valid_from"))
+            .containsExactly("A", "B", "A");
+      }
+    }
+  }
+
+  @OnBothHosts
   void aRestoredPublishedOrMismarkedDatabaseUpgrades(Host host) throws Exception {
     String dump = folder.resolve("dump").toString();
     try (Warehouse w = firstRelease(host);

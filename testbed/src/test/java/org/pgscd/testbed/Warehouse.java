@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -22,6 +23,8 @@ public final class Warehouse extends Client {
   private static final AtomicInteger COUNT = new AtomicInteger();
   private static final Map<Host, String> TEMPLATES = new EnumMap<>(Host.class);
   private static Server server;
+
+  private static final Map<List<Object>, String> OLD_TEMPLATES = new HashMap<>();
 
   private final String name;
 
@@ -81,6 +84,22 @@ public final class Warehouse extends Client {
     return copyOf(TEMPLATES.get(host));
   }
 
+  /** A database with an earlier release installed. */
+  public static synchronized Warehouse of(PreviousRelease release, Host host)
+      throws SQLException, IOException {
+    require(host);
+    List<Object> which = List.of(release, host);
+    if (!OLD_TEMPLATES.containsKey(which)) {
+      String template = create("template0");
+      release
+          .jar()
+          .run("install", "--host", host.toString(), "--url", server().url(template, "postgres"))
+          .orThrow();
+      OLD_TEMPLATES.put(which, template);
+    }
+    return copyOf(OLD_TEMPLATES.get(which));
+  }
+
   /** A copy, with its settings, of a database to which nobody is connected. */
   static Warehouse copyOf(String template) throws SQLException {
     String copy = create(template);
@@ -107,7 +126,7 @@ public final class Warehouse extends Client {
   }
 
   /** A new connection in place of this one, which has the database's settings as they are now. */
-  Warehouse reconnected() throws SQLException {
+  public Warehouse reconnected() throws SQLException {
     close();
     return new Warehouse(name);
   }
@@ -140,7 +159,7 @@ public final class Warehouse extends Client {
     return new Client(url());
   }
 
-  Cli scd(String... arguments) {
+  public Cli scd(String... arguments) {
     return Cli.at(url(), arguments);
   }
 

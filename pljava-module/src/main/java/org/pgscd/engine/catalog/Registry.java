@@ -194,12 +194,14 @@ public record Registry(Session session) {
                 declaration.flag().no(),
                 "created",
                 String.valueOf(declaration.created()),
-                "inherited",
-                String.valueOf(declaration.hasRowsOfOtherRules()),
+                "widened",
+                String.valueOf(declaration.widened()),
                 "unique_starts",
                 String.valueOf(declaration.uniqueStarts()),
-                "timing",
-                declaration.timing().word()))
+                "timed_deletions",
+                String.valueOf(declaration.timing().timedDeletions()),
+                "renews",
+                String.valueOf(declaration.timing().renews())))
         .with("service", Sql.array(service))
         .with(
             "members",

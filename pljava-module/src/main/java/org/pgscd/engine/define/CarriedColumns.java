@@ -157,7 +157,7 @@ public record CarriedColumns(
       cameLate = before.addedLater();
     }
     // The other roles take every new value anyway.
-    boolean waitsForValue = role.takesFirst() || (role == Role.TRACK && options.history());
+    boolean waitsForValue = role.takesFirst() || role == Role.TRACK;
     return new Carried(
         name, source.name(), role, source.baseType(), cameLate && waitsForValue, null);
   }

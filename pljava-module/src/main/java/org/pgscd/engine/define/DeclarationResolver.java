@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.catalog.Session;
 import org.pgscd.engine.catalog.TableContents;
 import org.pgscd.engine.definition.Carried;
-import org.pgscd.engine.definition.Changes;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.Flag;
@@ -21,10 +20,12 @@ import org.pgscd.engine.definition.Layout;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Periods;
 import org.pgscd.engine.definition.Refusal;
+import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
+import org.pgscd.engine.definition.TimeRules;
 import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.sql.Sql;
 
@@ -46,7 +47,7 @@ record DeclarationResolver(
             .settle(
                 new CarriedColumns(options, sourceTable, existingTable, service)
                     .settle(lateColumns));
-    boolean rolesChanged = prior != null && !Changes.between(prior, carried).moved().isEmpty();
+    long keyParts = carried.stream().filter(column -> column.role() == Role.KEY).count();
     return new Declaration(
         options,
         service,
@@ -55,9 +56,11 @@ record DeclarationResolver(
         flag(service),
         existingTable.table() == null || (prior != null && prior.created()),
         existingTable.filled()
-            && (foreignRows || rolesChanged || (prior != null && prior.hasRowsOfOtherRules())),
+            && prior != null
+            && (prior.widened() || keyParts > prior.key().size()),
         options.history() && hasUniqueStarts(service),
-        sourceTable.timing(),
+        TimeRules.of(
+            options, sourceTable.timesDeletions(), prior != null && prior.timing().renews()),
         new UnknownMembers(session, options, existingTable, service, carried).settle(foreignRows));
   }
 

@@ -73,6 +73,7 @@ public final class Definer {
     boolean purged = former != null && catalog.hasConstraint(former.name(), LedgerPlan.PURGED);
     Table ledger = purged ? null : former;
     ExistingTable existingTable = existingTable(ledger);
+    migrateUnderPrior(existingTable);
     NewHistory newHistory = new NewHistory(session, options, sourceTable);
     if (newHistory.isWanted(existingTable)) {
       newHistory.begin(
@@ -144,6 +145,20 @@ public final class Definer {
     return declaration;
   }
 
+  /** An older ledger can only be read under the declaration that wrote it. */
+  private void migrateUnderPrior(ExistingTable existingTable) throws SQLException {
+    Declaration prior = existingTable.prior();
+    Table table = existingTable.table();
+    if (prior != null
+        && table != null
+        && catalog.owns(options.table())
+        && table.columns().keySet().containsAll(prior.service().values())
+        && prior.carried().stream()
+            .allMatch(column -> table.columns().containsKey(column.name()))) {
+      new SideTables(session, prior).migrate();
+    }
+  }
+
   private void checkTarget() throws SQLException {
     TableName table = options.table();
     String kind = catalog.kind(table);
@@ -178,7 +193,8 @@ public final class Definer {
           catalog.kind(options.table()) == null
               ? catalog.owns(name)
               : Objects.equals(catalog.owner(name), catalog.owner(options.table()));
-      if (!sameHands || !ledger.columns().containsKey("_version_from")) {
+      if (!sameHands
+          || !ledger.columns().keySet().containsAll(Set.of("_at", "_kind", "_columns"))) {
         throw new Refusal(
             SqlState.WRONG_STATE,
             "table " + name + " is in the way of the ledger of dimension " + options.label(),

@@ -36,7 +36,6 @@ record NewHistory(Session session, Options options, SourceTable sourceTable) {
   void begin(Table table, Declaration prior) throws SQLException {
     new Distribution(session, options).refuseInPlace("become type 2");
     Catalog catalog = new Catalog(session);
-    new SideTables(session, prior).migrate();
     Declaration fresh =
         new DeclarationResolver(
                 session, options, sourceTable, new ExistingTable(null, false, null, false))
@@ -74,9 +73,9 @@ record NewHistory(Session session, Options options, SourceTable sourceTable) {
             fresh.periods(),
             prior.flag(),
             prior.created(),
-            prior.hasRowsOfOtherRules(),
+            prior.widened(),
             false,
-            fresh.timing(),
+            prior.timing(),
             prior.unknownMembers());
     new Pgcrypto(session).installFor(midway);
     TablePlan columns =

@@ -10,12 +10,14 @@ public record Settings(Session session, Document callers) {
   public static Settings enter(Session session) throws SQLException {
     Document callers =
         session.pairs(
-            "SELECT name, pg_catalog.current_setting(name) FROM pg_catalog.unnest('{search_path,TimeZone,DateStyle,IntervalStyle,quote_all_identifiers}'::pg_catalog.text[]) name");
+            "SELECT name, pg_catalog.current_setting(name) FROM pg_catalog.unnest('{search_path,TimeZone,DateStyle,IntervalStyle,quote_all_identifiers,jit}'::pg_catalog.text[]) name");
     Settings settings = new Settings(session, callers);
     settings.set("search_path", "pg_catalog, pg_temp");
     settings.set("DateStyle", "ISO");
     settings.set("IntervalStyle", "postgres");
     settings.set("quote_all_identifiers", "off");
+    // Compiling a query of the catalog takes longer than the whole declaration.
+    settings.set("jit", "off");
     return settings;
   }
 

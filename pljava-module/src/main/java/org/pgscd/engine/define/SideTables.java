@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.catalog.Catalog;
@@ -17,11 +18,15 @@ import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TableName;
+import org.pgscd.engine.plan.schema.Format4;
 import org.pgscd.engine.plan.schema.JournalPlan;
 import org.pgscd.engine.plan.schema.LedgerMigrations;
 import org.pgscd.engine.plan.schema.LedgerPlan;
+import org.pgscd.engine.plan.schema.RedeclarationPlan;
+import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
+import org.pgscd.engine.plan.table.Shards;
 import org.pgscd.engine.run.Runner;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
@@ -72,6 +77,25 @@ public record SideTables(Session session, Declaration declaration) {
     }
     if (format < 3) {
       Runner.run(session, new LedgerMigrations(tables()).toFormat3());
+    }
+    if (format < 4) {
+      Runner.run(session, new Format4(tables()).steps());
+      adoptWhereRowsDiffer();
+    }
+  }
+
+  /** A ledger that lacks a column of this declaration is checked once it has been given that. */
+  private void adoptWhereRowsDiffer() throws SQLException {
+    DimensionSql db = tables();
+    List<String> needed =
+        new ArrayList<>(
+            db.ledger().ordered() ? LedgerSql.orderNames(db.options().reading()) : List.of());
+    declaration.carried().forEach(column -> needed.add(Alias.workName(column.name())));
+    if (db.dimension().ledger().columns().keySet().containsAll(needed)) {
+      Runner.run(session, new RedeclarationPlan(db).adoptWhereRowsDiffer());
+    }
+    if (db.location() instanceof Shards shards) {
+      Runner.run(session, List.of(shards.dropWorkTables()));
     }
   }
 

@@ -23,7 +23,6 @@ record WiderKey(Session session, Declaration declaration, Declaration prior) {
     Options options = declaration.options();
     new Distribution(session, options).refuseInPlace("gain a key column");
     Catalog catalog = new Catalog(session);
-    new SideTables(session, prior).migrate();
     DimensionSql before = new DimensionSql(catalog.dimension(prior));
     WiderKeyPlan plan = new WiderKeyPlan(before, new DimensionSql(catalog.dimension(declaration)));
     Runner.run(session, plan.refusals());

@@ -34,9 +34,4 @@ public record Carried(
   public Carried withMarker(@Nullable Marker marker) {
     return new Carried(name, source, role, sourceType, addedLater, marker);
   }
-
-  /** Whether the ledger may leave the value to the dimension row, which cannot differ from it. */
-  public boolean sharedWithLedger() {
-    return role == Role.TRACK && !addedLater;
-  }
 }

@@ -1,7 +1,6 @@
 package org.pgscd.engine.definition;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.EnumMap;
@@ -13,8 +12,7 @@ import java.util.Optional;
  * The options of a dimension, and what they came to for its table. This is what the registry holds.
  *
  * @param created whether we made the table, as opposed to adopting it
- * @param hasRowsOfOtherRules whether it has rows that were adopted, or written before a role
- *     changed
+ * @param widened whether its key has gained a column
  * @param uniqueStarts whether an index of the table keeps a key's rows from sharing a start
  * @param unknownMembers those that are declared, in order, and then those that were adopted
  */
@@ -25,9 +23,9 @@ public record Declaration(
     Periods periods,
     Flag flag,
     boolean created,
-    boolean hasRowsOfOtherRules,
+    boolean widened,
     boolean uniqueStarts,
-    SourceKind.Timing timing,
+    TimeRules timing,
     List<UnknownMember> unknownMembers) {
 
   public static Declaration read(Options options, Document settled, List<Carried> carried) {
@@ -37,10 +35,6 @@ public record Declaration(
           Spelling.choose("service column", named.name(), Service.values()),
           requireNonNull(named.text()));
     }
-    // Release 1 stored no timing. It is settled before the next merge.
-    String timing =
-        requireNonNullElse(
-            settled.find("timing"), options.reading().effectiveAt() == null ? "run" : "stated");
     return new Declaration(
         options,
         service,
@@ -53,9 +47,9 @@ public record Declaration(
                 .multipliedBy(Long.parseLong(settled.text("end_gap_microseconds")))),
         new Flag(settled.text("flag_yes"), settled.text("flag_no")),
         settled.isTrue("created"),
-        settled.isTrue("inherited"),
+        settled.isTrue("widened"),
         settled.isTrue("unique_starts"),
-        Spelling.choose("timing", timing, SourceKind.Timing.values()),
+        TimeRules.of(options, settled.isTrue("timed_deletions"), settled.isTrue("renews")),
         settled.objects("unknown_members", "").stream().map(UnknownMember::read).toList());
   }
 
@@ -64,18 +58,18 @@ public record Declaration(
     return unknownMembers.subList(0, options.unknownMembers().size());
   }
 
-  public SourceKind kind() {
-    return SourceKind.of(timing, options.reading());
-  }
-
-  /** Whether observations that shaped no version under another declaration might under this one. */
-  public boolean mayShowWhatWasHiddenBy(Declaration before) {
-    SourceKind was = before.kind();
-    boolean ordersOtherwise =
-        timing != before.timing
-            || !options.reading().sequence().equals(before.options.reading().sequence())
-            || was.keepsEachLoad() != kind().keepsEachLoad();
-    return ordersOtherwise && (was.softDeletes() || was.sequenced() || was.keepsEachLoad());
+  Declaration withPeriods(Periods others) {
+    return new Declaration(
+        options,
+        service,
+        carried,
+        others,
+        flag,
+        created,
+        widened,
+        uniqueStarts,
+        timing,
+        unknownMembers);
   }
 
   public Optional<Carried> carried(String name) {

@@ -9,6 +9,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,8 +80,12 @@ public record Dimension(
   public List<Attribute> everCarried() {
     List<Attribute> all = new ArrayList<>(attributes);
     for (Column kept : ledger.columns().values()) {
-      String name = kept.name().replaceFirst("^__", "_");
-      boolean isOurs = kept.name().startsWith("_") && !kept.name().startsWith("__");
+      String name =
+          table.columns().keySet().stream()
+              .filter(column -> Spelling.beside(column).equals(kept.name()))
+              .findFirst()
+              .orElse(kept.name().replaceFirst("^__", "_"));
+      boolean isOurs = kept.name().matches("_[a-z].*");
       if (!isOurs && declaration.carried(name).isEmpty()) {
         all.add(
             new Attribute(
@@ -89,6 +94,16 @@ public record Dimension(
       }
     }
     return all;
+  }
+
+  /** The attributes in which two rows must differ to be a tie. */
+  public List<Attribute> outsideIgnore() {
+    List<String> ignored = options().roles().getOrDefault(Role.IGNORE, List.of());
+    return attributes.stream()
+        .filter(attribute -> attribute.role() != Role.IGNORE)
+        .filter(
+            attribute -> ignored.stream().noneMatch(attribute.carried().source()::equalsIgnoreCase))
+        .toList();
   }
 
   public List<Attribute> withRole(Role... roles) {
@@ -101,24 +116,38 @@ public record Dimension(
     return found;
   }
 
-  /** The attributes whose values the ledger leaves to the dimension's rows. */
-  public List<Attribute> borrowedFromRows() {
-    return sharedWithLedger(true);
+  /** The tracked attributes that every observation has. */
+  public List<Attribute> trackedFromTheStart() {
+    return withRole(Role.TRACK).stream()
+        .filter(attribute -> !attribute.carried().addedLater())
+        .toList();
   }
 
-  /** The attributes whose values the ledger holds for each observation. */
-  public List<Attribute> keptInLedger() {
-    return sharedWithLedger(false);
+  /** The attributes that follow the source from one observation to the next. */
+  public List<Attribute> following() {
+    return withRole(Role.TRACK, Role.UPDATE_LATEST, Role.OVERWRITE);
   }
 
-  private List<Attribute> sharedWithLedger(boolean shared) {
-    List<Attribute> found = new ArrayList<>();
-    for (Attribute attribute : attributes) {
-      if (attribute.carried().sharedWithLedger() == shared) {
-        found.add(attribute);
-      }
-    }
-    return found;
+  /** The tracked attributes. Type 1 treats others like them, but those are not among these. */
+  public List<Attribute> declaredAsTracked() {
+    List<String> others =
+        Stream.of(Role.OVERWRITE, Role.UPDATE_LATEST)
+            .flatMap(role -> options().roles().getOrDefault(role, List.of()).stream())
+            .toList();
+    String time = options().reading().loadedAt();
+    return withRole(Role.TRACK).stream()
+        .filter(
+            attribute ->
+                history()
+                    || (others.stream().noneMatch(attribute.carried().source()::equalsIgnoreCase)
+                        && !attribute.carried().source().equalsIgnoreCase(time)))
+        .toList();
+  }
+
+  /** The same dimension under another min_valid_from. */
+  public Dimension withFirstStart(@Nullable String start) {
+    Periods periods = new Periods(periods().type(), start, periods().openEnd(), periods().endGap());
+    return of(declaration.withPeriods(periods), table, ledger, journal, cryptoSchema);
   }
 
   public Duration resolution() {
@@ -130,8 +159,8 @@ public record Dimension(
     return !has(Service.SURROGATE) || declaration.uniqueStarts();
   }
 
-  public SourceKind kind() {
-    return declaration.kind();
+  public TimeRules timing() {
+    return declaration.timing();
   }
 
   /** The attributes that came after some of the rows. */

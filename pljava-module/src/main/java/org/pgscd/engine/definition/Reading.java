@@ -94,7 +94,7 @@ public record Reading(
 
   /** Whether loaded_at or sequence is kept with each observation. */
   public boolean ordered() {
-    return !sequence.isEmpty() || (loadedAt != null && dated());
+    return !sequence.isEmpty() || (loadedAt != null && dated() && !fullExtract());
   }
 
   /** Whether stored observations mean the same under another reading. */

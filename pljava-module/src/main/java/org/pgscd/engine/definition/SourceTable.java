@@ -115,25 +115,9 @@ public record SourceTable(
         hint);
   }
 
-  public SourceKind.Timing timing() {
-    if (options.reading().wholeHistory()) {
-      return SourceKind.Timing.STATED;
-    } else if (!sequence.isEmpty()) {
-      return effectiveAt == null
-          ? SourceKind.Timing.RUN_IN_SEQUENCE
-          : SourceKind.Timing.STATED_IN_SEQUENCE;
-    } else if (deletion == Deletion.TIME) {
-      return effectiveAt == null
-          ? SourceKind.Timing.RUN_OR_DELETED_AT
-          : SourceKind.Timing.STATED_OR_DELETED_AT;
-    } else if (effectiveAt == null) {
-      return SourceKind.Timing.RUN;
-    } else if (deleted != null && loadedAt == null) {
-      return SourceKind.Timing.SOFT_AT_RUN;
-    }
-    return deleted != null && loadedAt != null && TimeType.of(loadedAt.baseType()).isPresent()
-        ? SourceKind.Timing.SOFT_AT_LOAD
-        : SourceKind.Timing.STATED;
+  /** In a sequence, a deletion's time is simply its own. */
+  public boolean timesDeletions() {
+    return deletion == Deletion.TIME && sequence.isEmpty();
   }
 
   /** The columns that order the rows of one key and time: loaded_at, or those of sequence. */

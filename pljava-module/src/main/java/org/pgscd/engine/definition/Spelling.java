@@ -1,5 +1,7 @@
 package org.pgscd.engine.definition;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.text.Normalizer;
 import java.util.Arrays;
 import java.util.Collection;
@@ -7,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -67,5 +70,17 @@ public final class Spelling {
       }
     }
     return costs[to.length()];
+  }
+
+  /**
+   * A user's column outside the dimension, where ours start with one underscore. One that does so
+   * too gains a second, or if it has no room for that is named by its digest. See scd._work_name.
+   */
+  public static String beside(String column) {
+    if (!column.startsWith("_") || column.matches("_0[0-9a-f-]{36}")) {
+      return column;
+    }
+    byte[] bytes = column.getBytes(UTF_8);
+    return bytes.length < 63 ? "_" + column : "_0" + UUID.nameUUIDFromBytes(bytes);
   }
 }

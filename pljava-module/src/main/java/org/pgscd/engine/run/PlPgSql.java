@@ -65,10 +65,6 @@ public final class PlPgSql {
         line(indent, "END IF;");
       } else if (step instanceof Step.Aside aside) {
         write(List.of(aside.branch()), indent);
-      } else if (step instanceof Step.While loop) {
-        line(indent, "WHILE " + holds(loop.condition()) + " LOOP");
-        write(loop.steps(), indent + "  ");
-        line(indent, "END LOOP;");
       } else if (step instanceof Step.Raise raise) {
         line(indent, "detail := scd._evaluate(" + text(raise.query()) + ") ->> 'detail';");
         line(

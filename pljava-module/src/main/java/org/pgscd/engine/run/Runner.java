@@ -14,7 +14,6 @@ import org.pgscd.engine.catalog.Session;
 import org.pgscd.engine.definition.Document;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
 
 /** Runs a plan in a session. Java decides what runs next, and PostgreSQL moves the rows. */
@@ -60,8 +59,6 @@ public final class Runner implements Template.Binder {
       next = holds(when.condition()) ? when.steps() : next;
     } else if (step instanceof Step.Aside aside) {
       next = List.of(aside.branch());
-    } else if (step instanceof Step.While loop) {
-      next = holds(loop.condition()) ? new Steps().then(loop.steps()).then(loop) : next;
     } else if (step instanceof Step.Raise raise) {
       String detail = session.evaluate(bound(raise.query())).find("detail");
       if (detail != null) {

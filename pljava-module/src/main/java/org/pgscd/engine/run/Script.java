@@ -1,6 +1,5 @@
 package org.pgscd.engine.run;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.pgscd.engine.definition.SqlState;
@@ -11,7 +10,6 @@ import org.pgscd.engine.sql.Template;
 /** Lays a plan out for people, as a script that psql can run. */
 public final class Script {
   private final StringBuilder text = new StringBuilder();
-  private final List<Step.Aside> asides = new ArrayList<>();
 
   private Script() {}
 
@@ -24,10 +22,6 @@ public final class Script {
 
         """);
     script.write(merge, "");
-    for (Step.Aside aside : script.asides) {
-      script.text.append("-- Left out above: ").append(aside.comment()).append('\n');
-      script.write(List.of(aside.branch()), "");
-    }
     return Template.bind(
         script.text.toString().strip(), (name, quoted) -> quoted ? ":'" + name + "'" : ":" + name);
   }
@@ -67,10 +61,10 @@ public final class Script {
       } else if (step instanceof Step.When when) {
         branch(when, indent);
       } else if (step instanceof Step.Aside aside) {
-        asides.add(aside);
-        text.append(indent).append("-- Shown at the end: ").append(aside.comment()).append('\n');
-      } else {
-        throw new IllegalArgumentException("psql has no loops");
+        String stop = "SELECT scd._left_out() WHERE " + aside.branch().condition() + ";";
+        text.append(
+            ("-- Left out: " + aside.comment() + "\n" + Sql.when(aside.needed(), stop))
+                .indent(indent.length()));
       }
     }
   }
@@ -85,8 +79,8 @@ public final class Script {
         variable.isEmpty() ? "SELECT (" + when.condition() + ") IS TRUE AS holds \\gset " : "";
     text.append((test + "\\if :" + variable.orElse("holds")).indent(indent.length()));
     write(when.steps(), indent + "  ");
-    text.setLength(text.length() - 1);
-    text.append(indent).append("\\endif\n\n");
+    text.setLength(text.toString().stripTrailing().length());
+    text.append('\n').append(indent).append("\\endif\n\n");
   }
 
   private void paragraph(String indent, String comment, String sql) {

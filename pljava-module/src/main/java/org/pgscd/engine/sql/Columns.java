@@ -46,6 +46,13 @@ public final class Columns {
     return new Row();
   }
 
+  /** The same, but each is the column of its name until it is set. */
+  public Row unchanged() {
+    Row row = new Row();
+    types.keySet().forEach(name -> row.set(name, name));
+    return row;
+  }
+
   /** A select list in the making. */
   public final class Row {
     private final Map<String, String> values = new HashMap<>();
@@ -54,6 +61,10 @@ public final class Columns {
       requireNonNull(types.get(name), name);
       values.put(name, value.toString());
       return this;
+    }
+
+    public String get(String name) {
+      return requireNonNull(values.get(name), name);
     }
 
     /** For a column that only some declarations have. */
@@ -80,7 +91,9 @@ public final class Columns {
       types.forEach(
           (name, type) -> {
             String value = values.getOrDefault(name, "NULL::" + type);
-            boolean named = value.length() == name.length() + 2 && value.endsWith("." + name);
+            boolean named =
+                value.endsWith(name)
+                    && value.substring(0, value.length() - name.length()).matches("([a-z]+[.])?");
             list.add(named ? value : value + " AS " + name);
           });
       return Sql.list(list);

@@ -31,13 +31,11 @@ public sealed interface Step {
   record When(String condition, List<Step> steps) implements Step {}
 
   /**
-   * The same for a short cut or a rare check: a consistent dimension gets the same result without
-   * them, so a printed plan shows them last.
+   * The same for steps that a printed plan only names.
+   *
+   * @param needed whether the result depends on them, so that such a plan must stop there
    */
-  record Aside(String comment, When branch) implements Step {}
-
-  /** Runs steps for as long as a SQL condition holds. */
-  record While(String condition, List<Step> steps) implements Step {}
+  record Aside(String comment, When branch, boolean needed) implements Step {}
 
   /** Refuses or warns if a query gives a row, whose one column is named detail. */
   record Raise(SqlState state, String message, String query, String hint) implements Step {}
@@ -54,9 +52,14 @@ public sealed interface Step {
     return when(condition, List.of(steps));
   }
 
-  /** Steps that always run, but are planned only once they are reached. */
-  static When lazily(Supplier<List<Step>> planner) {
-    return new When("true", new Deferred(planner));
+  /** A saving or a check. A sound dimension gets the same result without it. */
+  static Aside aside(String comment, String condition, Supplier<List<Step>> planner) {
+    return new Aside(comment, when(condition, new Deferred(planner)), false);
+  }
+
+  /** Steps that few runs need. */
+  static Aside rare(String comment, String condition, Supplier<List<Step>> planner) {
+    return new Aside(comment, when(condition, new Deferred(planner)), true);
   }
 
   static When when(String condition, List<Step> steps) {

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * SQL with gaps. {@code ${term}} is filled when the plan is made. {@code @name} stands for a
@@ -16,7 +18,7 @@ public final class Template {
   private static final char MARK = '\0';
 
   private final String text;
-  private final Map<String, String> shared;
+  private final Function<String, @Nullable String> shared;
   private final Map<String, String> own = new HashMap<>();
 
   /** Gives the text that stands for a variable. */
@@ -24,13 +26,13 @@ public final class Template {
     String bind(String variable, boolean quoted);
   }
 
-  public Template(String text, Map<String, String> shared) {
+  public Template(String text, Function<String, @Nullable String> shared) {
     this.text = text;
     this.shared = shared;
   }
 
   public static Template of(String text) {
-    return new Template(text, Map.of());
+    return new Template(text, term -> null);
   }
 
   /** Gives a term its text, which may be that of another template. */
@@ -71,7 +73,8 @@ public final class Template {
       if (term >= 0 && (variable < 0 || term < variable)) {
         int end = line.indexOf('}', term);
         String name = line.substring(term + 2, end);
-        String value = requireNonNull(own.getOrDefault(name, shared.get(name)), name);
+        String value =
+            requireNonNull(own.containsKey(name) ? own.get(name) : shared.apply(name), name);
         out.append(line, at, term).append(value.replace("\n", newline));
         at = end + 1;
       } else if (variable >= 0) {

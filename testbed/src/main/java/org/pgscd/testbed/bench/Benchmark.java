@@ -74,11 +74,6 @@ public final class Benchmark implements Callable<Integer> {
       description = "The matrix's declarations, of ${COMPLETION-CANDIDATES}. Default: all.")
   private List<Variant> variants = List.of(Variant.values());
 
-  @Option(
-      names = "--general",
-      description = "Turn the merge's short cuts off, to see what they save.")
-  private boolean general;
-
   @Option(names = "--keep", description = "Afterwards, print a psql line, and wait.")
   private boolean keep;
 
@@ -94,9 +89,7 @@ public final class Benchmark implements Callable<Integer> {
                 "shared_buffers",
                 "2GB",
                 "max_wal_size",
-                "8GB",
-                "scd.short_cuts",
-                general ? "off" : "on"))) {
+                "8GB"))) {
       List<Lab> labs = new ArrayList<>();
       for (Host host : hosts) {
         open(server, host).ifPresent(labs::add);

@@ -47,6 +47,34 @@ final class Repairs {
           lab.digest("scd_id, value, valid_from, valid_to", "TABLE dim"),
           digest);
     }
+    return timings.table() + "\n" + ofOneLongKey(lab);
+  }
+
+  /** Each must take about ten times as long for ten times the versions. */
+  private static String ofOneLongKey(Lab lab) throws SQLException {
+    Timings timings = new Timings();
+    for (int versions : List.of(2_000, 20_000)) {
+      String size = String.format(Locale.ROOT, "one key of %,d versions", versions);
+      String rows =
+          "SELECT 1 AS id, n %% 3 AS value, 'a' AS name, timestamp '2020-01-01' + (2 * n + %s) * interval '1 minute' AS at FROM generate_series(1, %s) n";
+      lab.dropDimension();
+      lab.fill("landing", rows.formatted(0, versions));
+      lab.define("landing", "{id}", "effective_at => 'at', overwrite => '{name}'");
+      lab.merge("2024-06-01");
+      timings.add("its rows again", size, lab.mergeAgain(2, "2024-06-02"));
+      timings.add(
+          "correct an overwrite column",
+          size,
+          lab.time("SELECT scd.correct('dim', '{\"id\": 1}', now(), '{\"name\": \"b\"}')"));
+      Lab.check("the names", lab.one("SELECT DISTINCT name FROM dim"), "b");
+
+      lab.dropDimension();
+      lab.define("landing", "{id}", "effective_at => 'at', on_missing => 'withdraw'");
+      lab.merge("2024-06-01");
+      lab.run("TRUNCATE landing; INSERT INTO landing " + rows.formatted(1, versions));
+      timings.add("restate each start", size, lab.merge("2024-06-02"));
+      Lab.check("the rows", lab.number("SELECT count(*) FROM dim"), (long) versions);
+    }
     return timings.table();
   }
 }

@@ -23,10 +23,10 @@ class DistributedPropertiesTest {
       for (long seed :
           seeds
               .longs()
-              .filter(its -> !Setup.random(new Random(its)).incremental())
+              .filter(its -> !Setup.random(new Random(its), true).incremental())
               .limit(Integer.getInteger("scd.clusterTries", 3))
               .toArray()) {
-        new Trial(cluster, Setup.random(new Random(seed)), seed, 30).run();
+        new Trial(cluster, seed, 30).run();
       }
     }
   }

@@ -15,7 +15,7 @@ record FactCheck(Client client, Subject subject) {
     Setup setup = subject.setup();
     client.run(
         "DELETE FROM fact; INSERT INTO fact SELECT k, 'k', %s + hour * interval '1 hour' FROM generate_series(0, %s) k, generate_series(0, 100, 7) hour"
-            .formatted(Subject.time(0), versions.size() - 1));
+            .formatted(Times.sql(0L), versions.size() - 1));
     String assign = "SELECT scd.assign_keys('dim', 'fact', '" + setup.key() + "', 'at', 'sk')";
     client.run(assign);
     Set<Integer> present =
@@ -26,7 +26,7 @@ record FactCheck(Client client, Subject subject) {
     List<String> expected = new ArrayList<>();
     for (int key = 0; key < versions.size(); key++) {
       for (Version version : present.contains(key) ? versions.get(key) : List.<Version>of()) {
-        for (long time = 0; time <= 100 * Setup.HOUR; time += 7 * Setup.HOUR) {
+        for (long time = 0; time <= 100 * Times.HOUR; time += 7 * Times.HOUR) {
           boolean first = version.equals(versions.get(key).get(0));
           if ((first || version.start() <= time)
               && (version.end() == null || time < version.end())) {

@@ -6,7 +6,9 @@ import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.PropertyDefaults;
 import net.jqwik.api.Provide;
+import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.lifecycle.AddLifecycleHook;
 import net.jqwik.api.lifecycle.AfterProperty;
 import net.jqwik.api.lifecycle.PropagationMode;
@@ -17,16 +19,12 @@ import org.pgscd.testbed.Warehouse;
  * The engine against the model. Each try is one random declaration with -Dscd.keys key histories,
  * and -Djqwik.tries.default sets the number of tries.
  */
+@PropertyDefaults(shrinking = ShrinkingMode.OFF)
 @AddLifecycleHook(value = Seeded.class, propagateTo = PropagationMode.ALL_DESCENDANTS)
 class HistoryPropertiesTest {
   private static final int KEYS = Integer.getInteger("scd.keys", 30);
 
   private Warehouse warehouse;
-
-  @Provide
-  Arbitrary<Setup> setups() {
-    return Setup.arbitrary();
-  }
 
   @Provide
   Arbitrary<Long> seeds() {
@@ -35,21 +33,20 @@ class HistoryPropertiesTest {
 
   @AddLifecycleHook(NeedsPlJava.class)
   @Property
-  void holdOnPlJava(@ForAll("setups") Setup setup, @ForAll("seeds") long seed) throws SQLException {
-    check(Host.PLJAVA, setup, seed);
+  void holdOnPlJava(@ForAll("seeds") long seed) throws SQLException {
+    check(Host.PLJAVA, seed);
   }
 
   @Property
-  void holdOnThePortableHost(@ForAll("setups") Setup setup, @ForAll("seeds") long seed)
-      throws SQLException {
-    check(Host.PORTABLE, setup, seed);
+  void holdOnThePortableHost(@ForAll("seeds") long seed) throws SQLException {
+    check(Host.PORTABLE, seed);
   }
 
-  private void check(Host host, Setup setup, long seed) throws SQLException {
+  private void check(Host host, long seed) throws SQLException {
     if (warehouse == null) {
       warehouse = Warehouse.on(host);
     }
-    new Trial(warehouse, setup, seed, KEYS).run();
+    new Trial(warehouse, seed, KEYS).run();
   }
 
   @AfterProperty

@@ -1,261 +1,427 @@
 package org.pgscd.testbed.model;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
-import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.pgscd.testbed.Client;
 
-/** Feeds one dimension random runs, and checks it against the model after each. */
+/** Feeds one dimension random runs and events, and checks it against the model after each. */
 final class Trial {
-  private final Client client;
-  private final Random random;
-  private final Setup setup;
-  private final Subject subject;
-  private final Staging staging;
-  private final Copies copies;
-  private final Loads loads;
-  private final List<Expected> keys;
-  private final List<Long> undoable = new ArrayList<>();
-  private boolean hasNewColumn;
+  private static final int MERGES = 6;
+  private static final int CORRECTED = 7;
+  private static final int EDITED = 99;
 
-  Trial(Client client, Setup setup, long seed, int keyCount) {
-    this.client = client;
-    random = new Random(seed);
-    this.setup = setup;
-    subject = new Subject(client, setup);
-    staging = new Staging(client, setup);
-    copies = new Copies(client, setup);
-    loads = new Loads(setup, random, keyCount);
-    keys = Stream.generate(() -> new Expected(setup)).limit(keyCount).toList();
+  /** What happens between the merges. */
+  private enum Event {
+    UNDO,
+    CORRECTION,
+    REMOVAL,
+    ERASURE,
+    NEW_COLUMN,
+    INFERRED_MEMBERS,
+    ADOPTION,
+    RESUMPTION,
+    ROLE_CHANGE,
+    EDIT
   }
 
-  void run() throws SQLException {
-    subject.create(staging);
-    Map<Setup.Event, Integer> eventsAt = new EnumMap<>(Setup.Event.class);
-    setup.events().forEach(event -> eventsAt.put(event, 1 + random.nextInt(4)));
-    for (int run = 0; run < 6; run++) {
-      for (Setup.Event event : setup.events()) {
-        if (eventsAt.get(event) == run) {
+  /** Lets a trial start on an older release. */
+  interface Upgrade {
+    /** Returns a connection to the upgraded database. */
+    Client run() throws SQLException;
+  }
+
+  private static final Set<Event> EVENTS_OF_OLD_RELEASE =
+      Set.of(Event.UNDO, Event.CORRECTION, Event.ERASURE, Event.NEW_COLUMN, Event.INFERRED_MEMBERS);
+
+  private Client client;
+
+  /** Null once it has run, or if there is none. */
+  private Upgrade upgrade;
+
+  private final Random random;
+  private final Story story;
+  private final Loads loads;
+  private final List<KeyHistory> keys;
+  private final List<Long> undoable = new ArrayList<>();
+  private final List<String> differences = new ArrayList<>();
+  private final ChangedRules changedRules = new ChangedRules();
+  private final Set<Integer> corrected = new HashSet<>();
+  private Copies copies;
+  private final boolean looksBack;
+  private Setup setup;
+  private List<Subject.Stored> rows = List.of();
+
+  Trial(Client client, long seed, int keyCount, Upgrade upgrade) {
+    this.client = client;
+    this.upgrade = upgrade;
+    random = new Random(seed);
+    setup = Setup.random(random, upgrade == null);
+    story = new Story(seed, subject());
+    loads = new Loads(random, keyCount);
+    keys = Stream.generate(() -> new KeyHistory(setup)).limit(keyCount).toList();
+    copies = new Copies(client, setup);
+    looksBack = random.nextInt(5) == 0;
+  }
+
+  Trial(Client client, long seed, int keyCount) {
+    this(client, seed, keyCount, null);
+  }
+
+  void run() {
+    try {
+      play();
+    } catch (Story.Disagreement told) {
+      throw told;
+    } catch (SQLException | RuntimeException | AssertionError failure) {
+      throw story.failure(null, failure.toString(), failure);
+    }
+  }
+
+  private Subject subject() {
+    return new Subject(client, setup);
+  }
+
+  private void play() throws SQLException {
+    // Few kinds in each trial, so that each also meets an otherwise plain history.
+    List<Event> events =
+        Stream.of(Event.values())
+            .filter(event -> random.nextInt(event == Event.UNDO ? 2 : 5) == 0)
+            .toList();
+    subject().create();
+    for (int merges = 1; merges <= MERGES; merges++) {
+      merge();
+      for (Event event : events) {
+        if (random.nextInt(event == Event.UNDO ? 2 : 4) == 0
+            && (upgrade == null || EVENTS_OF_OLD_RELEASE.contains(event))) {
           happen(event);
         }
       }
-      // The last run reads whole histories, and so shows what a short cut left wrong in the ledger.
-      boolean general = random.nextInt(5) == 0 || run == 5;
-      client.run("SET scd.short_cuts = " + (general ? "off" : "on"));
-      long runTime = loads.nextRunTime(true);
-      merge(loads.nextRows(), runTime);
-      while (setup.events().contains(Setup.Event.UNDO)
-          && run > 0
-          && !undoable.isEmpty()
-          && random.nextInt(5) < 2) {
-        undo(undoable.remove(random.nextInt(undoable.size())));
+      if (upgrade != null && merges == MERGES / 2) {
+        migrate();
       }
     }
     copies.checkThePast();
-    if (setup.history()) {
-      if (setup.surrogate()) {
-        new FactCheck(client, subject).run(keys.stream().map(key -> key.versions()).toList());
-      }
-      checkPruning();
+    if (setup.history()
+        && setup.surrogate()
+        && random.nextInt(4) == 0
+        && keys.stream().allMatch(KeyHistory::predictable)) {
+      new FactCheck(client, subject()).run(keys.stream().map(KeyHistory::versions).toList());
     }
+    prune();
+    merge();
   }
 
-  private void happen(Setup.Event event) throws SQLException {
+  private void migrate() throws SQLException {
+    story.add("upgrade");
+    client = upgrade.run();
+    upgrade = null;
+    copies = new Copies(client, setup);
+    if (!Set.copyOf(subject().rows()).equals(Set.copyOf(rows))) {
+      throw story.failure(null, "the upgrade changed rows", null);
+    }
+    check(false);
+  }
+
+  /** Where an older release differs from the model, the key is not followed further. */
+  private void disagree(int key, String problem) {
+    if (!keys.get(key).predictable()) {
+      return;
+    } else if (upgrade == null) {
+      throw story.failure(key, problem, null);
+    }
+    keys.get(key).giveUp();
+    differences.add(story.failure(key, problem, null).getMessage());
+  }
+
+  /** How the older release differed, once for each such key. */
+  List<String> differences() {
+    return differences;
+  }
+
+  private void happen(Event event) throws SQLException {
     switch (event) {
-      case ERASURE -> {
-        for (int key = 0; key < keys.size(); key += 1 + keys.size() / 8) {
-          subject.erase(key);
-          keys.get(key).erase();
-        }
-        copies.startOver();
-      }
-      case RESUMPTION -> {
-        client.run("SELECT scd.undefine('dim')");
-        // A resumed table is adopted anew, and may have times that no run is left to account for.
-        if (setup.restates() || setup.events().contains(Setup.Event.UNDO)) {
-          loads.skipAhead();
-        }
-        subject.define(hasNewColumn);
-        undoable.clear();
-      }
-      case ADOPTION -> {
-        client.run("SELECT scd.undefine('dim', purge => true)");
-        subject.define(hasNewColumn);
-        undoable.clear();
-        loads.skipAhead();
-        keys.forEach(key -> key.adopt(hasNewColumn));
-        copies.startOver();
-      }
-      case NEW_COLUMN -> {
-        staging.addColumn();
-        hasNewColumn = true;
-        subject.define(true);
-        loads.addColumn();
-        undoable.clear();
-        copies.startOver();
-      }
+      case UNDO -> undo();
+      case CORRECTION -> correct();
+      case REMOVAL -> remove();
+      case ERASURE -> erase();
+      case NEW_COLUMN -> addColumn();
       case INFERRED_MEMBERS -> inferMembers();
-      case UNDO -> {}
+      case ADOPTION -> adopt();
+      case RESUMPTION -> resume();
+      case ROLE_CHANGE -> changeRole();
+      case EDIT -> edit();
     }
   }
 
-  private void inferMembers() throws SQLException {
-    client.run("DELETE FROM fact");
+  private void merge() throws SQLException {
+    long time = loads.nextRunTime(setup);
+    List<Row> sent = loads.nextRows(setup);
+    Map<Integer, List<Row>> byKey = sent.stream().collect(Collectors.groupingBy(Row::key));
+    Set<Integer> scopes =
+        sent.stream().map(row -> row.values().get(Column.B)).collect(Collectors.toSet());
+    story.add(
+        "merge at " + Times.text(time) + (setup.scoped() ? " of scopes " + scopes : ""), byKey);
+    client.run(Staging.fill(setup, sent));
+    Subject.Counts predicted = random.nextInt(12) == 0 ? subject().merge(time, true) : null;
+    List<String> foreseen = random.nextInt(12) == 0 ? copies.foresee(Times.zoned(time)) : null;
+    if (looksBack) {
+      copies.take();
+    }
+    Subject.Counts counts = subject().merge(time, false);
+    if (looksBack) {
+      copies.takeAfter(counts.run());
+    }
+    story.nameLast(counts.run());
+    Run run = new Run(counts.run(), time, scopes);
+    undoable.add(run.id());
+    int[] bad = new int[keys.size()];
     for (int key = 0; key < keys.size(); key++) {
-      if (!keys.get(key).wasSent()) {
-        long time = loads.randomTime();
-        client.run("INSERT INTO fact VALUES (" + key + ", 'k', " + Subject.time(time) + ")");
-        keys.get(key).happen("placeholder", history -> history.infer(time));
+      bad[key] = keys.get(key).merge(run, byKey.getOrDefault(key, List.of()));
+    }
+    checkRejects(counts, bad);
+    check(false).countsHold(counts);
+    for (int key = 0; upgrade != null && key < keys.size(); key++) {
+      if (changedRules.applyTo(setup, key, time, byKey.getOrDefault(key, List.of()))) {
+        keys.get(key).giveUp();
       }
     }
-    client.run(
-        "SELECT scd.assign_keys('dim', 'fact', '" + setup.key() + "', 'at', 'sk', infer => true)");
-    assertThat(client.run("SELECT k FROM fact WHERE sk IS NULL")).isEmpty();
-  }
-
-  private void merge(List<Row> good, long runTime) throws SQLException {
-    List<Row> rows = new ArrayList<>(good);
-    Set<Integer> tied = addTies(rows);
-    staging.stage(rows);
-    List<Subject.Stored> before = subject.rows();
-    List<List<Version>> was = keys.stream().map(key -> key.versions()).toList();
-    Subject.Counts predicted = random.nextInt(5) == 0 ? subject.merge(runTime, true) : null;
-    List<String> foreseen = random.nextInt(5) == 0 ? copies.foresee(Subject.asOf(runTime)) : null;
-    copies.take();
-    Subject.Counts counts = subject.merge(runTime, false);
-    copies.takeAfter(counts.run());
-    undoable.add(counts.run());
-
-    Set<Integer> scopes =
-        setup.scoped()
-            ? rows.stream().map(Row::scope).collect(Collectors.toSet())
-            : Collections.singleton(null);
-    int[] rejected = new int[keys.size()];
-    for (int key = 0; key < keys.size(); key++) {
-      List<Row> own = staging.rowsOf(key);
-      boolean observes = !tied.contains(key);
-      Load load = new Load(counts.run(), runTime, observes ? own : List.of(), scopes, observes);
-      rejected[key] = keys.get(key).observe(load) + (observes ? 0 : own.size());
-    }
-    List<Subject.Stored> after = checkVersions();
-    new WriteCheck(setup, keys, before, after).run(counts, !hasNewColumn);
-    new WriteCheck(setup, keys, before, after).compareWithModel(counts, was);
-    checkRejects(counts, rejected);
-    if (predicted != null) {
-      assertThat(predicted.written()).as("dry run under %s", setup).isEqualTo(counts.written());
+    if (predicted != null && !predicted.written().equals(counts.written())) {
+      throw story.failure(null, "the dry run said " + predicted + ", and the run " + counts, null);
     }
     if (foreseen != null) {
       copies.checkForeseen(foreseen);
     }
-    boolean idempotent =
-        !(setup.dated() && (setup.closes() || setup.softDeletes(Setup.Loaded.NONE)))
-            && tied.isEmpty();
-    if (idempotent && !setup.events().contains(Setup.Event.UNDO) && random.nextInt(4) == 0) {
-      assertThat(subject.merge(runTime, false).written())
-          .as("a repeat under %s", setup)
-          .containsExactly(0, 0, 0, setup.incremental() ? 0 : counts.rejected());
-    }
   }
 
   private void checkRejects(Subject.Counts counts, int[] expected) throws SQLException {
-    int[] rejected = new int[keys.size()];
     List<String> rejects =
-        client.run("SELECT source_row ->> 'k' FROM scd.reject WHERE run_id = " + counts.run());
-    rejects.forEach(key -> rejected[Integer.parseInt(key)]++);
-    assertThat(counts.rejected()).as("rejected rows under %s", setup).isEqualTo(rejects.size());
+        counts.rejected() == 0
+            ? List.of()
+            : client.run(
+                "SELECT source_row ->> 'k', reason FROM scd.reject WHERE run_id = " + counts.run());
+    Map<Integer, List<String>> byKey =
+        rejects.stream()
+            .collect(Collectors.groupingBy(row -> Integer.valueOf(row.split(" ", 2)[0])));
     for (int key = 0; key < keys.size(); key++) {
-      // An old bad row is not rejected again.
-      assertThat(rejected[key])
-          .as("rejected rows of key %s under %s after\n%s", key, setup, keys.get(key))
-          .isBetween(setup.incremental() ? 0 : expected[key], expected[key]);
-    }
-  }
-
-  /** Rule 8: an extract does not observe a key whose rows it rejects. */
-  private Set<Integer> addTies(List<Row> rows) {
-    Set<Integer> tied = new HashSet<>();
-    for (Row row : List.copyOf(rows)) {
-      if (setup.restates()
-          && !setup.scoped()
-          && row.live()
-          && random.nextInt(15) == 0
-          && tied.add(row.key())) {
-        rows.add(row.with("b", 8));
+      List<String> own = byKey.getOrDefault(key, List.of());
+      if (own.size() != expected[key]) {
+        disagree(key, "expected " + expected[key] + " bad rows, found " + own);
       }
     }
-    return tied;
+    if (rejects.size() != counts.rejected()) {
+      throw story.failure(null, counts + " has " + rejects.size() + " rows in scd.reject", null);
+    }
   }
 
-  private void undo(long run) throws SQLException {
-    copies.take();
-    Subject.Counts counts;
-    try {
-      counts = subject.undo(run, random.nextBoolean());
-    } catch (SQLException refusal) {
-      assertThat(refusal.getMessage()).as("undo under %s", setup).contains("with the same as_of");
+  private void undo() throws SQLException {
+    if (undoable.isEmpty()) {
       return;
     }
-    copies.takeAfter(counts.run());
-
+    long run = undoable.remove(random.nextInt(undoable.size()));
+    boolean remove = random.nextBoolean();
+    story.add("undo run " + run + (remove ? " with remove" : ""));
+    subject().undo(run, remove);
     keys.forEach(key -> key.undo(run));
-    checkVersions();
+    check(remove || !setup.history());
   }
 
-  private List<Subject.Stored> checkVersions() throws SQLException {
-    List<Subject.Stored> rows = subject.rows();
+  private void correct() throws SQLException {
+    for (int key : someKeys(2, history -> !history.observedVersions().isEmpty())) {
+      KeyHistory history = keys.get(key);
+      Column column = any(List.copyOf(setup.roles().keySet()));
+      long time = any(history.observedVersions()).start();
+      // A second correction could bar the undo of the first.
+      if (history.canCorrect(column)
+          && !(setup.scoped() && column == Column.B)
+          && corrected.add(key)) {
+        story.addFor(
+            key, "correct " + column.sql() + " to " + CORRECTED + " at " + Times.text(time));
+        long run = subject().correct(key, time, column, CORRECTED).run();
+        story.nameLast(run);
+        history.correct(run, time, column, CORRECTED);
+        undoable.add(run);
+        check(false);
+      }
+    }
+  }
+
+  private void remove() throws SQLException {
+    for (int key : someKeys(1, history -> !history.rows().isEmpty())) {
+      story.addFor(key, "remove_key");
+      long run = subject().remove(key).run();
+      if (random.nextBoolean()) {
+        story.addFor(key, "undo the removal");
+        subject().undo(run, false);
+        check(false);
+      } else {
+        keys.get(key).remove();
+        check(true);
+      }
+    }
+  }
+
+  private void erase() throws SQLException {
+    // B may be the scope, and X may be newer than an observation.
+    List<Column> columns =
+        setup.roles().keySet().stream()
+            .filter(each -> each != Column.B && each != Column.X)
+            .toList();
+    List<Integer> chosen = someKeys(3, history -> true);
+    for (int key : chosen) {
+      story.addFor(key, "erase " + columns);
+      keys.get(key).erase(columns);
+    }
+    subject().erase(chosen, columns);
+    copies.startOver();
+    check(false);
+  }
+
+  private void addColumn() throws SQLException {
+    // In type 1, release 3 did not note which observations are older than a column.
+    if (!setup.roles().containsKey(Column.X) && (upgrade == null || setup.history())) {
+      Role role = Setup.pick(random, Role.TRACK, Setup.pick(random, Role.values()));
+      story.add("new column x, " + role);
+      client.run("ALTER TABLE stg ADD x int");
+      setup = setup.with(Column.X, role);
+      keys.forEach(key -> key.addColumn(setup));
+      redeclare();
+    }
+  }
+
+  private void changeRole() throws SQLException {
+    Column column =
+        setup.roles().containsKey(Column.U) && random.nextBoolean() ? Column.U : Column.A;
+    Role role = setup.roles().get(column) == Role.TRACK ? Role.UPDATE_LATEST : Role.TRACK;
+    story.add(column.sql() + " becomes " + role);
+    setup = setup.with(column, role);
+    keys.forEach(key -> key.changeRoles(setup));
+    redeclare();
+  }
+
+  private void adopt() throws SQLException {
+    story.add("purge and adopt");
+    client.run("SELECT scd.undefine('dim', purge => true)");
+    keys.forEach(KeyHistory::purge);
+    if (!setup.dated() || setup.closes()) {
+      loads.skipAhead();
+    }
+    redeclare();
+  }
+
+  private void redeclare() throws SQLException {
+    subject().define();
+    undoable.clear();
+    copies.startOver();
+    check(false);
+  }
+
+  private void resume() throws SQLException {
+    story.add("undefine and define");
+    client.run("SELECT scd.undefine('dim')");
+    keys.forEach(KeyHistory::adoptEdit);
+    if (setup.closes()) {
+      loads.skipAhead();
+    }
+    subject().define();
+    undoable.clear();
+    check(false);
+  }
+
+  private void inferMembers() throws SQLException {
+    List<String> facts = new ArrayList<>();
+    for (int key :
+        someKeys(setup.surrogate() ? keys.size() : 0, history -> history.rows().isEmpty())) {
+      long time = loads.randomTime();
+      story.addFor(key, "inferred at " + Times.text(time));
+      facts.add("(" + key + ", 'k', " + Times.sql(time) + ")");
+      keys.get(key).infer(time);
+    }
+    if (!facts.isEmpty()) {
+      client.run("DELETE FROM fact; INSERT INTO fact VALUES " + String.join(", ", facts));
+      client.run(
+          "SELECT scd.assign_keys('dim', 'fact', '"
+              + setup.key()
+              + "', 'at', 'sk', infer => true)");
+      check(false);
+    }
+  }
+
+  private void edit() throws SQLException {
+    Column column = setup.columns(Role.TRACK).get(0);
+    if (column == Column.B && setup.scoped()) {
+      return;
+    }
+    List<Integer> chosen =
+        someKeys(
+            1 + keys.size() / 10,
+            history ->
+                history.current() != null
+                    && !history.hasOneObservation()
+                    && history.canCorrect(column)
+                    && history.current().get(column) != EDITED);
+    for (int key : chosen) {
+      story.addFor(key, "edit " + column.sql() + " to " + EDITED + " by hand");
+      keys.get(key).edit(column, EDITED);
+    }
+    subject().edit(chosen, column, EDITED);
+    copies.startOver();
+    check(false);
+  }
+
+  private void prune() throws SQLException {
+    long cutOff = loads.randomTime();
+    story.add("prune before " + Times.text(cutOff));
+    client.run("SELECT scd.prune('dim', " + Times.zoned(cutOff) + ")");
+    keys.forEach(key -> key.prune(cutOff));
+    if (setup.restates()) {
+      loads.skipAhead();
+    }
+    check(false);
+  }
+
+  private <T> T any(List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+
+  private List<Integer> someKeys(int most, Predicate<KeyHistory> wanted) {
+    List<Integer> all = new ArrayList<>(IntStream.range(0, keys.size()).boxed().toList());
+    Collections.shuffle(all, random);
+    return all.stream()
+        .filter(key -> keys.get(key).predictable() && wanted.test(keys.get(key)))
+        .limit(most)
+        .toList();
+  }
+
+  private WriteCheck check(boolean mayDelete) throws SQLException {
+    Subject subject = subject();
+    WriteCheck writes = new WriteCheck(setup, story, rows, subject.rows());
+    rows = writes.after();
     Map<Integer, List<Subject.Stored>> byKey =
         rows.stream().collect(Collectors.groupingBy(Subject.Stored::key));
+    Map<Integer, String> problems = subject.problems();
     for (int key = 0; key < keys.size(); key++) {
-      keys.get(key).check(key, byKey.getOrDefault(key, List.of()), subject);
+      KeyHistory history = keys.get(key);
+      List<Version> expected = history.rows().stream().map(subject::shown).toList();
+      List<Subject.Stored> own = byKey.getOrDefault(key, List.of());
+      List<Version> actual =
+          own.stream().filter(row -> !row.retired()).map(Subject.Stored::version).toList();
+      if (!actual.equals(expected)) {
+        disagree(key, "\n  expected " + expected + "\n  actual   " + actual);
+      } else if (problems.containsKey(key) != history.edited()) {
+        disagree(key, "validate reports " + problems.getOrDefault(key, "nothing"));
+      }
     }
-    assertThat(client.run("SELECT * FROM scd.validate('dim')"))
-        .as("problems under %s", setup)
-        .isEmpty();
-    return rows;
-  }
-
-  /** A prune changes no result for a row dated at or after its cut-off. */
-  private void checkPruning() throws SQLException {
-    boolean takesLateRows =
-        setup.dated()
-            && !setup.closes()
-            && !setup.sequenced()
-            && !setup.softDeletes(Setup.Loaded.NONE);
-    long cutOff = takesLateRows ? setup.cut(loads.randomTime()) : 400 * Setup.DAY;
-    client.run("SELECT scd.prune('dim', " + Subject.asOf(cutOff) + ")");
-    List<Row> rows = new ArrayList<>();
-    for (int key = 0; key < keys.size(); key++) {
-      Integer other = setup.inherits() ? Row.UNSTATED : null;
-      Integer scope = setup.scoped() ? 1 : null;
-      List<Integer> values =
-          Arrays.asList(
-              7,
-              setup.scoped() ? scope : other,
-              null,
-              null,
-              null,
-              null,
-              hasNewColumn ? null : Row.LACKING);
-      Row row =
-          new Row(
-              key,
-              cutOff + (takesLateRows ? Setup.HOUR : 0),
-              setup.sequenced() ? 99_999L : null,
-              values,
-              scope);
-      rows.addAll(List.of(row, row));
-    }
-    merge(rows, 400 * Setup.DAY);
+    writes.surrogatesStay(mayDelete, key -> keys.get(key).inferred());
+    return writes;
   }
 }

@@ -1,15 +1,21 @@
 package org.pgscd.testbed.model;
 
-import java.util.List;
+/** A version of a key. An open one has no end. */
+record Version(long start, Long end, Values values) {
+  boolean open() {
+    return end == null;
+  }
 
-/**
- * What the rules say that one row of the dimension is.
- *
- * @param end null while it is open
- */
-record Version(long start, Long end, boolean endsInDeletion, List<Integer> values) {
-  Version erased() {
-    return new Version(
-        start, end, endsInDeletion, new Row(0, start, null, values, null).erased().values());
+  boolean covers(long time) {
+    return start <= time && (open() || time < end);
+  }
+
+  Version with(Values others) {
+    return new Version(start, end, others);
+  }
+
+  @Override
+  public String toString() {
+    return "(%s)[%s,%s)".formatted(values, Times.text(start), open() ? "open" : Times.text(end));
   }
 }

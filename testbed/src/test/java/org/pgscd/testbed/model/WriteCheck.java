@@ -1,81 +1,89 @@
 package org.pgscd.testbed.model;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 
-/** Rules 5 and 6: what a merge did to the rows, against what it says and what the model says. */
+/** What a step did to the rows, against what it says and what must stay. */
 record WriteCheck(
-    Setup setup, List<Expected> keys, List<Subject.Stored> before, List<Subject.Stored> after) {
-  void run(Subject.Counts counts, boolean startsAreComparable) {
-    assertThat(counts.inserted())
-        .as("rows inserted under %s", setup)
-        .isEqualTo(after.size() - before.size());
+    Setup setup, Story story, List<Subject.Stored> before, List<Subject.Stored> after) {
+  /**
+   * No row goes, and a version that is still there has the row that it had. A placeholder may look
+   * like any version.
+   */
+  void surrogatesStay(boolean mayDelete, IntPredicate inferred) {
     if (!setup.surrogate()) {
       return;
     }
-    Map<String, Subject.Stored> bySurrogate =
-        after.stream().collect(Collectors.toMap(Subject.Stored::surrogate, row -> row));
-    Map<String, String> holders =
-        after.stream()
-            .filter(row -> !row.retired())
-            .collect(Collectors.toMap(WriteCheck::identity, Subject.Stored::surrogate));
-    int changed = 0;
+    Map<String, Subject.Stored> now = bySurrogate();
+    Map<List<Object>, String> holders = new HashMap<>();
+    after.stream()
+        .filter(row -> !row.retired() && !inferred.test(row.key()))
+        .forEach(row -> holders.put(identity(row), row.surrogate()));
     for (Subject.Stored old : before) {
-      Subject.Stored now = bySurrogate.get(old.surrogate());
-      assertThat(now)
-          .as("%s under %s", old, setup)
-          .isNotNull()
-          .extracting(Subject.Stored::key)
-          .isEqualTo(old.key());
-      changed += now.whole().equals(old.whole()) ? 0 : 1;
+      Subject.Stored same = now.get(old.surrogate());
+      if (same == null ? !mayDelete : same.key() != old.key()) {
+        throw story.failure(old.key(), "the row of " + old.version() + " has gone", null);
+      }
+      // A first version's start says nothing about it where min_valid_from sets that.
       if (!old.retired()
-          && !setup.hasMin()
-          && !keys.get(old.key()).history().isInferred()
-          && startsAreComparable) {
-        assertThat(holders.getOrDefault(identity(old), old.surrogate()))
-            .as("row of %s under %s after\n%s", old, setup, keys.get(old.key()))
-            .isEqualTo(old.surrogate());
+          && old.version().start() != Times.MIN_VALID_FROM
+          && !holders.getOrDefault(identity(old), old.surrogate()).equals(old.surrogate())) {
+        throw story.failure(old.key(), old.version() + " has another surrogate key", null);
       }
     }
-    assertThat(counts.updated()).as("rows updated under %s", setup).isEqualTo(changed);
   }
 
-  /** A version's key, start and tracked values. */
-  private static String identity(Subject.Stored row) {
-    String[] cells = row.text().split(" ", -1);
-    return String.join(" ", String.valueOf(row.key()), cells[0], cells[2], cells[3]);
-  }
-
-  /**
-   * The model has versions and not rows, so it bounds the counts: a retired row may be used again.
-   */
-  void compareWithModel(Subject.Counts counts, List<List<Version>> was) {
-    int ended = 0;
-    int mayHaveEnded = 0;
-    int added = 0;
-    int touched = 0;
-    for (int key = 0; key < keys.size(); key++) {
-      List<Version> now = keys.get(key).versions();
-      boolean member = keys.get(key).history().isInferred();
-      ended += isOpen(was.get(key)) && !isOpen(now) ? 1 : 0;
-      mayHaveEnded += (!isOpen(now) && !now.equals(was.get(key))) || member ? 1 : 0;
-      // In type 1, an abolished row looks like an ended one.
-      added +=
-          member || !(setup.history() || isOpen(now))
-              ? 0
-              : Math.max(0, now.size() - was.get(key).size());
-      touched += now.equals(was.get(key)) && !member ? 0 : now.size() + was.get(key).size();
+  void countsHold(Subject.Counts counts) {
+    require("inserted", counts.inserted(), after.size() - before.size());
+    if (setup.surrogate()) {
+      Map<String, Subject.Stored> now = bySurrogate();
+      require(
+          "updated",
+          counts.updated(),
+          before.stream()
+              .filter(old -> !old.whole().equals(now.get(old.surrogate()).whole()))
+              .count());
     }
-    assertThat(counts.deleted()).as("keys ended under %s", setup).isBetween(ended, mayHaveEnded);
-    assertThat(counts.inserted() + counts.updated())
-        .as("rows written under %s", setup)
-        .isBetween(added, touched);
+    Set<Integer> ended = open(before);
+    ended.removeAll(open(after));
+    // The manual leaves open whether a key counts that one run both opens and ends.
+    Set<Subject.Stored> old = new HashSet<>(before);
+    Set<Integer> writtenAndClosed =
+        after.stream()
+            .filter(row -> !old.contains(row))
+            .map(Subject.Stored::key)
+            .collect(Collectors.toSet());
+    writtenAndClosed.removeAll(open(after));
+    if (counts.deleted() < ended.size() || counts.deleted() > writtenAndClosed.size()) {
+      require("deleted", counts.deleted(), ended.size());
+    }
   }
 
-  private static boolean isOpen(List<Version> versions) {
-    return !versions.isEmpty() && versions.get(versions.size() - 1).end() == null;
+  private void require(String name, long said, long found) {
+    if (said != found) {
+      throw story.failure(
+          null, "the run says %s %s, and the table %s".formatted(name, said, found), null);
+    }
+  }
+
+  private Map<String, Subject.Stored> bySurrogate() {
+    return after.stream().collect(Collectors.toMap(Subject.Stored::surrogate, row -> row));
+  }
+
+  private static Set<Integer> open(List<Subject.Stored> rows) {
+    return rows.stream()
+        .filter(row -> row.version().open())
+        .map(Subject.Stored::key)
+        .collect(Collectors.toSet());
+  }
+
+  private List<Object> identity(Subject.Stored row) {
+    return List.of(
+        row.key(), row.version().start(), row.version().values().only(setup.columns(Role.TRACK)));
   }
 }

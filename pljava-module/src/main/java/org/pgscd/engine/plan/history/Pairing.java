@@ -1,195 +1,163 @@
 package org.pgscd.engine.plan.history;
 
-import java.util.ArrayList;
 import java.util.List;
-import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.definition.Dimension;
+import java.util.function.Function;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
 
 /**
- * Rule 5: pairs each version with the row that has stood for it, in a query that reads the
- * timeline.
+ * Finds rows for the versions that {@link Differences} left with none. Each round turns an insert
+ * and a row that was left over into an update, so that the row keeps its surrogate key.
  */
-record Pairing(DimensionSql db, Versions versions, WorkTable history, boolean marked) {
-  /**
-   * A row follows its version. But where no two rows may share a start, as when they have no
-   * surrogate key, the start decides first.
-   */
-  Template query() {
-    Dimension dimension = db.dimension();
-    boolean byStartFirst = dimension.startsAreUnique();
-    Columns.Row version = versions.columns().row().from("s", versions.columns());
-    KeptValues kept = new KeptValues(db, versions.rules(), history);
-    List<String> same = new ArrayList<>();
-    for (Attribute attribute : dimension.attributes()) {
-      String equal = Alias.S.same(Alias.work("r"), List.of(attribute));
-      if (kept.applyTo(attribute)) {
-        String spare = kept.keeps(attribute);
-        version.set(
-            Alias.BARE.value(attribute),
-            "CASE WHEN %s THEN %s ELSE %s END"
-                .formatted(spare, Alias.work("r").value(attribute), Alias.S.value(attribute)));
-        equal = Sql.any(equal, spare);
-      }
-      same.add(equal);
+record Pairing(DimensionSql db, WorkTable writes) {
+
+  private Template sql(String template) {
+    return db.sql(template)
+        .with("writes", writes)
+        .with(
+            "equal",
+            Alias.work("version").same(Alias.work("stored"), db.dimension().withRole(Role.TRACK)));
+  }
+
+  /** The run that is being undone may be nothing. */
+  List<Step> steps(String undone) {
+    Steps steps = new Steps();
+    if (db.dimension().startsAreUnique()) {
+      steps.then(byStart());
     }
-    return db.sql(
-"""
-            version AS (
-              (${versions})
-              ${placeholders}),
-            ${claimed}
-            -- Of the retired rows with one start, the last to retire is the one that facts point at.
-spare AS (
-              SELECT DISTINCT ON (${key}, _at) ${key}, _at, ctid AS _row FROM ${history} r
-              WHERE _state IN ('version', 'retired')${unclaimed}
-              ORDER BY ${key}, _at, _state = 'retired', _age, _address)
-            SELECT ${version}, r.ctid AS _row, r._table, r._address, r._state = 'version' AND r._to IS NULL AS _was_open, r._to AS _old_to,
-                     r._at <> s._from OR NOT (${same}) AS _revalued,
-                     (${old period}) IS DISTINCT FROM (${new period}) AS _moved
-              FROM version s
-              ${claim}
-              LEFT JOIN spare p ON ${p is s} AND p._at = s._from
-              LEFT JOIN ${history} r ON r.ctid = ${row}${kept}
-            """)
-        .with("versions", versions.versions(db.text("PARTITION BY ${key} ORDER BY _stretch")))
-        .with("placeholders", marked ? placeholders() : "")
-        .with(
-            "claimed",
-            !dimension.history()
-                ? ""
-                : versions.rules().redatesVersions() && !byStartFirst
-                    ? claimed("held", false) + "\n" + redated()
-                    : claimed("claimed", byStartFirst))
-        .with("history", history)
-        .when(
-            "unclaimed",
-            dimension.history() && !byStartFirst,
-            " AND NOT EXISTS (SELECT FROM claimed c WHERE c._row = r.ctid)")
-        .with("version", version)
-        .with("same", Sql.all(same))
-        .with("old period", period("r"))
-        .with("new period", period("s"))
-        .with("c is s", db.sameKey("c", "s"))
-        .when(
-            "claim",
-            dimension.history(),
-            "LEFT JOIN claimed c ON ${c is s} AND c._stretch = s._stretch")
-        .with("p is s", db.sameKey("p", "s"))
-        .with("kept", Sql.when(!kept.joins().isEmpty(), "\n" + kept.joins()))
-        .with(
-            "row",
-            !dimension.history()
-                ? "p._row"
-                : byStartFirst ? "coalesce(p._row, c._row)" : "coalesce(c._row, p._row)");
-  }
-
-  private String period(String alias) {
-    Dimension dimension = db.dimension();
-    return Sql.list(
-        alias + "._to",
-        Sql.when(dimension.has(Service.STATUS), alias + "._status"),
-        Sql.when(dimension.has(Service.VERSION), alias + "._number"));
-  }
-
-  /** An inferred member is a placeholder, as stretch 0, whenever its key has no other version. */
-  private Template placeholders() {
-
-    return db.sql(
-            """
-            UNION ALL
-            SELECT ${version} FROM ${history} s
-            WHERE s._kind IN ('placeholder', 'floor') AND NOT EXISTS (SELECT FROM timeline l WHERE ${l is s} AND l._starts_stretch AND l._kind ${is live})
-            """)
-        .with(
-            "version",
-            versions
-                .columns()
-                .row()
-                .from("s", db.columns(db.dimension().carried()))
-                .set("_stretch", "0")
-                .set("_from", "coalesce(s._version_from, s._at)")
-                .set("_stated_at", "coalesce(s._version_from, s._at)")
-                .set("_status", "'C'")
-                .set("_number", "1"))
-        .with("history", history);
+    steps.then(byObservation());
+    if (!undone.isEmpty()) {
+      steps.then(byFormerStart(undone));
+    }
+    if (db.options().reading().wholeHistory()) {
+      steps.then(byNearness());
+    }
+    if (!db.dimension().startsAreUnique()) {
+      steps.then(byStart());
+    }
+    if (db.dimension().has(Service.TOMBSTONE)) {
+      steps.then(endTombstones());
+    }
+    return db.joiningByHash(steps);
   }
 
   /**
-   * Adds to the rows that are held: each that is left goes to the nearest equal version that has
-   * none.
+   * One round.
+   *
+   * @param candidates a query for pairs of a _version and a _row, by their addresses in the table
+   * @param best an order of its rows that leaves no tie
    */
-  private Template redated() {
-    return db.sql(
-            """
-            claimed AS MATERIALIZED (
-              TABLE held
-              UNION ALL
-              (SELECT DISTINCT ON (${key}, _stretch) ${key}, _stretch, _row
-               FROM (SELECT DISTINCT ON (r.ctid) ${s.key}, s._stretch, r.ctid AS _row, r._at,
-                            abs(extract(epoch FROM s._from) - extract(epoch FROM r._at)) AS _distance
-                     FROM version s JOIN ${history} r ON ${r is s} AND r._state = 'version' AND ${same}
-                     WHERE NOT EXISTS (SELECT FROM held l WHERE l._row = r.ctid)
-                       AND NOT EXISTS (SELECT FROM held l WHERE ${l is s} AND l._stretch = s._stretch)
-                     ORDER BY r.ctid, _distance, s._from) nearest
-               ORDER BY ${key}, _stretch, _distance, _at)),
+  Step round(String comment, Template candidates, String best) {
+    return db.run(
+        comment,
+        sql("""
+            WITH candidate AS (
+              ${candidates}),
+            pair AS MATERIALIZED (
+              SELECT DISTINCT ON (_version) * FROM (SELECT DISTINCT ON (_row) * FROM candidate ORDER BY _row, ${best}) chosen ORDER BY _version, ${best}),
+            taken AS (DELETE FROM ${writes} stored USING pair WHERE stored.ctid = pair._row RETURNING _version, _table, _address, _was_open, _old_to)
+            UPDATE ${writes} version
+            SET (_write, _revalued, _table, _address, _was_open, _old_to) = ('update', true, taken._table, taken._address, taken._was_open, taken._old_to)
+            FROM taken WHERE version.ctid = taken._version
             """)
-        .with("history", history)
-        .with("r is s", db.sameKey("r", "s"))
-        .with("same", Alias.S.same(Alias.work("r"), db.dimension().withRole(Role.TRACK)));
+            .with("candidates", candidates)
+            .with("best", best));
   }
 
-  /**
-   * Each row goes to the first stretch that has an observation of its version, and each stretch
-   * takes one.
-   */
-  private Template claimed(String name, boolean byStartFirst) {
-    return db.sql(
-            """
-            ${name} AS MATERIALIZED (
-              SELECT DISTINCT ON (${s.key}, s._stretch) ${s.key}, s._stretch, r.ctid AS _row
-              FROM (SELECT DISTINCT ON (${key}, _stored_from) * FROM (
-                      SELECT ${key}, _stretch, _stored_from, _from <> _stored_from AS _moves FROM timeline WHERE _visible AND _stored_from IS NOT NULL
-                      ${unmoved}
-                      ${placeholders}) s
-                    ORDER BY ${key}, _stored_from, _moves, _stretch) s
-              JOIN ${history} r ON ${r is s} AND r._state = 'version' AND r._at = s._stored_from
-              ${free}
-              ORDER BY ${s.key}, s._stretch, s._moves, s._stored_from),
+  /** Two periods overlap only if one starts within the other, which one pass in order finds. */
+  private Step byObservation() {
+    return round(
+        "A row follows its version when the start moves.",
+        sql("""
+            SELECT version.ctid AS _version, stored.ctid AS _row, version._from AS _version_from, stored._from AS _row_from
+            FROM (SELECT DISTINCT ${key}, max(_from) FILTER (WHERE _write = 'insert') OVER w AS _version_from, max(_from) FILTER (WHERE _write = 'retire') OVER w AS _row_from
+                  FROM ${writes} WHERE _write IN ('insert', 'retire') WINDOW w AS (PARTITION BY ${key} ORDER BY _from)) near
+            JOIN ${writes} version ON ${version is near} AND version._from = near._version_from AND version._write = 'insert'
+            JOIN ${writes} stored ON ${stored is near} AND stored._from = near._row_from AND stored._write = 'retire'
+            WHERE ${equal} AND greatest(version._from, stored._from) < least(version._end, stored._end, 'infinity')
+              AND (version._from <= stored._from OR ${moves}
+                   OR EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is stored} AND entry._kind = 'live' AND ${stands} AND entry._run IS DISTINCT FROM @run::bigint
+                                AND entry._at >= version._from AND entry._at < least(version._end, stored._end, 'infinity') ${one key at a time}))
             """)
-        .with("history", history)
-        .with("name", name)
-        .with("r is s", db.sameKey("r", "s"))
-        .with("same", Alias.S.same(Alias.work("r"), db.dimension().borrowedFromRows()))
-        // Where observations move, a row first stays with an equal version that has its start.
-        .when(
-            "unmoved",
-            versions.rules().movesObservations(),
-            """
-            UNION ALL
-            SELECT ${s.key}, s._stretch, s._from, false FROM timeline s JOIN ${history} r ON ${r is s} AND r._state = 'version' AND r._at = s._from
-            WHERE s._starts_stretch AND s._kind ${is live} AND ${same}
+            // There an observation need not take effect at its own time.
+            .with("moves", db.timing().ordersByPosition() || db.timing().turns()),
+        "_row_from, _version_from");
+  }
+
+  private Step byFormerStart(String undone) {
+    return round(
+        "An undo gives a row back to the version that starts where the row did before.",
+        sql("""
+            SELECT version.ctid AS _version, stored.ctid AS _row, stored._from AS _row_from
+            FROM ${journal} record JOIN ${dimension} d ON ${its row}
+            JOIN ${writes} stored ON stored._address = d.ctid AND stored._table = d.tableoid AND stored._write IN ('retire', 'spare')
+            JOIN ${writes} version ON ${version is stored} AND version._from = (record._old ->> ${start})::${time} AND version._write = 'insert'
+            WHERE record._run = ${undone}
             """)
-        .when(
-            "placeholders",
-            marked,
-            """
-            UNION ALL
-            SELECT ${s.key}, coalesce(l._stretch, 0), min(r._at), false
-            FROM ${history} s JOIN ${history} r ON ${r is s} AND r._state = 'version'
-            LEFT JOIN timeline l ON ${l is s} AND l._starts_stretch AND l._number = 1 AND l._kind ${is live}
-            WHERE s._kind = 'placeholder' OR s._kind = 'floor' AND l._stretch IS NULL GROUP BY ${s.key}, l._stretch
+            .with("its row", db.journal().isRowOf("record"))
+            .with("start", Sql.literal(db.dimension().column(Service.VALID_FROM).name()))
+            .with("undone", db.text(undone)),
+        "_row_from");
+  }
+
+  private Step byNearness() {
+    return round(
+        "In a whole history, a row goes to the nearest version that has its values.",
+        sql("""
+            SELECT version.ctid AS _version, near._row, abs(extract(epoch FROM version._from) - extract(epoch FROM near._from)) AS _distance,
+                   version._from AS _version_from, near._from AS _row_from
+            FROM (SELECT ctid AS _row, ${key}, _from, _write,
+                         unnest(ARRAY[max(_from) FILTER (WHERE _write = 'insert') OVER (w ORDER BY _from),
+                                      min(_from) FILTER (WHERE _write = 'insert') OVER (w ORDER BY _from DESC)]) AS _version_from
+                  FROM ${writes} WHERE _write IN ('insert', 'retire') WINDOW w AS (PARTITION BY ${key}, ROW(${tracked}))) near
+            JOIN ${writes} version ON ${version is near} AND version._from = near._version_from AND version._write = 'insert'
+            WHERE near._write = 'retire'
             """)
-        .when(
-            "free",
-            byStartFirst,
-            "WHERE NOT EXISTS (SELECT FROM version l WHERE ${l is s} AND l._from = s._stored_from)");
+            .with(
+                "tracked",
+                Sql.list(
+                    db.dimension().withRole(Role.TRACK).stream()
+                        .map(Alias.BARE::comparable)
+                        .toList())),
+        "_distance, _version_from, _row_from");
+  }
+
+  /** The choice among retired rows rests on their columns, so that a restore does not change it. */
+  private Step byStart() {
+    Function<Service, String> column =
+        role -> db.dimension().has(role) ? db.column("d.", role) : "0";
+    return round(
+        "Any other version takes a row that has its start, also a retired one.",
+        sql("""
+            SELECT version.ctid AS _version, stored.ctid AS _row, ${equal} AS _equal, stored._write = 'spare' AS _retired, d.*
+            FROM ${writes} version JOIN ${writes} stored ON ${version is stored} AND version._from = stored._from,
+            LATERAL (SELECT ${updated} AS _updated, ${surrogate} AS _surrogate FROM ${dimension} d
+                     WHERE d.ctid = stored._address AND d.tableoid = stored._table ${one key at a time}) d
+            WHERE version._write = 'insert' AND stored._write IN ('retire', 'spare')
+            """)
+            .with("updated", column.apply(Service.UPDATED_AT))
+            .with("surrogate", column.apply(Service.SURROGATE)),
+        "_equal DESC, _retired, _updated DESC, _surrogate DESC");
+  }
+
+  private Step endTombstones() {
+    return db.run(
+        "A tombstone ends where its key lives again.",
+        sql("""
+            UPDATE ${writes} stored SET _write = 'update', _to = CASE WHEN revived._at > _from THEN ${ended} ELSE _to END
+            FROM (SELECT stored.ctid AS _row, min(version._from) AS _at FROM ${writes} stored
+                  JOIN ${writes} version ON ${version is stored} AND version._write IN ('insert', 'update')
+                    AND coalesce(version._to > stored._from, true) AND coalesce(version._from < stored._old_to, true)
+                  WHERE stored._write = 'tombstone' GROUP BY 1) revived
+            WHERE stored.ctid = revived._row
+            """)
+            .with("ended", db.periods().validTo("_from", "revived._at")));
   }
 }

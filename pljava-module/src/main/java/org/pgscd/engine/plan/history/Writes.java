@@ -1,239 +1,159 @@
 package org.pgscd.engine.plan.history;
 
 import java.util.List;
-import java.util.Locale;
 import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.SqlState;
-import org.pgscd.engine.plan.table.BorrowedValues;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.PendingRows;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.sql.Columns;
-import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Steps;
+import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
 
-/** The work table of all that a run is about to write, and the steps that count and write it. */
-public final class Writes {
-  /** The sets of its rows, each of which has a variable with its size. */
-  private enum Part {
-    INSERTED("_write = 'insert'"),
-    UPDATED("_write = 'update'"),
-    // Keys that end, which a run's result counts as deleted.
-    DELETED("_write = 'ended'"),
-    ENTRIES("_write = 'entry'"),
-    REDERIVED("_write = 'general'"),
-    CLOSED("_write = 'update' AND _to IS NOT NULL AND _revalued IS NOT TRUE"),
-    REVALUED("_write = 'update' AND _revalued"),
-    CLOSED_REVALUED("_write = 'update' AND _to IS NOT NULL AND _revalued"),
-    OPEN_REVALUED("_write = 'update' AND _to IS NULL AND _revalued"),
+/**
+ * The work table of all that a run is about to write, and the steps that count and write it. Its
+ * column _write is insert, update, delete, or retire for a row whose version has gone. A row that
+ * is the same, a spare one that retired earlier, or a tombstone is only there to be paired.
+ */
+public record Writes(DimensionSql db) {
 
-    OPENED("_write = 'update' AND _to IS NULL AND _revalued IS NOT TRUE"),
-    TO_DELETE("_write = 'delete'"),
-    SPENT("_write = 'spent'"),
-    LOSERS("_write = 'lost'"),
-    REPLACED("_write = 'replaced'");
-
-    private final String condition;
-
-    Part(String condition) {
-      this.condition = condition;
-    }
-
-    String variable() {
-      return name().toLowerCase(Locale.ROOT);
-    }
-  }
-
-  private final DimensionSql db;
-  private final RowWrites rows;
-  private final WorkTable table;
-
-  public Writes(DimensionSql db) {
-    this.db = db;
-    rows = new RowWrites(db);
-    table =
-        db.workTable(
-            "write",
-            rows.columns()
-                .add(db.ledger().entry())
-                .add("_write", "text") // which part it is in
-                .add("_revalued", "boolean") // whether an update changes the row's start or values
-                .add("_appended", "boolean") // whether it was found without the row's entries
-                .add("_entry", "tid")); // the address of a spent entry
-  }
+  private static final String UPDATES = "_write IN ('update', 'retire')";
 
   public WorkTable table() {
-    return table;
+    return db.workTable("write", new Columns());
   }
 
-  /** A row of the table, for the key of a row s. */
-  public Columns.Row row(String write) {
-    return table.row().from("s", db.columns(db.dimension().key())).set("_write", write);
+  private Template sql(String template) {
+    return db.sql(template).with("writes", table()).with("updates", UPDATES);
   }
 
-  /** Starts the table for the keys of another, whose versions are all derived again. */
-  public Step startWith(WorkTable keys) {
-    return db.fill(
-        "Start with nothing to write.",
-        table,
-        db.sql("SELECT ${row} FROM ${keys} s LEFT JOIN ${ledger} l ON false")
-            .with("row", row("'general'::text").from("l", db.columns(db.dimension().attributes())))
-            .with("keys", keys));
+  private String select(String condition) {
+    return "SELECT * FROM " + table() + " WHERE " + condition;
   }
 
-  private boolean appendsRevalue() {
-    return !db.dimension().withRole(Role.UPDATE_LATEST, Role.OVERWRITE).isEmpty();
+  Step countUnpaired() {
+    return db.count(
+        "See whether a version with no row might take one that is left over.",
+        sql(
+            """
+            SELECT count(*) FILTER (WHERE _write IN ('retire', 'spare', 'tombstone')) AS unpaired, count(*) FILTER (WHERE _inferred) AS inferred
+            FROM ${writes}
+            """),
+        "unpaired",
+        "inferred");
   }
 
-  /** Sets a variable for each part. */
+  /** For an undo. In type 1, a row with no version has no other way to go. */
+  public Step deleteLeftOvers(String condition) {
+    return db.run(
+        "Delete the rows that nothing supports, if that is wanted.",
+        sql("UPDATE ${writes} SET _write = 'delete' WHERE ${which}")
+            .with(
+                "which",
+                db.dimension().history()
+                    ? db.text("_write = 'retire' AND " + condition)
+                    : "_write IN ('retire', 'spare')"));
+  }
+
+  /** A key ends if it is left with no open version, and had one or gets one past all its rows. */
   public Step count() {
-    List<Part> parts = List.of(Part.values());
     return db.count(
         "Count what will be written.",
-        db.sql("SELECT ${counts} FROM ${writes}")
-            .with(
-                "counts",
-                Sql.list(
-                    parts.stream()
-                        .map(
-                            part ->
-                                "count(*) FILTER (WHERE "
-                                    + part.condition
-                                    + ") AS "
-                                    + part.variable())
-                        .toList()))
-            .with("writes", table),
-        parts.stream().map(Part::variable).toArray(String[]::new));
-  }
-
-  public Step warnOfReplacements() {
-    return ifAny(
-        Part.REPLACED,
-        db.offenders(
-            SqlState.WARNING,
-            "replaced stored values in the history of " + db.named(),
-            "Observations replaced",
-            select(Part.REPLACED),
-            "These rows have the key and time of stored ones. If they are changes and not corrections, give them a later time."));
-  }
-
-  /** Whether the source row s is among the observations that this run stores. */
-  public String stores() {
-    return db.sql(
+        sql(
             """
-            (${s.key}, s._at) IN (SELECT ${key}, _stated_at FROM ${writes}
-                                  WHERE _write = 'entry' AND _run = @run OR _write IN ('insert', 'update') AND _implies)
-            """)
-        .with("writes", table)
-        .toString();
+            SELECT count(*) FILTER (WHERE _write = 'insert') AS inserted, count(*) FILTER (WHERE ${updates}) AS updated,
+                   count(*) FILTER (WHERE ${updates} AND (_revalued OR _to IS NULL)) AS revalued, count(*) FILTER (WHERE _write = 'retire') AS retired,
+                   (SELECT count(*) FROM (
+                      SELECT FROM ${writes} WHERE (_to IS NULL OR _was_open OR _is_last OR _write = 'update') GROUP BY ${key}
+                      HAVING NOT bool_or(_to IS NULL) AND (bool_or(_was_open) OR max(_from) FILTER (WHERE _write = 'insert') >= coalesce(max(_old_to), '-infinity'))) ended) AS deleted
+            FROM ${writes}
+            """),
+        "inserted",
+        "updated",
+        "revalued",
+        "retired",
+        "deleted");
   }
 
   public PendingRows pending() {
-    return new PendingRows(db, select(Part.INSERTED), select(Part.UPDATED));
+    return new PendingRows(db, select("_write = 'insert'"), select(UPDATES));
   }
 
-  /**
-   * The ledger and the journal come first, since they read the rows as they were. Then the rows, in
-   * such an order that no key has two current ones even for a moment.
-   *
-   * @param removes whether rows may have to be deleted
-   */
-  public List<Step> write(String timeType, boolean removes) {
-    String spent = "SELECT _entry FROM " + table + " WHERE " + Part.SPENT.condition;
-    return new Steps()
-        .then(ifAny(Part.LOSERS, db.journal().lose(select(Part.LOSERS))))
-        .then(
-            ifAny(
-                Part.SPENT, db.run("Drop the entries that are spent.", db.ledger().delete(spent))))
-        .then(copyBorrowedValues())
-        .then(insertEntries())
-        .then(
-            removes
-                ? List.of(
-                    ifAny(
-                        Part.TO_DELETE,
-                        rows.delete(
-                            "Delete the rows that nothing supports.", select(Part.TO_DELETE))))
-                : List.of())
-        .then(updatePeriods(Part.CLOSED, "Give the rows that are not current their periods."))
-        .then(updateValues(Part.CLOSED_REVALUED))
-        .then(updatePeriods(Part.OPENED, "Give the current rows their periods."))
-        .then(updateValues(Part.OPEN_REVALUED))
-        .then(rows.refuseIfOvertaken())
-        .then(
-            Step.when(
-                "@@inserted > 0 AND @@rederived = 0",
-                rows.append("Open the new versions.", select(Part.INSERTED), timeType)))
-        .then(
-            Step.when(
-                "@@inserted > 0 AND @@rederived > 0",
-                rows.insert(
-                    "Add the versions that have no row.",
-                    select(Part.INSERTED),
-                    db.dimension().carried(),
-                    timeType)))
-        .then(pending().verify());
+  public Step delete() {
+    return new RowWrites(db).delete("Delete them.", select("_write = 'delete'"));
   }
 
-  private List<Step> copyBorrowedValues() {
-    Steps steps = new Steps();
-    if (appendsRevalue()) {
-      steps.then(
-          db.run(
-              "A row whose values change can no longer stand for its first observation.",
-              new BorrowedValues(db).addOpeningEntries(select(Part.REVALUED) + " AND _appended")));
-    }
-    steps.then(
-        db.run(
-            "Keep the entries true to the rows that they borrow from.",
-            new BorrowedValues(db).copyValuesBeforeRowsChange(select(Part.REVALUED))));
-    return List.of(Step.when("@@revalued > 0", steps));
-  }
-
-  private Step insertEntries() {
-    return ifAny(
-        Part.ENTRIES,
-        db.run(
-            "Keep in the ledger what the rows cannot give back.",
-            db.ledger().insert(select(Part.ENTRIES))));
-  }
-
-  /** Most updates change only a period, and those need not compare or journal any value. */
-  private List<Step> updatePeriods(Part part, String comment) {
-    // A row with no surrogate key gets another name in the journal when it retires.
-    return !rows.canUpdate(List.of())
-        ? List.of()
-        : List.of(
-            ifAny(
-                part,
-                rows.update(
-                    comment,
-                    db.sql(
-                            "SELECT ${key}, _table, _address, _from, _to, _status, _number FROM ${writes} WHERE ${part}")
-                        .with("writes", table)
-                        .with("part", part.condition),
-                    List.of(),
-                    !db.dimension().has(Service.SURROGATE))));
-  }
-
-  private List<Step> updateValues(Part part) {
+  /** In such an order that no key has two current rows, even for a moment. */
+  public List<Step> update() {
+    RowWrites rows = new RowWrites(db);
     List<Attribute> attributes = db.dimension().attributes();
-    return !rows.canUpdate(attributes)
-        ? List.of()
-        : List.of(
-            ifAny(
-                part, rows.update("Give rows their new values.", select(part), attributes, true)));
+    Steps steps = new Steps();
+    // Most updates change only a period, and those need not compare or journal any value.
+    if (rows.canUpdate(List.of())) {
+      steps.then(
+          Step.when(
+              "@@updated > @@revalued",
+              rows.update(
+                  "Give the rows that are not current their periods.",
+                  sql(
+                      "SELECT ${key}, _table, _address, _from, _to, _status, _number FROM ${writes} WHERE ${updates} AND _to IS NOT NULL AND NOT _revalued"),
+                  List.of(),
+                  // A row with no surrogate key gets another name in the journal when it retires.
+                  !db.dimension().has(Service.SURROGATE))));
+    }
+    if (rows.canUpdate(attributes)) {
+      steps.then(
+          Step.rare(
+              "giving stored rows other values, another start or an open end.",
+              "@@revalued > 0",
+              () ->
+                  List.of(
+                      rows.update(
+                          "Give the rows that are not current their values.",
+                          select(UPDATES + " AND _to IS NOT NULL AND _revalued"),
+                          attributes,
+                          true),
+                      rows.update(
+                          "Give the current rows theirs.",
+                          select(UPDATES + " AND _to IS NULL"),
+                          attributes,
+                          true))));
+    }
+    if (db.dimension().history()) {
+      steps.then(
+          Step.rare(
+              "noting the rows that retire.",
+              "@@retired > 0",
+              () -> List.of(new Adoption(db).markRetired(select("_write = 'retire'")))));
+    }
+    return steps.then(rows.refuseIfOvertaken());
   }
 
-  private String select(Part part) {
-    return "SELECT * FROM " + table + " WHERE " + part.condition;
+  /** The time in an md5 surrogate is printed as that type prints it. */
+  public Step insert(String timeType, String intoEmpty) {
+    return new RowWrites(db)
+        .insert(
+            "Add the versions that have no row.",
+            select("_write = 'insert'"),
+            db.dimension().carried(),
+            timeType,
+            intoEmpty);
   }
 
-  private static Step ifAny(Part part, Step step) {
-    return Step.when("@@" + part.variable() + " > 0", step);
+  public Step verify() {
+    return Step.aside(
+        "the check of what the table's triggers did.",
+        "@triggers <> ''",
+        () -> List.of(pending().verify()));
+  }
+
+  /** All of a repair's writes, once they are counted. */
+  public List<Step> write() {
+    return new Steps()
+        .then(update())
+        .then(Step.when("@@inserted > 0", insert(db.dimension().periods().type().sql(), "false")))
+        .then(verify());
   }
 }

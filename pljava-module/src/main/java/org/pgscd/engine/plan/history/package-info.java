@@ -1,7 +1,6 @@
 /**
- * The rules of history, each written once: order observations, fill in their values, cut them into
- * versions, and pair those with rows. No class here knows the kind of source. The rules have the
- * numbers that docs/rules.md gives them.
+ * From the ledger to the dimension's rows: derive versions from observations, pair them with rows,
+ * and write what differs. Adoption is the one way back.
  */
 @NullMarked
 package org.pgscd.engine.plan.history;

@@ -1,162 +1,210 @@
 package org.pgscd.engine.plan.merge;
 
 import java.util.List;
-import org.pgscd.engine.plan.history.Timeline;
-import org.pgscd.engine.plan.history.Versions;
+import java.util.stream.Collectors;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.plan.history.Derivation;
+import org.pgscd.engine.plan.source.Batch;
 import org.pgscd.engine.plan.source.Source;
 import org.pgscd.engine.plan.source.SourceRows;
-import org.pgscd.engine.plan.source.TextOrder;
+import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.RowWrites;
+import org.pgscd.engine.plan.table.Shards;
 import org.pgscd.engine.sql.Columns;
-import org.pgscd.engine.sql.Pipeline;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
 
-/**
- * A short cut that fills an empty dimension straight from the source, with no work table. Its rules
- * are the {@link Timeline}'s. Each attempt checks and writes in one statement, so it judges one
- * reading, and writes nothing unless every row is plain.
- */
-record FirstLoad(DimensionSql db, Source source, SourceRows rows) {
+/** What an empty dimension can save. */
+record FirstLoad(DimensionSql db, SourceRows rows) {
+
   /** From this many rows on, building indexes afterwards is faster than filling them. */
   private static final int MANY_ROWS = 20_000;
 
-  /** Sets the variable loaded. */
-  List<Step> steps() {
+  /** Runs a large first load's insert into the dimension or the ledger without their indexes. */
+  List<Step> indexingAfter(String table, Step insert) {
+    return withoutIndexes(
+        List.of(table), "@first_load AND NOT @dry_run AND @@taken >= " + MANY_ROWS, insert);
+  }
+
+  private List<Step> withoutIndexes(List<String> tables, String condition, Step insert) {
+    if (db.location() instanceof Shards) {
+      return List.of(insert);
+    }
+    String suspended =
+        tables.stream()
+            .map(table -> "scd._suspend_indexes(" + Sql.literal(db.term(table)) + ")")
+            .collect(Collectors.joining(" || "));
+    return List.of(
+        Step.aside(
+            "dropping the indexes before a large first load.",
+            condition,
+            () ->
+                List.of(
+                    new Step.Let(
+                        "Drop them, where that loses nothing.",
+                        "SELECT " + suspended + " AS indexes"))),
+        insert,
+        Step.aside(
+            "building them again.",
+            condition,
+            () -> List.of(new Step.Run("Build them.", db.text("@@indexes")))));
+  }
+
+  /**
+   * A source whose rows need no judging takes no work table. Each attempt checks and writes in one
+   * statement, so it judges one reading, and writes nothing unless all is plain. A dry run writes
+   * nothing, and what a trigger writes must be checked.
+   */
+  List<Step> finishIfPlain() {
+    return db.location() instanceof Shards
+        ? List.of()
+        : List.of(
+            Step.aside(
+                "filling an empty dimension from a source that has no bad row and no duplicate.",
+                "@first_load AND NOT @dry_run AND @triggers = ''",
+                this::attempts));
+  }
+
+  private List<Step> attempts() {
+    String large = "@@sampled = " + MANY_ROWS;
+    List<Step> end = new RunLog(db).endMerge();
     Steps steps =
         new Steps()
             .then(
-                db.count(
+                new Step.Let(
                     "Sample the source: is it large, and do its keys repeat?",
                     db.sql(
                             """
-                        SELECT coalesce(sum(n), 0) AS sampled, count(*) FILTER (WHERE n > 1) AS repeated
-                        FROM (SELECT count(*) AS n FROM (SELECT ${key} FROM (
-                                ${rows}) s LIMIT ${many}) sample
-                              GROUP BY ${key}) k
-                        """)
+                            SELECT coalesce(sum(n), 0) AS sampled, count(*) FILTER (WHERE n > 1) AS repeated, false AS loaded
+                            FROM (SELECT count(*) AS n FROM (SELECT ${key} FROM (
+                                    ${rows}) source LIMIT ${many}) sample GROUP BY ${key}) sample
+                            """)
                         .with("rows", rows.query())
-                        .with("many", MANY_ROWS),
-                    "sampled",
-                    "repeated"))
+                        .with("many", MANY_ROWS)))
             .then(
-                new Step.Let(
-                    "If it is large, drop the indexes of the empty tables, where that loses nothing.",
-                    db.sql(
-                            "SELECT false AS loaded, CASE WHEN @@sampled < ${many} THEN '' ELSE scd._suspend_indexes(${table}) || scd._suspend_indexes(${beside}) END AS indexes")
-                        .with("many", MANY_ROWS)
-                        .with("table", Sql.literal(db.term("dimension")))
-                        .with("beside", Sql.literal(db.term("ledger")))))
-            .then(Step.when("@@repeated = 0", oneRowAKey()));
-    if (source.statesTimes()
-        && db.dimension().addedLater().isEmpty()
-        && !new TextOrder(db, rows).applies()) {
-      steps.then(Step.when("NOT @loaded", inLittleMemory(wholeHistories())));
+                Step.when(
+                    "@@repeated = 0",
+                    withoutIndexes(List.of("dimension", "ledger"), large, loadSingleRows())));
+    if (Source.of(db).observesRowsAsTheyAre()) {
+      steps.then(
+          Step.when(
+              "NOT @loaded",
+              new Steps()
+                  .then(withoutIndexes(List.of("ledger"), large, recordRows()))
+                  .then(
+                      Step.when(
+                          "@loaded", withoutIndexes(List.of("dimension"), large, derive())))));
     }
-    return steps.then(
-        Step.when("@indexes <> ''", new Step.Run("Build the indexes.", db.text("@@indexes"))));
+    return steps.then(Step.when("@loaded", end));
   }
 
-  private List<Step> inLittleMemory(Step step) {
-    return new Steps()
-        .then(
-            db.let(
-                "Wide rows sort faster in runs that fit the processor's cache. Hashes keep their share.",
-                """
-            SELECT work_mem, set_config('work_mem', least(kb, 32768)::text, true) AS sort_mem,
-                   set_config('hash_mem_multiplier', least(greatest(kb / 32768.0, 1), 1000)::text, true) AS hash_mem
-            FROM current_setting('work_mem') work_mem, div(pg_size_bytes(work_mem), 1024) kb
-            """))
-        .then(db.joiningByHash(List.of(step)))
-        .then(
-            db.let(
-                "Go back to the full work_mem.",
-                "SELECT set_config('work_mem', @work_mem, true) AS work_mem, set_config('hash_mem_multiplier', '1', true) AS hash_mem"));
-  }
-
-  private Columns candidate() {
-    return db.ledger().observation().add("_flawed", "boolean");
-  }
-
-  private Step oneRowAKey() {
-    return attempt(
-        "Load one version a key, if each key has one live row.",
-        new Timeline(db, source, candidate()).ofSingleRows(),
-        "NOT MATERIALIZED",
+  private Step recordRows() {
+    Columns.Row entry = entry();
+    for (Attribute attribute : db.dimension().attributes()) {
+      entry.set(
+          Alias.BARE.value(attribute),
+          "CASE WHEN _kind = 'live' THEN " + Alias.BARE.value(attribute) + " END");
+    }
+    return new Step.Let(
+        "Record each row, if none is bad and no two compete.",
         db.sql(
                 """
-                SELECT n AS rows_read, n AS versions, n = (${keys}) AND flawed = 0 AS plain
-                FROM (SELECT count(*) AS n, count(*) FILTER (WHERE _flawed OR _kind <> 'live') AS flawed FROM timeline) s
+                WITH source AS NOT MATERIALIZED (
+                  ${rows}),
+                verdict AS MATERIALIZED (
+                  SELECT coalesce(sum(n), 0) AS n, bool_and(n = 1 AND flawed = 0) IS TRUE AS plain
+                  FROM (SELECT count(*) AS n, count(_problem) AS flawed FROM source GROUP BY ${key}, ${identity}) source),
+                recorded AS (
+                  ${record})
+                SELECT plain AS loaded, n AS rows_read FROM verdict
                 """)
+            .with("rows", rows.query())
+            .with("identity", Sql.list(new Batch(db, rows).competingBy()))
+            .with("record", record(entry, "source version WHERE (SELECT plain FROM verdict)")));
+  }
+
+  private Step derive() {
+    return new Step.Let(
+        "Derive every version, and add it.",
+        db.sql(
+                """
+                WITH ${derivation},
+                added AS (
+                  ${insert})
+                SELECT count(*) AS inserted, count(*) FILTER (WHERE _is_last AND _to IS NOT NULL) AS deleted FROM version
+                """)
+            .with("derivation", new Derivation(db).ofFirstLoad())
+            .with(
+                "insert",
+                insert(
+                    db.text(
+                        "SELECT *, _effect AS _stated_at FROM version ORDER BY ${key}, _from"))));
+  }
+
+  private Template insert(String versions) {
+    return new RowWrites(db).unjournaled(versions, db.dimension().carried(), rows.timeType());
+  }
+
+  private Columns entries() {
+    return db.ledger().observation().add("_run", "bigint");
+  }
+
+  private Columns.Row entry() {
+    return entries().row().from("version", rows.columns()).set("_run", db.text("@run::bigint"));
+  }
+
+  private Template record(Columns.Row entry, String from) {
+    return db.ledger().insert(entries(), "SELECT " + entry + " FROM " + from);
+  }
+
+  /** A key's one live row is its one version. */
+  private Step loadSingleRows() {
+    return new Step.Let(
+        "Load one version a key, if each key has one live row.",
+        db.sql(
+                """
+                WITH source AS NOT MATERIALIZED (
+                  ${rows}),
+                verdict AS MATERIALIZED (
+                  SELECT n, n = (SELECT ${keys}) AND flawed = 0 AS plain
+                  FROM (SELECT count(*) AS n, count(*) FILTER (WHERE _problem IS NOT NULL OR _kind <> 'live') AS flawed FROM source) source),
+                version AS NOT MATERIALIZED (
+                  SELECT *, ${from} AS _from, NULL::${time} AS _to, 'C'::text AS _status, 1 AS _number, _at AS _stated_at FROM source WHERE (SELECT plain FROM verdict)),
+                added AS (
+                  ${insert}),
+                recorded AS (
+                  ${record})
+                SELECT plain AS loaded, n AS rows_read, CASE WHEN plain THEN n ELSE 0 END AS inserted FROM verdict
+                """)
+            .with("rows", rows.query())
             .when(
                 "keys",
                 true,
                 db.dimension().key().size() == 1
-                    ? "SELECT count(DISTINCT ${key}) FROM timeline"
-                    : "SELECT count(*) FROM (SELECT DISTINCT ${key} FROM timeline) k"));
+                    ? "count(DISTINCT ${key}) FROM source"
+                    : "count(*) FROM (SELECT DISTINCT ${key} FROM source) source")
+            .with("from", db.periods().firstStart("_at"))
+            .with("insert", insert("TABLE version"))
+            .with("record", record(entry(), "version WHERE NOT (" + rowSaysAll() + ")")));
   }
 
-  private Step wholeHistories() {
-    return attempt(
-        "Load whole histories in one sort, if no two rows of a key compete.",
-        new Timeline(db, source, candidate()).ofLaterRows(),
-        "MATERIALIZED",
-        db.sql(
-            """
-            SELECT count(*) AS rows_read, count(*) FILTER (WHERE _starts_stretch AND _kind = 'live') AS versions,
-                   count(*) FILTER (WHERE _flawed OR _collides) = 0 AS plain
-            FROM timeline
-            """));
-  }
-
-  private Step attempt(String comment, Pipeline timeline, String materialized, Template verdict) {
-    Versions versions = new Versions(db, source, timeline);
-    boolean deletes = rows.table().deleted() != null || rows.table().end() != null;
-    return new Step.Let(
-        comment,
-        db.sql(
-                """
-                WITH candidate AS NOT MATERIALIZED (
-                  SELECT ${candidate} FROM (SELECT ${observation}, _problem IS NOT NULL AS _flawed FROM (
-                    ${rows}) s) s),
-                ${stages},
-                timeline AS ${materialized} (TABLE ${last}),
-                verdict AS MATERIALIZED (
-                  ${verdict}),
-                version AS (
-                  ${versions}),
-                added AS (
-                  ${insert}${returning}),
-                entries AS (
-                  ${entries})
-                SELECT plain AS loaded, rows_read, CASE WHEN plain THEN versions ELSE 0 END AS inserted${deleted} FROM verdict
-                """)
-            .with("candidate", candidate().row().from("s", candidate()))
-            .with("observation", rows.asObservation())
-            .with("rows", rows.query())
-            .with("stages", timeline)
-            .with("materialized", materialized)
-            .with("last", timeline.last())
-            .with("verdict", verdict)
-            .with("versions", versions.versions(Versions.IN_WRITTEN_ORDER))
-            .with(
-                "insert",
-                new RowWrites(db)
-                    .unjournaled(
-                        "SELECT * FROM version WHERE (SELECT plain FROM verdict)",
-                        db.dimension().carried(),
-                        rows.timeType(),
-                        true))
-            .with(
-                "entries",
-                db.ledger().insert(versions.entriesOfLaterRows("(SELECT plain FROM verdict)")))
-            .when("returning", deletes, "\nRETURNING ${d.key}, ${d.open} AS _open")
-            .when(
-                "deleted",
-                deletes,
-                ",\n       (SELECT count(*) FROM (SELECT FROM added GROUP BY ${key} HAVING NOT bool_or(_open)) ended) AS deleted"));
+  /** Whether adopting a version's row would give back its observation. */
+  private String rowSaysAll() {
+    Dimension dimension = db.dimension();
+    if (db.ledger().ordered() || !dimension.addedLater().isEmpty()) {
+      return "false";
+    }
+    // A type 1 row has no time, which matters only if an earlier row can still come.
+    boolean timeless = !db.timing().dated() && !db.options().reading().fullExtract();
+    return Sql.all(
+        dimension.history()
+            ? db.sql("${from} = _at").with("from", db.periods().firstStart("_at")).toString()
+            : String.valueOf(timeless),
+        Sql.when(dimension.periods().minValidFrom() != null, "false"),
+        Sql.when(dimension.inherits(), "_unstated IS NULL"));
   }
 }

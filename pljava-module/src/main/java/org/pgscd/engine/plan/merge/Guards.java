@@ -6,9 +6,11 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.source.BadRow;
+import org.pgscd.engine.plan.source.News;
 import org.pgscd.engine.plan.source.SourceRows;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
@@ -20,19 +22,70 @@ import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
 
-/** Refuses or rejects the batch's bad rows, and refuses a merge that changes too many keys. */
-record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
+/** Refuses or rejects a run's bad rows, and refuses a merge that changes too many keys. */
+record Guards(DimensionSql db, SourceRows source) {
   /** No limit in percent refuses a run that touches this many keys or fewer. */
   static final int FEW_KEYS = 10;
 
-  /** Sets the variable rejected. */
-  List<Step> badRows() {
-    return List.of(
+  private WorkTable news() {
+    return new News(db).table();
+  }
+
+  /**
+   * Leaves only good rows in the news. Sets the variables rejected, missing, ending and corrected.
+   */
+  List<Step> ofNews() {
+    Step count =
         db.count(
-            "Count the bad rows.",
-            db.sql("SELECT count(_problem) AS bad FROM ${batch}").with("batch", batch),
-            "bad"),
-        Step.when("@@bad > 0", verdicts()));
+            "Count the bad rows, the endings and the corrections.",
+            db.sql(
+                    """
+                    SELECT count(_problem) AS bad, count(*) FILTER (WHERE _ends) AS ending, count(*) FILTER (WHERE _ends AND _kind <> 'deleted') AS missing,
+                           count(*) FILTER (WHERE _corrects) AS corrected FROM ${news}
+                    """)
+                .with("news", news()),
+            "bad",
+            "ending",
+            "missing",
+            "corrected");
+    return List.of(
+        count,
+        Step.rare(
+            "refusing or rejecting bad rows.",
+            "@@bad > 0",
+            () ->
+                new Steps()
+                    .then(verdicts())
+                    .then(
+                        db.options().limits().rejects()
+                            ? new Steps().then(dropRejected()).then(count)
+                            : List.of())),
+        Step.aside(
+            "the warning of corrections.",
+            "@@corrected > 0",
+            () ->
+                List.of(
+                    db.offenders(
+                        SqlState.WARNING,
+                        "replaced stored values in the history of " + db.named(),
+                        "Observations replaced",
+                        "SELECT * FROM " + news() + " WHERE _corrects",
+                        "These rows have the key and time of stored ones. If they are changes and not corrections, give them a later time."))));
+  }
+
+  /** A source that is read whole says nothing of a key that has a bad row. */
+  private List<Step> dropRejected() {
+    return db.joiningByHash(
+        List.of(
+            db.run(
+                "Go on without them.",
+                db.sql(
+                        "DELETE FROM ${news} WHERE ctid = ANY (ARRAY(SELECT ctid FROM ${news} WHERE _problem IS NOT NULL${others}))")
+                    .with("news", news())
+                    .when(
+                        "others",
+                        db.options().reading().onMissing() != Reading.OnMissing.KEEP,
+                        "\nUNION SELECT news.ctid FROM ${news} news JOIN ${news} bad ON ${news is bad} AND bad._problem IS NOT NULL"))));
   }
 
   private List<Step> verdicts() {
@@ -47,7 +100,7 @@ record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
                   + db.named()
                   + " is too narrow for the source's values",
               "Rows",
-              "SELECT * FROM " + batch + " WHERE _problem = " + SourceRows.misfit(attribute),
+              "SELECT * FROM " + news() + " WHERE _problem = " + SourceRows.misfit(attribute),
               "Run ALTER TABLE %s ALTER %s TYPE %s, or cast the values in a staging view."
                   .formatted(
                       Sql.name(db.options().table()),
@@ -59,7 +112,7 @@ record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
     }
     Stream.of(BadRow.values())
         .filter(kind -> kind.arisesIn(db))
-        .forEach(kind -> steps.then(kind.refusal(db, batch)));
+        .forEach(kind -> steps.then(kind.refusal(db, news())));
     return steps;
   }
 
@@ -78,7 +131,7 @@ record Guards(DimensionSql db, SourceRows source, WorkTable batch) {
                 db.location()
                     .rows(
                         "SELECT _problem, _source_row FROM "
-                            + batch
+                            + news()
                             + " WHERE _problem IS NOT NULL",
                         new Columns().add("_problem", "text").add("_source_row", "jsonb")))
             .when(

@@ -2,147 +2,117 @@ package org.pgscd.engine.plan.merge;
 
 import java.math.BigDecimal;
 import java.util.List;
-import java.util.stream.Stream;
+import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.definition.SqlState;
-import org.pgscd.engine.plan.source.Absences;
+import org.pgscd.engine.plan.source.News;
 import org.pgscd.engine.plan.source.Source;
-import org.pgscd.engine.plan.source.SourceRows;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Deferred;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
-import org.pgscd.engine.sql.WorkTable;
 
 /**
  * Refuses a full extract that is empty, and a run that ends too many keys with no change of their
  * own to show for it: they are missing, or a loader has flagged them, as some do during a re-sync.
  */
-record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable batch) {
-  private static final String UNSEEN =
-      "@@absent > 0 AND (@hidden OR @@rows_read = 0 AND NOT @force)";
+record MassDeletion(DimensionSql db) {
+
   private static final String COUNTED = "Keys that would end";
-  private static final String HINT =
+  private static final String COMPLETE =
       "Check that the extract is complete. If it is, pass force => true";
 
-  private boolean countsDeletions() {
-    return rows.table().deleted() != null && !source.ordersDeletions();
+  private boolean findsMissingKeys() {
+    return db.options().reading().onMissing() != Reading.OnMissing.KEEP;
   }
 
-  private String absent() {
-    return "(SELECT * FROM " + batch + " WHERE " + Absences.ENDING + ")";
+  private boolean countsFlags() {
+    return db.options().reading().deleted() != null
+        && !db.timing().sequenced()
+        && !db.options().reading().wholeHistory();
   }
 
-  /** Runs steps, for a batch of appends, only if no refusal could follow. */
-  List<Step> ifHarmless(List<Step> steps) {
-    // A flagged row is appended only if its time is later.
-    List<Step> checked =
-        countsDeletions() && (!source.statesTimes() || rows.hasRowTime())
-            ? List.of(Step.when("@@deleted <= " + Guards.FEW_KEYS + " OR @force", steps))
-            : steps;
-    return !source.endsMissingKeys()
-        ? checked
-        : List.of(
-            findScopesOverLimit(absent(), "@@absent"),
-            Step.when("@scopes_over_limit = '[]' AND NOT (" + UNSEEN + ")", checked));
+  private BigDecimal percent() {
+    return db.options().limits().maxDeletePercent();
   }
 
-  /** Refuses an extract that is empty, or that the caller may see only part of. */
-  List<Step> refuseUnseen() {
-    String named = "source " + db.options().source() + " of " + db.named();
-    return !source.endsMissingKeys()
-        ? List.of()
-        : List.of(
-            Step.when(
-                UNSEEN,
-                db.raiseIf(
-                    "@hidden",
-                    SqlState.NOT_PERMITTED,
-                    "row security may hide keys of " + named,
-                    "format('%s keys that this role cannot see would end.', @@absent)",
-                    "Merge as the dimension's owner, or as a role with BYPASSRLS."),
-                db.offenders(
-                    SqlState.WRONG_STATE,
-                    named + " is empty",
-                    COUNTED,
-                    "SELECT * FROM " + absent() + " s",
-                    HINT + ".")));
-  }
-
-  /** Comes once the differences are counted. */
-  List<Step> refuseTooMany(WorkTable change) {
-    if (!countsDeletions()) {
-      return !source.endsMissingKeys()
-          ? List.of()
-          : refusal(absent(), "@@absent", "missing from its source", HINT);
+  /** Needs the counts of {@link Guards#ofNews}. */
+  List<Step> refusals() {
+    Steps steps = new Steps();
+    if (findsMissingKeys()) {
+      steps.then(
+          Step.when(
+              "@@missing > 0 AND (@hidden OR @@rows_read = 0 AND NOT @force)",
+              new Deferred(this::refuseUnseen)));
     }
-    WorkTable ending = db.workTable("ending", db.keyAndScope());
-    return List.of(
-        Step.when(
-            "@@absent + @@deleted > " + Guards.FEW_KEYS + " AND NOT @force",
-            new Steps()
-                .then(
-                    db.joiningByHash(
-                        List.of(
-                            db.fill(
-                                "Find the keys that end with no later effective_at.",
-                                ending,
-                                missingOrFlagged(change)))))
-                .then(
-                    db.count(
-                        "Count them.",
-                        db.sql("SELECT count(*) AS ending FROM ${ending}").with("ending", ending),
-                        "ending"))
-                .then(
-                    refusal(
-                        ending,
-                        "@@ending",
-                        Sql.when(source.endsMissingKeys(), "missing from or ")
-                            + "deleted in its source",
-                        "Check that no loader is in the middle of a sync. If the keys are really gone, pass force => true"))));
+    if (findsMissingKeys() || countsFlags()) {
+      // A type 1 table cannot say which of its keys an older extract should have held.
+      String backfills =
+          Sql.when(!db.dimension().history() && findsMissingKeys(), " AND NOT @backfill");
+      steps.then(
+          Step.when(
+              "@@ending > " + Guards.FEW_KEYS + " AND NOT @force" + backfills,
+              new Deferred(this::refuseTooMany)));
+    }
+    return steps;
   }
 
-  private Template missingOrFlagged(WorkTable change) {
-    Columns.Row current = db.keyAndScope().row();
-    Stream.concat(db.dimension().key().stream(), db.dimension().scope().stream())
-        .forEach(attribute -> current.set(Alias.BARE.value(attribute), Alias.D.value(attribute)));
+  /** The keys whose last new observation ends them. */
+  private Template ending() {
     return db.sql(
             """
-            SELECT ${named} FROM ${absent} s
-            UNION ALL
-            SELECT ${current}
-            FROM (SELECT ${key}, max(${row time}) AS _row_at FROM ${batch}
-                  WHERE _kind = 'deleted' AND _problem IS NULL
-                    AND (${key}) IN ( SELECT ${key} FROM ${change} WHERE _write = 'ended')
-                  GROUP BY ${key}) s,
-                 LATERAL (SELECT * FROM ${dimension} d WHERE ${d is s} AND ${d.current} ${one key at a time}) d
-            ${unless later}
+            SELECT * FROM (SELECT DISTINCT ON (${key}) ${columns}, _ends FROM ${news} ORDER BY ${key}, ${last first}) last WHERE _ends
             """)
-        .with("named", Sql.list(db.keyAndScope().names()))
-        .with("absent", absent())
-        .with("current", current)
-        .with("row time", rows.hasRowTime() ? "_row_at" : "_at")
-        .with("batch", batch)
-        .with("change", change)
-        .when(
-            "unless later",
-            source.statesTimes(),
-            """
-            WHERE (s._row_at > coalesce((SELECT max(coalesce(l._stated_at, l._at)) FROM ${ledger} l
-                                         WHERE ${l is s} AND l._at >= ${d.from} AND l._kind ${is live}), ${d.from})) IS NOT TRUE
-            """);
+        .with("columns", Sql.list(db.keyAndScope().names()))
+        .with("news", new News(db).table())
+        .with(
+            "last first", Sql.list("_at DESC", db.ledger().order("", " DESC NULLS LAST"), "_kind"));
   }
 
-  private List<Step> refusal(Object ending, String count, String cause, String hint) {
+  private List<Step> refuseUnseen() {
+    String named = "source " + db.options().source() + " of " + db.named();
     return List.of(
-        findScopesOverLimit(ending, count),
+        db.raiseIf(
+            "@hidden",
+            SqlState.NOT_PERMITTED,
+            "row security may hide keys of " + named,
+            "format('%s keys that this role cannot see would end.', @@missing)",
+            "Merge as the dimension's owner, or as a role with BYPASSRLS."),
+        db.offenders(SqlState.WRONG_STATE, named + " is empty", COUNTED, ending(), COMPLETE + "."));
+  }
+
+  private List<Step> refuseTooMany() {
+    Columns counts =
+        new Columns().add("_scope", "jsonb").add("_ending", "bigint").add("_open", "bigint");
+    String cause =
+        !countsFlags()
+            ? "missing from"
+            : findsMissingKeys() ? "missing from or deleted in" : "deleted in";
+    String hint =
+        countsFlags()
+            ? "Check that no loader is in the middle of a sync. If the keys are really gone, pass force => true"
+            : COMPLETE;
+    return List.of(
+        new Step.Let(
+            "Find the scopes that lose too many of their keys. A whole source is one scope.",
+            db.sql(
+                    """
+                    SELECT coalesce(jsonb_agg(_scope), '[]') AS scopes_over_limit
+                    FROM (SELECT _scope FROM (
+                            ${counts}) counted
+                          GROUP BY _scope HAVING sum(_ending) > ${few} AND sum(_open) * ${percent} < sum(_ending) * 100) over_limit
+                    """)
+                .with("counts", db.location().rows(countsByScope(), counts))
+                .with("few", Guards.FEW_KEYS)
+                .with("percent", percent().toPlainString())),
         Step.when(
             "@scopes_over_limit <> '[]'",
             db.offenders(
                 SqlState.WRONG_STATE,
-                "more than %s percent of the keys of %s%s are %s"
+                "more than %s percent of the keys of %s%s are %s its source"
                     .formatted(
                         percent().toPlainString(),
                         Sql.when(db.dimension().scoped(), "a scope of "),
@@ -150,54 +120,23 @@ record MassDeletion(DimensionSql db, Source source, SourceRows rows, WorkTable b
                         cause),
                 COUNTED,
                 db.sql(
-                        "SELECT * FROM ${ending} s WHERE ${scope} IN (SELECT jsonb_array_elements(@scopes_over_limit))")
-                    .with("ending", ending)
-                    .with("scope", db.scope(Alias.S)),
+                        "${ending} AND ${scope} IN (SELECT jsonb_array_elements(@scopes_over_limit))")
+                    .with("ending", ending()),
                 hint + ", or raise max_delete_percent.")));
   }
 
-  private BigDecimal percent() {
-    return db.options().limits().maxDeletePercent();
-  }
-
-  /** Sets the variable scopes_over_limit, which starts as an empty list. */
-  private Step findScopesOverLimit(Object ending, String count) {
-    Columns counts =
-        new Columns().add("_scope", "jsonb").add("_ending", "bigint").add("_open", "bigint");
-    return Step.when(
-        // A type 1 table cannot say which of its keys an older extract should have held.
-        count
-            + " > "
-            + Guards.FEW_KEYS
-            + " AND NOT @force"
-            + Sql.when(!db.dimension().history() && source.endsMissingKeys(), " AND NOT @backfill"),
-        new Step.Let(
-            "Find the scopes that lose too many of their keys. A whole source is one scope.",
-            db.sql(
-                    """
-                    SELECT coalesce(jsonb_agg(_scope), '[]') AS scopes_over_limit
-                    FROM (SELECT _scope FROM (
-                            ${counts}) s
-                          GROUP BY _scope HAVING sum(_ending) > ${few} AND sum(_open) * ${percent} < sum(_ending) * 100) s
-                    """)
-                .with("counts", db.location().rows(countsByScope(ending, count), counts))
-                .with("few", Guards.FEW_KEYS)
-                .with("percent", percent().toPlainString())));
-  }
-
-  private String countsByScope(Object ending, String count) {
+  private String countsByScope() {
     return db.sql(
             """
-            SELECT ${s.scope} AS _scope, count(*) AS _ending, 0::bigint AS _open FROM ${ending} s GROUP BY ${grouped}
+            SELECT ${scope} AS _scope, count(*) AS _ending, 0::bigint AS _open FROM (${ending}) ending GROUP BY ${grouped}
             UNION ALL
-            SELECT ${s.scope}, 0, count(*) FROM (SELECT ${d.scope} FROM ${dimension} d WHERE ${standing}${enough}) s GROUP BY ${grouped}
+            SELECT ${scope}, 0, count(*) FROM (SELECT ${d.scope} FROM ${dimension} d WHERE ${standing}${enough}) standing GROUP BY ${grouped}
             """)
-        .with("ending", ending)
-        .with("s.scope", db.scope(Alias.S))
+        .with("ending", ending())
         .with("d.scope", Alias.D.selected(db.dimension().scope()))
-        .with("grouped", db.dimension().scoped() ? Alias.S.values(db.dimension().scope()) : "()")
-        .with("standing", source.standing())
-        .with("enough", db.dimension().scoped() ? "" : enough(db, count, percent()))
+        .with("grouped", db.dimension().scoped() ? Alias.BARE.values(db.dimension().scope()) : "()")
+        .with("standing", Source.of(db).standing())
+        .with("enough", db.dimension().scoped() ? "" : enough(db, "@@ending", percent()))
         .toString();
   }
 

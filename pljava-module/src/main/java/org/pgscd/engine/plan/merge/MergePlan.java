@@ -2,42 +2,45 @@ package org.pgscd.engine.plan.merge;
 
 import java.util.List;
 import org.pgscd.engine.definition.SourceTable;
+import org.pgscd.engine.plan.history.Adoption;
+import org.pgscd.engine.plan.history.Cuts;
+import org.pgscd.engine.plan.history.Rederivation;
 import org.pgscd.engine.plan.history.Writes;
+import org.pgscd.engine.plan.source.Batch;
+import org.pgscd.engine.plan.source.Duplicates;
+import org.pgscd.engine.plan.source.News;
+import org.pgscd.engine.plan.source.PrunedRows;
 import org.pgscd.engine.plan.source.Source;
 import org.pgscd.engine.plan.source.SourceReading;
 import org.pgscd.engine.plan.source.SourceRows;
+import org.pgscd.engine.plan.source.TextOrder;
+import org.pgscd.engine.plan.source.UnplacedDeletions;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LostWrites;
-import org.pgscd.engine.plan.table.Shards;
 import org.pgscd.engine.plan.table.UnknownRow;
 import org.pgscd.engine.plan.upkeep.PastPlan;
 import org.pgscd.engine.sql.Deferred;
-import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Steps;
 
 /**
  * The plan of a merge: a fixed number of set-based statements, whatever the number of rows. Its
- * arguments are started_at, as_of, dry_run and force.
+ * arguments are started_at, as_of, dry_run and force. A dry run and a preview record their
+ * observations like any run, and are rolled back.
  */
 public final class MergePlan {
-  /** A dry run writes nothing, and what a trigger writes must be checked. */
-  private static final String PLAIN_RUN = "NOT @dry_run AND @triggers = ''";
-
   private final DimensionSql db;
-  private final Source source;
   private final SourceRows rows;
   private final Batch batch;
-  private final SingleRows singles;
+  private final News news;
   private final Writes writes;
   private final RunLog log;
 
   public MergePlan(DimensionSql db, SourceTable table) {
     this.db = db;
-    source = Source.of(db);
     rows = new SourceRows(db, table);
-    batch = new Batch(db, source, rows);
-    singles = new SingleRows(db, source, rows);
+    batch = new Batch(db, rows);
+    news = new News(db);
     writes = new Writes(db);
     log = new RunLog(db);
   }
@@ -45,17 +48,19 @@ public final class MergePlan {
   public List<Step> merge() {
     return new Steps()
         .then(begin())
-        .then(finishIfFirstLoad())
+        .then(new FirstLoad(db, rows).finishIfPlain())
         .then(batch.take())
-        .then(finishIfOnlySingleRows())
         .then(
-            Step.lazily(
-                () ->
-                    new Steps()
-                        .then(findAppends())
-                        .then(findRederivedVersions())
-                        .then(check())
-                        .then(write())));
+            Step.when(
+                "@@taken > 0",
+                new Deferred(
+                    () ->
+                        new Steps()
+                            .then(observe())
+                            .then(derive())
+                            .then(Step.when("NOT @dry_run", write())))))
+        .then(Step.when("@dry_run", log.endDryRun()))
+        .then(log.endMerge());
   }
 
   /** Its arguments are a merge's, and blank_row. */
@@ -64,9 +69,8 @@ public final class MergePlan {
     return new Steps()
         .then(begin())
         .then(batch.take())
-        .then(findAppends())
-        .then(findRederivedVersions())
-        .then(check())
+        .then(observe())
+        .then(derive())
         .then(
             db.location()
                 .leave(db.location().rows(changes, PastPlan.rowChange()) + "\nORDER BY 1, 2"));
@@ -77,9 +81,10 @@ public final class MergePlan {
         .then(db.location().enter())
         .then(log.beginMerge())
         .then(
-            new Step.Aside(
+            Step.aside(
                 "the check for a table that was filled again from an older copy.",
-                Step.when("@@present > 0", new LostWrites(db).refusal())))
+                "@@present > 0",
+                new LostWrites(db)::refusal))
         .then(
             db.options().unknownMembers().isEmpty()
                 ? List.of()
@@ -90,90 +95,49 @@ public final class MergePlan {
         .then(new SourceReading(db, rows).open());
   }
 
-  private List<Step> finishIfFirstLoad() {
-    if (db.location() instanceof Shards) {
-      return List.of();
-    }
-    Deferred load =
-        new Deferred(
-            () ->
-                new Steps()
-                    .then(new FirstLoad(db, source, rows).steps())
-                    .then(Step.when("@loaded", log.endMerge())));
-    return List.of(
-        new Step.Aside(
-            "the short cut that fills an empty dimension.",
-            Step.when("@first_load AND @short_cuts AND " + PLAIN_RUN, load)));
-  }
-
-  /** The everyday end of a merge, where no guard can have anything to say. */
-  private List<Step> finishIfOnlySingleRows() {
-    Steps write =
-        new Steps()
-            .then(new SourceReading(db, rows).warnOfRowsBelowMark(batch.table(), "true"))
-            .then(singles.writeRows(batch.table()))
-            .then(ifSingleRows(singles.writeEntries(batch.table())))
-            .then(log.endMerge());
-    boolean limitsChanges = db.options().limits().maxChangePercent() != null;
-    return List.of(
-        Step.when(
-            Sql.all(
-                "@@not_singles = 0",
-                Sql.when(limitsChanges, "@@updated <= " + Guards.FEW_KEYS),
-                PLAIN_RUN),
-            massDeletion().ifHarmless(write)));
-  }
-
-  private List<Step> findAppends() {
+  private List<Step> observe() {
+    String keys =
+        db.text("SELECT DISTINCT ${key} FROM ")
+            + " "
+            + batch.table()
+            + " ORDER BY "
+            + db.term("key");
+    Guards guards = new Guards(db, rows);
     return new Steps()
-        .then(
-            db.joiningByHash(
-                List.of(
-                    new Appends(db, source, rows, batch.table()).find(writes),
-                    new GeneralPath(db, source, rows, batch.table()).takeOver(writes.table()))))
-        .then(ifSingleRows(singles.addTo(writes, batch.table())))
-        .then(writes.count());
+        .then(Step.when("@@present > 0", new Adoption(db).ofUnrecordedKeys(keys)))
+        .then(new UnplacedDeletions(db).place(keys))
+        .then(batch.maskErased())
+        .then(new TextOrder(db, batch).refusals())
+        .then(new Duplicates(db, batch).settle())
+        .then(findNews())
+        .then(new Rederivation(db).begin(new Cuts(db).of(news.changes()), this::findNews))
+        .then(guards.ofNews())
+        .then(new MassDeletion(db).refusals())
+        .then(new SourceReading(db, rows).warnOfRowsBelowMark(news.table()));
   }
 
-  private List<Step> findRederivedVersions() {
-    Deferred derive =
-        new Deferred(
-            () ->
-                new Steps()
-                    .then(new GeneralPath(db, source, rows, batch.table()).find(writes))
-                    .then(writes.count()));
-    return List.of(Step.when("@@rederived > 0", derive));
+  private List<Step> findNews() {
+    return new Steps().then(news.observe(batch)).then(new PrunedRows(db).drop());
   }
 
-  private List<Step> check() {
+  private List<Step> derive() {
     return new Steps()
-        .then(massDeletion().refuseUnseen())
-        .then(massDeletion().refuseTooMany(writes.table()))
-        .then(new Guards(db, rows, batch.table()).massChange(writes.pending()))
-        .then(
-            new SourceReading(db, rows)
-                .warnOfRowsBelowMark(
-                    batch.table(), Sql.any("s._route <> 'general'", writes.stores())))
-        .then(writes.warnOfReplacements());
+        .then(Source.of(db).beforeRecording())
+        .then(new FirstLoad(db, rows).indexingAfter("ledger", news.record()))
+        .then(new Rederivation(db).derive(""))
+        .then(writes.count())
+        .then(new Guards(db, rows).massChange(writes.pending()));
   }
 
   private List<Step> write() {
     return new Steps()
+        .then(writes.update())
         .then(
             Step.when(
-                "NOT @dry_run",
-                new Steps()
-                    .then(ifSingleRows(singles.writeEntries(batch.table())))
-                    .then(writes.write(rows.timeType(), false))
-                    .then(log.endMerge())))
-        .then(log.endDryRun());
-  }
-
-  private static List<Step> ifSingleRows(List<Step> steps) {
-    return steps.isEmpty() ? steps : List.of(Step.when("@@singles > 0", steps));
-  }
-
-  private MassDeletion massDeletion() {
-    return new MassDeletion(db, source, rows, batch.table());
+                "@@inserted > 0",
+                new FirstLoad(db, rows)
+                    .indexingAfter(
+                        "dimension", writes.insert(rows.timeType(), db.text("@first_load")))))
+        .then(writes.verify());
   }
 }

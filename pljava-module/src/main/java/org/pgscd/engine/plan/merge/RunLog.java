@@ -24,7 +24,7 @@ public record RunLog(DimensionSql db) {
         countRows(),
         db.let(
             "Fix the run's time, or refuse one that cannot be placed.",
-            "SELECT *, '[[]]' AS scopes, '[]' AS scopes_over_limit, 0 AS inserted, 0 AS updated, 0 AS deleted, 0 AS rejected, "
+            "SELECT *, '[[]]' AS scopes, 0 AS inserted, 0 AS updated, 0 AS deleted, 0 AS rejected, 0 AS corrected, "
                 + RowWrites.COUNTERS
                 + " FROM scd._begin_run(${label}, @as_of, @dry_run, @force, @@present = 0)"));
   }
@@ -38,9 +38,10 @@ public record RunLog(DimensionSql db) {
                     db.sql(
                             """
                         SELECT scd._end_run(${label}, @run, @run_time, @started_at, @first_load, @scopes,
-                                            ${rows read}, @inserted, @updated, @deleted, @rejected)
+                                            ${rows read}, @inserted, @updated, @deleted, @rejected, @corrected)
                         """)
                         .with("rows read", db.text(rowsRead()))));
+    steps.then(db.ledger().expire());
     if (db.options().limits().retain() != null) {
       steps.then(new PrunePlan(db).retaining());
     }

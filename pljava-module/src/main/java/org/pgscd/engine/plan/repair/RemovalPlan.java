@@ -3,29 +3,31 @@ package org.pgscd.engine.plan.repair;
 import java.util.List;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.plan.history.Adoption;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.GivenValues;
-import org.pgscd.engine.plan.table.RemovedEntries;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.plan.upkeep.ErasePlan;
+import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Deferred;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.WorkTable;
 
 /**
- * Deletes one key's rows and entries, or puts them back. No version is left to derive, so both move
- * between their tables and the journal as they are. Its arguments are started_at, undone, those of
- * scd._row_images and, if undone is 0, key.
+ * Deletes one key's rows and retracts its entries, or takes that back. No version is left to
+ * derive, so the rows go to the journal and return as they were. Its arguments are started_at,
+ * undone, those of scd._row_images and, if undone is 0, key.
  */
 public record RemovalPlan(DimensionSql db) {
+
   public List<Step> steps() {
     return new Steps()
         .then(db.location().enter())
         .then(new RowWrites(db).begin())
         .then(Step.when("@@undone = 0", new Deferred(this::remove)))
         .then(Step.when("@@undone > 0", new Deferred(this::putBack)))
-        .then(new RepairLog(db).end("remove"));
+        .then(new RepairLog(db).end("'remove'"));
   }
 
   private List<Step> remove() {
@@ -39,7 +41,15 @@ public record RemovalPlan(DimensionSql db) {
                 db.named() + " has nothing of that key",
                 "format('The key is %s.', @key)",
                 "Check its values. The unknown member cannot be removed."))
-        .then(new RemovedEntries(db).moveToJournal(key))
+        .then(new Adoption(db).ofUnrecordedKeys("SELECT * FROM " + key))
+        .then(
+            db.run(
+                "Retract its entries.",
+                db.ledger()
+                    .update(
+                        "_retracted_by = @run",
+                        "SELECT * FROM " + key,
+                        "_kind <> 'erased' AND _retracted_by IS NULL")))
         .then(
             new RowWrites(db)
                 .delete(
@@ -58,17 +68,21 @@ public record RemovalPlan(DimensionSql db) {
                 """
                 SELECT count(*) AS stored FROM ${the key}
                 WHERE EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND ${d.member})
-                   OR EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind <> 'erased')
+                   OR EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind NOT IN ('erased', 'values') AND l._retracted_by IS NULL)
                 """)
             .with("the key", key),
         "stored");
   }
 
   private List<Step> putBack() {
-    WorkTable keys = db.workTable("keys", db.columns(db.dimension().key()));
-    RemovedEntries entries = new RemovedEntries(db);
+    WorkTable keys = db.workTable("touched", new Columns());
     return new Steps()
-        .then(db.fill("Find the key that the run removed.", keys, entries.keys()))
+        .then(
+            db.fill(
+                "Find the key that the run removed.",
+                keys,
+                db.sql(
+                    "SELECT ${key} FROM ${ledger} WHERE _retracted_by = @undone UNION SELECT ${key} FROM ${journal} WHERE _run = @undone")))
         .then(countStored(keys + " s"))
         .then(
             db.raiseIf(
@@ -79,7 +93,11 @@ public record RemovalPlan(DimensionSql db) {
                 "Call scd.remove_key for it again, and then undo the first removal."))
         .then(refuseIfSurrogateIsTaken())
         .then(new RowWrites(db).restore())
-        .then(entries.moveBack())
+        .then(
+            db.run(
+                "Let its entries stand again.",
+                db.ledger()
+                    .update("_retracted_by = NULL", "TABLE " + keys, "_retracted_by = @undone")))
         .then(new ErasePlan(db).ofRestoredKeys(keys + " s"))
         .then(db.let("Count them.", "SELECT @@added AS inserted, 0 AS updated, 0 AS deleted"));
   }

@@ -3,7 +3,6 @@ package org.pgscd.engine.plan.repair;
 import java.util.List;
 import org.pgscd.engine.plan.merge.RunLog;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Steps;
 
@@ -12,6 +11,7 @@ import org.pgscd.engine.sql.Steps;
  * undo.
  */
 record RepairLog(DimensionSql db) {
+  /** The operation is an expression. */
   List<Step> end(String operation) {
     RunLog log = new RunLog(db);
     return new Steps()
@@ -24,7 +24,8 @@ record RepairLog(DimensionSql db) {
                         SELECT scd._end_repair(${label}, @run, ${operation}, @undone, @run_time, @started_at, @@present = 0,
                                                @@added + @@written + @@removed > 0, @inserted, @updated, @deleted)
                         """)
-                    .with("operation", Sql.literal(operation))))
+                    .with("operation", db.text(operation))))
+        .then(db.ledger().expire())
         .then(db.let("A repair reads no source rows.", "SELECT 0 AS rejected"))
         .then(log.result("@run::bigint", "0"));
   }

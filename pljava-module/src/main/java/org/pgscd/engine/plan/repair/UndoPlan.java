@@ -1,82 +1,74 @@
 package org.pgscd.engine.plan.repair;
 
 import java.util.List;
-import org.pgscd.engine.plan.history.Differences;
-import org.pgscd.engine.plan.history.KeyHistories;
+import org.pgscd.engine.plan.history.Adoption;
+import org.pgscd.engine.plan.history.Cuts;
+import org.pgscd.engine.plan.history.Rederivation;
 import org.pgscd.engine.plan.history.Writes;
-import org.pgscd.engine.plan.source.Observations;
 import org.pgscd.engine.plan.source.Source;
-import org.pgscd.engine.plan.source.Withdrawal;
-import org.pgscd.engine.plan.table.Corrections;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.table.JournalQueries;
 import org.pgscd.engine.plan.table.LostWrites;
 import org.pgscd.engine.plan.table.RowWrites;
+import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.WorkTable;
 
 /**
- * Withdraws a run: takes what it brought out of its keys' histories, puts back what lost since, and
- * derives their versions again. Its arguments are undone, remove, started_at and whole_row.
+ * Retracts what a merge or a correction recorded, lets what it retracted stand again, and derives
+ * those keys anew. What later runs recorded stays. A row that is left with no version is retired:
+ * it covers no time. It is deleted if the argument remove is true, and always in type 1.
+ *
+ * <p>The argument undone is the run, which scd._check_undo has accepted.
  */
 public record UndoPlan(DimensionSql db) {
+
   public List<Step> steps() {
-    Source source = Source.of(db);
-    KeyHistories histories = new KeyHistories(db, source);
-    Withdrawal withdrawal = source.withdrawal(histories);
-    WorkTable keys = db.workTable("keys", db.columns(db.dimension().key()));
-    WorkTable losers = db.workTable("loser", new JournalQueries(db).loser());
-    Observations restored = withdrawal.withdraw(keys, losers);
+    WorkTable touched = db.workTable("touched", new Columns());
+    String keys = "TABLE " + touched;
+    Rederivation rederivation = new Rederivation(db);
     Writes writes = new Writes(db);
-    Corrections corrections = new Corrections(db);
     return new Steps()
         .then(db.location().enter())
         .then(new LostWrites(db).refusal())
         .then(
             db.let(
-                "Refuse an undo that could not be exact.",
-                "SELECT *, undone_time::${time} AS run_at FROM scd._begin_undo(${label}, @undone)"))
+                "Find the run's time. If it was a full extract, it leaves the list of those.",
+                """
+                WITH extract AS (DELETE FROM scd._extract WHERE dimension = ${label} AND run_id = @undone)
+                SELECT run_time::${time} AS run_at, first_load AS was_first, operation = 'merge' AS was_merge, false AS first_load
+                FROM scd._change WHERE dimension = ${label} AND run_id = @undone
+                """))
         .then(new RowWrites(db).begin())
         .then(
-            db.joiningByHash(
-                new Steps()
-                    .then(db.fill("Find the keys that the run touched.", keys, withdrawal.keys()))
-                    .then(histories.gather("TABLE " + keys, false))
-                    .then(restored.steps())
-                    .then(withdrawal.warnings())
-                    .then(
-                        corrections.ifAny(
-                            histories.table(),
-                            () ->
-                                new Steps()
-                                    .then(
-                                        corrections.apply(
-                                            histories.table(),
-                                            "_stated_at",
-                                            "s._origin = 'arrived'"))
-                                    .then(
-                                        source.storesOnlyChanges()
-                                            ? List.of(corrections.resume(histories.table()))
-                                            : List.of())))
-                    .then(writes.startWith(keys))
-                    .then(
-                        new Differences(db, histories, writes)
-                            .add(
-                                restored.placed(),
-                                restored.unplaced(),
-                                db.dimension().history()
-                                    ? db.text("@remove")
-                                    : histories.hasLostRow()))))
-        .then(writes.count())
+            Step.when(
+                "@was_first",
+                new Adoption(db)
+                    .ofUnrecordedKeys(db.text("SELECT DISTINCT ${d.key} FROM ${dimension} d"))))
+        .then(
+            db.fill(
+                "Find the keys that the run touched.",
+                touched,
+                db.sql(
+                    """
+                    SELECT ${key} FROM ${ledger} WHERE @was_merge AND (_run = @undone OR _retracted_by = @undone)
+                    UNION SELECT ${key} FROM ${ledger} WHERE NOT @was_merge AND _kind = 'patch' AND _run = @undone
+                    """)))
+        .then(rederivation.begin(new Cuts(db).whole(keys)))
+        .then(Step.when("@was_merge", Source.of(db).beforeUndo(keys)))
         .then(
             db.run(
-                "Take out of the journal the losers that were judged anew.",
-                db.sql(
-                        "DELETE FROM ${journal} WHERE ctid = ANY (ARRAY(SELECT _record FROM ${losers}))")
-                    .with("losers", losers)))
-        .then(writes.write(db.dimension().periods().type().sql(), true))
-        .then(db.joiningByHash(List.of(histories.dropPinsOfLostVersions())))
-        .then(new RepairLog(db).end("undo"));
+                "Retract what it recorded, and let what it retracted stand again.",
+                db.ledger()
+                    .update(
+                        "_retracted_by = CASE WHEN _run = @undone THEN @run::bigint END",
+                        keys,
+                        "@undone IN (_run, _retracted_by)")))
+        .then(rederivation.derive("@undone"))
+        .then(writes.deleteLeftOvers("@remove AND @was_merge"))
+        .then(writes.count())
+        .then(writes.delete())
+        .then(writes.write())
+        .then(new RepairLog(db).end("CASE WHEN @was_merge THEN 'undo' ELSE 'correct' END"));
   }
 }

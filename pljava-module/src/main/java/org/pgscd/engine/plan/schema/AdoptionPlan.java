@@ -1,12 +1,11 @@
 package org.pgscd.engine.plan.schema;
 
 import java.util.List;
-import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.TimeType;
-import org.pgscd.engine.plan.table.Alias;
+import org.pgscd.engine.plan.history.Adoption;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.upkeep.ValidatePlan;
 import org.pgscd.engine.sql.Columns;
@@ -19,7 +18,7 @@ import org.pgscd.engine.sql.Steps;
  */
 record AdoptionPlan(DimensionSql db) {
   /**
-   * Records the table's gaps as deletions, refuses if it is inconsistent, and dates its last run.
+   * Adopts the table's rows, and dates its last run.
    *
    * @param pinsEveryRow whether no row has been ours before
    */
@@ -32,30 +31,12 @@ record AdoptionPlan(DimensionSql db) {
                     "Its rows are taken as they stand.",
                     db.text(
                         "UPDATE scd._progress SET last_write = NULL WHERE dimension = ${label}")));
-    if (dimension.history()) {
-      steps.then(recordDeletions()).then(markRetiredRows());
-    }
-    steps.then(refuseIfUnsound());
     if (dimension.has(Service.VERSION)) {
       // A retired row has no number.
       steps.then(allowNull(dimension.column(Service.VERSION).name()));
     }
-    if (!dimension.history() && pinsEveryRow) {
-      dimension.attributes().stream()
-          .filter(
-              attribute ->
-                  attribute
-                      .carried()
-                      .source()
-                      .equalsIgnoreCase(db.options().reading().effectiveAt()))
-          .forEach(time -> steps.then(dateRows(time)));
-    }
-    if (dimension.history() && pinsEveryRow) {
-      steps.then(
-          db.run(
-              "Pin each row, so that it stays a version of its own.",
-              db.sql(
-                  "INSERT INTO ${ledger} (${key}, _at, _kind)\nSELECT ${d.key}, ${d.from}, 'pin' FROM ${dimension} d WHERE ${d.version}")));
+    if (pinsEveryRow) {
+      steps.then(new Adoption(db).ofKeys(new RedeclarationPlan(db).allKeys("true")));
     }
     String times =
         db.text(
@@ -64,7 +45,7 @@ record AdoptionPlan(DimensionSql db) {
                    max(b.at) FILTER (WHERE b.at > clock_timestamp() AND b.at < clock_timestamp() + interval '26 hours')::timestamptz AS _ahead
             FROM ${dimension} d, LATERAL (VALUES (${d.from}), (${d.end})) b (at) WHERE ${d.member}
               -- A placeholder starts at a fact's time, and not at a run's.
-              AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d} AND l._kind = 'placeholder')
+              AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d} AND l._kind = 'placeholder' AND ${stands})
             """);
     steps.then(
         new Step.Let(
@@ -133,18 +114,6 @@ record AdoptionPlan(DimensionSql db) {
     return db.options().reading().dated() ? List.of(warning) : List.of(refusal, warning);
   }
 
-  /** A type 1 row that shows its effective_at must not be overwritten by an older one. */
-  private Step dateRows(Attribute time) {
-    return db.run(
-        "Date each current row by its own effective_at.",
-        db.sql(
-                """
-                INSERT INTO ${ledger} (${key}, _at, _kind, _version_from, _opens, _shares)
-                SELECT ${d.key}, ${at}::${time}, 'live', ${d.from}, true, true FROM ${dimension} d WHERE ${d.current} AND isfinite(${at})
-                """)
-            .with("at", Alias.D.value(time)));
-  }
-
   Step allowNull(String column) {
     String table = Sql.name(db.options().table());
     return new Step.When(
@@ -156,38 +125,8 @@ record AdoptionPlan(DimensionSql db) {
                 "ALTER TABLE " + table + " ALTER " + Sql.name(column) + " DROP NOT NULL")));
   }
 
-  Step markRetiredRows() {
-    return db.run(
-        "Note where retired rows lie, since each returns if its version does.",
-        db.sql(
-            """
-            INSERT INTO ${ledger} (${key}, _at, _kind)
-            SELECT ${d.key}, ${d.from}, 'retired' FROM ${dimension} d
-            WHERE ${d.retired} AND ${d.member} AND (SELECT num_nulls(${key}) = 0 FROM (SELECT ${d.key}) k)
-              AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d} AND l._at = ${d.from} AND l._kind = 'retired')
-            """));
-  }
-
-  Step recordDeletions() {
-    return db.run(
-        "Count gaps and tombstones as deletions.",
-        db.sql(
-                """
-                INSERT INTO ${ledger} (${key}, _at, _kind)
-                SELECT DISTINCT ${key}, _at, 'absent'
-                FROM (SELECT *, CASE WHEN _tombstone THEN _from ELSE _end END AS _at
-                      FROM (
-                        ${periods}) s
-                      WHERE NOT _retired AND (_tombstone OR NOT _followed)) s
-                WHERE num_nulls(${key}, _at) = 0
-                  AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind ${is deletion} AND ${slot} = s._at)
-                """)
-            .with("periods", new ValidatePlan(db).periods())
-            .with("slot", db.periods().slot("l._at")));
-  }
-
   Step refuseIfUnsound() {
-    String problems = new ValidatePlan(db).problems();
+    String problems = new ValidatePlan(db).problems(false);
     return new Step.Raise(
         SqlState.WRONG_STATE,
         "the history in table " + db.options().label() + " is inconsistent",

@@ -12,10 +12,9 @@ import org.pgscd.engine.definition.Changes;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.ExistingTable;
-import org.pgscd.engine.definition.Reading;
-import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.plan.table.UnknownRow;
@@ -29,6 +28,7 @@ import org.pgscd.engine.sql.Steps;
  * @param markedLate the columns that the ledger already marks as having come late
  */
 public record HistoryChanges(DimensionSql db, ExistingTable existingTable, Set<String> markedLate) {
+
   /**
    * The steps that it takes, if any.
    *
@@ -65,9 +65,9 @@ public record HistoryChanges(DimensionSql db, ExistingTable existingTable, Set<S
         ? steps
         : steps.then(
             db.run(
-                "Forget their numbers. Those of corrections only keep their order.",
+                "Keep only the order of their numbers.",
                 db.sql(
-                    "UPDATE ${ledger} SET _run = CASE WHEN _kind IN ('wrong', 'right') THEN _run - (1::bigint << 40) END WHERE _run IS NOT NULL")));
+                    "UPDATE ${ledger} SET _run = _run - (1::bigint << 40), _retracted_by = _retracted_by - (1::bigint << 40) WHERE num_nonnulls(_run, _retracted_by) > 0")));
   }
 
   private List<Step> carryOver(Declaration prior, boolean newLedger, boolean foreignRows) {
@@ -89,50 +89,66 @@ public record HistoryChanges(DimensionSql db, ExistingTable existingTable, Set<S
     changes.moved().stream()
         .filter(column -> now.carried(column.name()).isEmpty())
         .forEach(column -> steps.then(adoption.allowNull(column.name())));
+
+    List<Attribute> newer =
+        dimension.addedLater().stream()
+            .filter(
+                column ->
+                    existingTable.prior() == null
+                        ? !markedLate.contains(column.name())
+                        : changes.added().contains(column.carried()))
+            .toList();
+    Table table = requireNonNull(existingTable.table());
+    List<Attribute> returning =
+        newer.stream().filter(column -> table.columns().containsKey(column.name())).toList();
+    if (!returning.isEmpty()) {
+      steps.then(redeclaration.fillFromRows(returning));
+    }
+    if (!newer.isEmpty()) {
+      steps.then(redeclaration.markOlder(newer));
+    }
     boolean gainsTimes = existingTable.gainsTimes(now.options());
     if (gainsTimes) {
       steps.then(redeclaration.forgetTimesOfRuns());
     }
-    if (foreignRows) {
-      steps.then(adoption.adopt(newLedger || gainsTimes)).then(new ErasePlan(db).again());
-    } else if (!prior.service().equals(now.service())) {
+    if (foreignRows || !prior.service().equals(now.service())) {
       steps.then(adoption.refuseIfUnsound());
     }
-    if (dimension.history() && !newLedger && (foreignRows || !changes.moved().isEmpty())) {
-      steps.then(redeclaration.pinEqualNeighbours());
+    if (foreignRows) {
+      steps.then(new ErasePlan(db).again()).then(adoption.adopt(newLedger || gainsTimes));
     }
-    List<Attribute> newlyTracked =
-        dimension.withRole(Role.TRACK).stream()
-            .filter(attribute -> wasUntracked(attribute, prior))
-            .toList();
-    if (dimension.history() && !newlyTracked.isEmpty()) {
-      steps.then(redeclaration.startTracking(newlyTracked));
+    boolean readsOtherwise = !prior.options().reading().meansTheSameAs(now.options().reading());
+    if (!newLedger
+        && !gainsTimes
+        && (foreignRows
+            || readsOtherwise
+            || !changes.moved().isEmpty()
+            || movesFirstStarts(prior)
+            || changes.added().stream()
+                .anyMatch(column -> table.columns().containsKey(column.name())))) {
+      RedeclarationPlan underOldStarts =
+          new RedeclarationPlan(
+              new DimensionSql(dimension.withFirstStart(prior.periods().minValidFrom())));
+      steps
+          .then(dimension.history() ? List.of(redeclaration.pinEqualNeighbours()) : List.of())
+          .then(underOldStarts.adoptWhereRowsDiffer());
     }
-    List<Attribute> unshared =
-        dimension.keptInLedger().stream()
-            .filter(
-                attribute ->
-                    prior.carried(attribute.name()).filter(Carried::sharedWithLedger).isPresent())
-            .toList();
-    if (!unshared.isEmpty()) {
-      steps.then(redeclaration.stopSharing(unshared));
+    if (!prior
+        .options()
+        .reading()
+        .missingWithin()
+        .equals(now.options().reading().missingWithin())) {
+      steps.then(
+          progress(
+              "Earlier extracts were of other scopes, so no backfill can go behind this point.",
+              "horizon = last_run_time"));
     }
-    List<String> newer =
-        (existingTable.prior() == null ? now.carried() : changes.added())
-            .stream()
-                .filter(Carried::addedLater)
-                .map(Carried::name)
-                .filter(name -> existingTable.prior() != null || !markedLate.contains(name))
-                .toList();
-    if (!newer.isEmpty()) {
-      steps.then(redeclaration.markOlder(newer));
-    }
-    steps.then(changeOfReading(prior));
     changes.moved().forEach(column -> steps.then(notice(column)));
+
     boolean meansTheSame =
         changes.added().isEmpty()
             && changes.moved().isEmpty()
-            && prior.options().reading().meansTheSameAs(now.options().reading())
+            && !readsOtherwise
             && prior.periods().equals(now.periods())
             && prior.unknownMembers().equals(now.unknownMembers());
     if (foreignRows || !meansTheSame) {
@@ -144,33 +160,8 @@ public record HistoryChanges(DimensionSql db, ExistingTable existingTable, Set<S
     return steps;
   }
 
-  /** Whether the table had the column under another role, or under none. */
-  private boolean wasUntracked(Attribute attribute, Declaration prior) {
-    return prior
-        .carried(attribute.name())
-        .map(before -> before.role() != Role.TRACK)
-        .orElse(requireNonNull(existingTable.table()).columns().containsKey(attribute.name()));
-  }
-
-  private List<Step> changeOfReading(Declaration prior) {
-    Reading before = prior.options().reading();
-    Reading now = db.options().reading();
-
-    Steps steps = new Steps();
-    boolean rescoped = !before.missingWithin().equals(now.missingWithin());
-    if (db.dimension().history()
-        && !before.meansTheSameAs(now)
-        && (db.dimension().declaration().mayShowWhatWasHiddenBy(prior)
-            || (rescoped && !before.missingWithin().isEmpty()))) {
-      steps.then(new RedeclarationPlan(db).dropHidden());
-    }
-    if (rescoped) {
-      steps.then(
-          progress(
-              "Earlier extracts were of other scopes, so no backfill can go behind this point.",
-              "horizon = last_run_time"));
-    }
-    return steps;
+  private boolean movesFirstStarts(Declaration prior) {
+    return !Objects.equals(prior.periods().minValidFrom(), db.dimension().periods().minValidFrom());
   }
 
   private Step progress(String comment, String assignment) {
@@ -184,8 +175,7 @@ public record HistoryChanges(DimensionSql db, ExistingTable existingTable, Set<S
     RowWrites writes = new RowWrites(db);
     List<UnknownRow> unknown = UnknownRow.declared(db);
     Steps steps = new Steps();
-    if (existingTable.filled()
-        && !Objects.equals(prior.periods().minValidFrom(), now.periods().minValidFrom())) {
+    if (existingTable.filled() && movesFirstStarts(prior)) {
       steps.then(new RedeclarationPlan(db).moveFirstStarts());
       unknown.forEach(row -> steps.then(row.moveStart(prior.periods())));
     }

@@ -5,15 +5,13 @@ import java.util.Set;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.table.JournalQueries;
-import org.pgscd.engine.plan.table.LedgerSql;
 import org.pgscd.engine.plan.table.UnknownRow;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
 
-/** Brings a ledger from each format to the next. */
+/** Brings a ledger of format 1 or 2 to format 3, from where {@link Format4} goes on. */
 public record LedgerMigrations(DimensionSql db) {
   private Template sql(String template) {
     return new LedgerPlan(db).sql(template);
@@ -40,8 +38,14 @@ public record LedgerMigrations(DimensionSql db) {
                           FROM ${table} l) s
                     WHERE l.ctid = s._entry AND s._id < 0
                     """)
-                    .with("newer", LedgerPlan.FORMAT_2_COLUMNS.replace(", ", ", ADD "))))
-        .then(new LedgerPlan(db).index())
+                    .with(
+                        "newer",
+                        "_run bigint, ADD _shares boolean, ADD _nulls smallint[], ADD _unstated smallint[], ADD _lacks smallint[]")))
+        .then(
+            new Step.Run(
+                "Index it.",
+                sql(
+                    "ALTER TABLE ${table} ADD PRIMARY KEY (${key}, _at, _id), REPLICA IDENTITY DEFAULT")))
         .then(
             new Step.Run(
                 "Let placeholders borrow their rows' values.",
@@ -72,7 +76,7 @@ public record LedgerMigrations(DimensionSql db) {
             "Note which observations were filled in.",
             sql("""
                     UPDATE ${table} l SET _lacks = ${lacks}
-                    FROM ${dimension} d WHERE ${l is d} AND ${d.version} AND ${d.from} = l._version_from AND l._kind ${is live} AND ${lacks} IS NOT NULL
+                    FROM ${dimension} d WHERE ${l is d} AND ${d.version} AND ${d.from} = l._version_from AND l._kind IN ('live', 'reopened') AND ${lacks} IS NOT NULL
                       AND NOT EXISTS (SELECT FROM ${table} s WHERE ${l is s} AND s._version_from = l._version_from AND s._at < l._at AND ${earlier});
                     DELETE FROM ${table} WHERE _kind = 'blank'
                     """)
@@ -98,16 +102,12 @@ public record LedgerMigrations(DimensionSql db) {
                         ALTER TABLE ${table} ADD CONSTRAINT _scd_format_3 CHECK (true);
                         SELECT scd._note_ledger(${label})
                         """)))
-            .then(
-                LedgerPlan.alterations(db.dimension().ledger(), new LedgerPlan(db).deletionTimes()))
             .then(migratePlaceholders())
-            .then(new AdoptionPlan(db).markRetiredRows())
             .then(
-                new Step.Run(
-                    "The journal no longer keeps placeholders.",
-                    "DELETE FROM "
-                        + Sql.name(db.dimension().journal().name())
-                        + " WHERE _action = 'l' AND _kind = 'placeholder'"));
+                db.run(
+                    "Note where retired rows lie.",
+                    db.sql(
+                        "INSERT INTO ${ledger} (${key}, _at, _kind) SELECT ${d.key}, ${d.from}, 'retired' FROM ${dimension} d WHERE ${d.retired} AND ${d.member}")));
     UnknownRow.declared(db).forEach(row -> steps.then(row.leaveYearOne()));
     return steps;
   }
@@ -118,16 +118,10 @@ public record LedgerMigrations(DimensionSql db) {
         db.dimension().attributes().stream()
             .filter(attribute -> present.contains(Alias.workName(attribute.name())))
             .toList();
-    if (attributes.isEmpty()
-        || (db.ledger().ordered()
-            && !present.containsAll(LedgerSql.orderNames(db.options().reading())))) {
+    if (attributes.isEmpty() || !db.dimension().journal().columns().containsKey("_brought_by")) {
       return List.of();
     }
-    Template lost =
-        new JournalQueries(db)
-            .losers(
-                db.text("(SELECT ${key} FROM ${ledger} WHERE _kind = 'floor')"),
-                "l._kind = 'placeholder'");
+    Template lost = new Format4(db).losers("l._kind = 'placeholder'");
     Step floors =
         db.run(
             "Give each floor the values that its placeholder had.",

@@ -36,7 +36,7 @@ public record ViewRows(DimensionSql db, TableName helper, boolean rowSecurity) {
         : List.of(
             reader,
             db.sql(
-                    "CREATE OR REPLACE VIEW ${helper} AS SELECT ${surrogate} AS _inferred FROM ${dimension} d JOIN ${ledger} l ON ${l is d} AND l._kind = 'placeholder';")
+                    "CREATE OR REPLACE VIEW ${helper} AS SELECT ${surrogate} AS _inferred FROM ${dimension} d JOIN ${ledger} l ON ${l is d} AND l._kind = 'placeholder' AND ${stands};")
                 .with("helper", Sql.name(helper))
                 .with("surrogate", db.column("d.", Service.SURROGATE))
                 .toString());

@@ -9,6 +9,8 @@ import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TableName;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.Erasure;
+import org.pgscd.engine.plan.table.LedgerSql;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Steps;
@@ -48,6 +50,24 @@ public record WiderKeyPlan(DimensionSql db, DimensionSql wider) {
             sql(
                 "SELECT ${d.key} FROM ${dimension} d GROUP BY ${d.old} HAVING count(DISTINCT ROW(${d.added})) > 1"),
             "Give all rows of a key one value, and declare the dimension again."),
+        db.offenders(
+            SqlState.WRONG_STATE,
+            "a new key column of " + db.named() + " was erased",
+            "Keys",
+            sql("SELECT ${key} FROM ${ledger} l WHERE _kind = 'erased' AND ${covered}")
+                .with(
+                    "covered",
+                    Sql.any(
+                        added().stream()
+                            .filter(
+                                part ->
+                                    db.dimension()
+                                        .ledger()
+                                        .columns()
+                                        .containsKey(Alias.workName(part.name())))
+                            .map(part -> new Erasure(db).covers(part.name()))
+                            .toList())),
+            "A key cannot be erased, so the next merge would store those values again. Put a column in the key that holds nothing personal."),
         db.offenders(
             SqlState.WRONG_STATE,
             db.named() + " has erased keys with no row to take the new key column from",
@@ -109,15 +129,36 @@ public record WiderKeyPlan(DimensionSql db, DimensionSql wider) {
           .then(LedgerPlan.alterations(table, columns))
           .then(
               new Step.Run(
-                  "Give each key the values of its rows. What has no row cannot be placed.",
+                  "Give each key the values of its rows. A deletion with no row gets any, and is marked.",
                   sql("""
-                      DELETE FROM ${table} l WHERE NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d});
+                      ${unplaced}
+                      DELETE FROM ${table} l WHERE ${spared} NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d});
                       UPDATE ${table} l SET (${added}) = ROW(${d.added})
                       FROM (SELECT DISTINCT ON (${d.old}) * FROM ${dimension} d) d WHERE ${l is d}
                       """)
-                      .with("table", Sql.name(table.name()))));
+                      .with("table", Sql.name(table.name()))
+                      .with("names", Sql.array(added().stream().map(Attribute::name).toList()))
+                      .when("spared", table.equals(dimension.ledger()), "_kind <> 'unplaced' AND ")
+                      .when(
+                          "unplaced",
+                          table.equals(dimension.ledger()),
+"""
+UPDATE ${table} l SET _kind = 'unplaced', _columns = _columns || ${names}, (${added}) = (SELECT ${d.added} FROM ${dimension} d LIMIT 1)
+WHERE _kind IN ('deleted', 'unplaced') AND ${stands} AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d});
+""")));
     }
-    steps.then(new LedgerPlan(wider).index());
+    steps
+        .then(new LedgerPlan(wider).index())
+        .then(
+            db.timing().sequenced()
+                    && wider.timing().sequenced()
+                    && dimension
+                        .ledger()
+                        .columns()
+                        .keySet()
+                        .containsAll(LedgerSql.orderNames(wider.options().reading()))
+                ? new LedgerPlan(wider).indexPositions()
+                : List.of());
     steps.then(
         new Step.Run(
             "Let the readers of its keys read the new columns.",

@@ -44,10 +44,10 @@ public enum BadRow {
       SqlState.OVERLAP,
       "periods that overlap, or that end before they start",
       "Correct their periods"),
-  STALE(
+  SAME_TIME(
       SqlState.TIE,
-      "a stale time: changed values, but no later effective_at",
-      "Name a loaded_at column, or declare a new dimension without effective_at");
+      "changed values, but no later effective_at",
+      "Declare on_same_time => 'correct' if they replace the stored values, or 'new_version' if they are changes");
 
   private final SqlState state;
   private final String reason;

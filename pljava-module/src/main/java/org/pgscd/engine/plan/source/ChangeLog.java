@@ -1,124 +1,97 @@
 package org.pgscd.engine.plan.source;
 
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import org.pgscd.engine.plan.history.KeyHistories;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.OnSameTime;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.sql.Pipeline;
+import org.pgscd.engine.plan.table.LedgerSql;
+import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
-import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.WorkTable;
+import org.pgscd.engine.sql.Template;
 
-/**
- * A source with a sequence and effective_at. The sequence orders a key's changes, and each takes
- * effect at the greatest time so far. Observations from before the sequence was declared have no
- * position, and come first.
- */
-sealed class ChangeLog extends Source permits UndatedChangeLog {
-  static final String POSITIONED = "_sequence1 IS NOT NULL";
+/** A source with a sequence and effective_at. A change is known by its position. */
+final class ChangeLog extends Events {
 
   ChangeLog(DimensionSql db) {
     super(db);
   }
 
   @Override
-  public Comparison comparison() {
-    KnownEvents events = new KnownEvents(db, false);
-    return new Comparison(
-        events.joinsByVersion(),
-        false,
-        events.isKnown(),
-        Comparison.marksOr("l._at = s._at", ""),
-        new Comparison.Companions.Competitors(events.meetsStored()));
+  Set<BadRow> badRows() {
+    Set<BadRow> kinds = EnumSet.copyOf(super.badRows());
+    kinds.remove(BadRow.TIE);
+    kinds.addAll(Set.of(BadRow.NULL_POSITION, BadRow.POSITION_TIE, BadRow.REUSED_POSITION));
+    return kinds;
   }
 
   @Override
-  public List<String> competingBy(SourceRows rows) {
-    return rows.orderNames();
+  Sieve sieve() {
+    return new Sieve(
+        join(db.ledger().allObservations(), "entry", db.ledger().sameOrder("entry", "source")),
+        Sql.all("entry._at = source._at", news.equal("entry", db.dimension().attributes())),
+        "entry._kind IS NOT NULL",
+        "");
   }
 
   @Override
-  public boolean ordersDeletions() {
-    return true;
+  Template observe(Batch batch) {
+    LedgerSql ledger = db.ledger();
+    String follows =
+        db.sql(
+                "${after} AND ${slot} > (SELECT max(_at) FROM ${ledger} entry WHERE NOT @first_load AND ${entry is source} AND _kind ${is observation} AND ${stands})")
+            .with("slot", db.periods().slot("source._at"))
+            .with("after", ledger.after("source", "last"))
+            .toString();
+    String lookups =
+        String.join(
+            "\n",
+            news.newest("last", "_overruled IS NULL"),
+            news.lastSent("known", "true", "${same order}"));
+    // Changes of one time in one run are one transaction, of which only the end has lasted.
+    String conflicts =
+        Sql.all(
+            hasLastTime(),
+            news.contradictsLast(),
+            Sql.when(db.options().onSameTime() == OnSameTime.NEW_VERSION, "source._newest"));
+    Columns.Row row =
+        judge(
+            news.row(batch),
+            conflicts,
+            Sql.all(ledger.after("last", "source"), news.contradicts("known")));
+    row.set(
+        "_problem",
+        "CASE WHEN source._problem IS NULL AND known._at <> source._at THEN %s ELSE %s END"
+            .formatted(BadRow.REUSED_POSITION.literal(), row.get("_problem")));
+    String newest =
+        db.sql(
+                "lead(_kind) OVER (PARTITION BY ${key}, _problem ORDER BY ${positions}) IS NULL AS _newest")
+            .with("positions", ledger.order("", ""))
+            .toString();
+    return news.query(
+        row,
+        follows,
+        news.sorted(batch, Sql.when(db.options().onSameTime() == OnSameTime.NEW_VERSION, newest)),
+        lookups,
+        repeats());
   }
 
-  @Override
-  public String laterRowMayChangePast() {
-    return "l._kind IS NOT NULL AND (l._opens IS NULL OR NOT " + db.ledger().after("s", "l") + ")";
-  }
-
-  @Override
-  public Set<BadRow> badRows() {
-    return Set.of(
-        BadRow.NULL_TIME,
-        BadRow.FUTURE,
-        BadRow.NULL_POSITION,
-        BadRow.POSITION_TIE,
-        BadRow.REUSED_POSITION);
-  }
-
-  @Override
-  public List<Step> markBadRows(WorkTable batch, KeyHistories histories) {
-    return List.of(new ReusedPositions(db).mark(batch, histories.table()));
-  }
-
-  @Override
-  public void place(Pipeline timeline) {
-    String position = "ROW(" + db.ledger().order("", "") + ")";
-    String order =
-        " ORDER BY %s, CASE WHEN NOT %s THEN _at END, _run NULLS FIRST"
-            .formatted(db.ledger().order("", " NULLS FIRST"), POSITIONED);
-    timeline.stage(
-        "identified",
-        "Of two with one position, the later run's replaces the earlier.",
-        exclude(
-            timeline, "%s AND lead(%2$s) OVER w = %2$s".formatted(POSITIONED, position), "lost"),
-        byKey(timeline, "") + order);
-    timeline.stage(
-        "sequenced",
-        "A change takes effect at the greatest time so far.",
-        Map.of("_at", "max(CASE WHEN " + POSITIONED + " THEN _stated_at ELSE _at END) OVER w"),
-        byKey(timeline, "") + order + Pipeline.RUNNING);
-  }
-
-  @Override
-  public void placeLaterRows(Pipeline timeline) {
-    place(timeline);
-  }
-
-  @Override
-  public String strongestLast() {
-    return db.ledger().order("", " NULLS FIRST") + ", _run NULLS FIRST";
-  }
-
-  @Override
-  public String replaceable() {
-    return "false";
-  }
-
-  @Override
-  public boolean sharesTimes() {
-    return true;
-  }
-
-  @Override
-  public boolean movesObservations() {
-    return true;
-  }
-
-  @Override
-  public String isSameObservation() {
-    return Sql.all(super.isSameObservation(), db.ledger().sameOrder("l", "s"));
-  }
-
-  @Override
-  public String corrects() {
-    return db.ledger().sameOrder("o", "s");
-  }
-
-  @Override
-  public Reach reach() {
-    return Reach.LATER_POSITIONS;
+  /**
+   * A change may come again with a fresh time, as a snapshot does. If that is past the key's next
+   * change, the source's counter has started again.
+   */
+  private Template repeats() {
+    List<Attribute> attributes = db.dimension().attributes();
+    return db.sql(
+            """
+            CASE WHEN known._at = source._at THEN ${equal}
+                 ELSE ${alike}
+                   AND (source._at < known._at OR NOT EXISTS (
+                     SELECT FROM ${ledger} entry WHERE ${entry is source} AND ${later} AND entry._at < source._at AND _kind ${is observation} AND ${stands})) END
+            """)
+        .with("equal", news.equal("known", attributes))
+        .with("alike", news.equal("known", db.dimension().outsideIgnore()))
+        .with("later", db.ledger().compare("entry", ">", "source"));
   }
 }

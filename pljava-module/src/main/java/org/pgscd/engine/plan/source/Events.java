@@ -1,211 +1,206 @@
 package org.pgscd.engine.plan.source;
 
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
-import org.pgscd.engine.definition.SourceKind;
-import org.pgscd.engine.plan.history.KeyHistories;
+import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Capacity;
+import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.OnSameTime;
+import org.pgscd.engine.definition.Reading;
+import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.sql.Pipeline;
+import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
-import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Template;
 
 /**
  * A source with effective_at: each row observes its key at that time, in whatever order rows come.
- * A deletion may take effect at another time: see {@link SoftDeletes} and {@link Undeletes}.
  */
-sealed class Events extends Source permits DatedExtracts, WholeHistory {
-  /** Whether an observation was a source row, and not what an extract showed. */
-  static final String FROM_A_ROW = "_kind IN ('live', 'deleted')";
+sealed class Events extends Source permits DatedExtracts, ChangeLog, WholeHistory {
 
-  final SourceKind kind;
+  static final String FOLLOWS = "source._at > last._at";
 
   Events(DimensionSql db) {
     super(db);
-    kind = db.kind();
-  }
-
-  /** Whether a row's place depends on the runs before it, so that an undo replays later ones. */
-  boolean placedByRuns() {
-    return kind.timing() == SourceKind.Timing.SOFT_AT_RUN;
   }
 
   @Override
-  public Comparison comparison() {
-    KnownEvents events = new KnownEvents(db, false);
-    Comparison.Companions companions =
-        placedByRuns()
-            ? new Comparison.Companions.All()
-            : db.ledger().keepsEndsOnly()
-                ? olderRowsOfTypeOne(Optional.of(events.meetsStored()))
-                : new Comparison.Companions.Competitors(events.meetsStored());
-    return new Comparison(
-        events.joinsByVersion(), false, events.isKnown(), needsFullHistory(), companions);
-  }
-
-  /** Such a key shows nothing of a row between its first and its last. */
-  Comparison.Companions olderRowsOfTypeOne(Optional<String> competes) {
-    return new Comparison.Companions.AllUnlessOlder(
-        "", db.dimension().keptInLedger().isEmpty() ? "true" : "s._at > r._oldest", competes);
-  }
-
-  /** A key that ended or came back off its row's time follows each later reading of that row. */
-  String needsFullHistory() {
-    return Comparison.marksOr(
-        "l._at = s._at",
-        Sql.when(
-            placedByRuns(),
-            "(l._stated_at IS NOT NULL OR l._kind = 'reopened') AND l._at >= s._at"));
-  }
-
-  @Override
-  public Template needed(Template rows) {
-    return db.ledger().keepsEndsOnly() ? RunTimePlacement.ends(db, rows, "_at", "", true) : rows;
-  }
-
-  @Override
-  public String laterRowMayChangePast() {
-    return !kind.undeletes()
-        ? "false"
-        : "(s._kind = 'deleted' OR l._kind IS NOT NULL AND (l._opens IS NULL OR l._stated_at IS NOT NULL))";
-  }
-
-  @Override
-  public Set<BadRow> badRows() {
-    Set<BadRow> kinds = EnumSet.of(BadRow.NULL_TIME, BadRow.FUTURE, BadRow.TIE);
-    if (kind.pairsDeletions()) {
-      kinds.add(BadRow.DELETION_TIE);
+  Set<BadRow> badRows() {
+    Set<BadRow> kinds =
+        EnumSet.of(BadRow.NULL_TIME, BadRow.FUTURE, BadRow.TIE, BadRow.DELETION_TIE);
+    if (db.options().onSameTime() == OnSameTime.ERROR) {
+      kinds.add(BadRow.SAME_TIME);
     }
     return kinds;
   }
 
   @Override
-  public Observations observe(GeneralRows rows, KeyHistories histories) {
-    return placedByRuns()
-        ? Observations.addedBy(
-            List.of(placeByRun(needed(rows.good()), histories, "")), histories, "")
-        : super.observe(rows, histories);
+  public boolean observesRowsAsTheyAre() {
+    return db.options().reading().onMissing() == Reading.OnMissing.KEEP
+        && db.ledger().order().stream()
+            .noneMatch(column -> Capacity.related(column.baseType(), "text"));
+  }
+
+  /** A row meets each entry of its identity, and is known only if it equals them all. */
+  @Override
+  Sieve sieve() {
+    String entries = joinEntries();
+    if (db.ledger().ordered()) {
+      return new Sieve(
+          entries, news.equal("entry", db.dimension().attributes()), "entry._kind IS NOT NULL", "");
+    }
+    Template unrecorded =
+        rows("${d.current} AND NOT EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is d})");
+    return new Sieve(
+        entries + "\n" + join(unrecorded, "shown", "shown._from = source._at"),
+        equalsEntryOrRow("true"),
+        "entry._kind IS NOT NULL OR shown._from IS NOT NULL",
+        "");
+  }
+
+  String joinEntries() {
+    return join(
+        db.ledger().allObservations(),
+        "entry",
+        "entry._at = source._at",
+        db.ledger().sameOrder("entry", "source"));
+  }
+
+  /** The row "shown" counts if its key is unrecorded, and so has no other observation. */
+  String equalsEntryOrRow(String unrecorded) {
+    Dimension dimension = db.dimension();
+    return db.sql("CASE WHEN entry._kind IS NULL THEN ${row}\n     ELSE ${entry} END")
+        .with(
+            "row",
+            !dimension.addedLater().isEmpty()
+                ? "false"
+                : Sql.all(
+                    unrecorded,
+                    "source._kind = 'live' AND shown._from = source._at",
+                    Sql.when(dimension.inherits(), "source._unstated IS NULL"),
+                    News.SOURCE.same(News.SHOWN, dimension.attributes())))
+        .with("entry", news.equal("entry", dimension.attributes()))
+        .toString();
   }
 
   /**
-   * Adds one run's rows to the history, at the places that the earlier runs leave them.
-   *
-   * @param ends a further condition for an absence n to end its key's last observation l
+   * Joins "last", and "known", which is the last observation of the row's identity. That may be one
+   * that an adoption has overruled, so that the source's old row does not revert an edit by hand.
    */
-  Step placeByRun(Object rows, KeyHistories histories, String ends) {
-    return new RunTimePlacement(db, histories).add(rows, "", placed("source", histories));
+  String lookups() {
+    String stored = "(source._at > last._at) IS NOT TRUE";
+    return String.join(
+        "\n",
+        news.newest("last", "_overruled IS NULL"),
+        news.lastSent("known", stored, Sql.all("_at = source._at", "${same order}")),
+        Sql.when(db.ledger().ordered(), news.lastSent("replaced", stored, "_at = source._at")));
   }
 
-  String placed(String rows, KeyHistories histories) {
-    return kind.timing() == SourceKind.Timing.SOFT_AT_RUN
-        ? new SoftDeletes(db, this).atRunTime(rows, histories).toString()
-        : "SELECT * FROM " + rows + " n";
-  }
-
-  @Override
-  public Withdrawal withdrawal(KeyHistories histories) {
-    return placedByRuns() ? new Replay(db, this, histories) : super.withdrawal(histories);
-  }
-
-  @Override
-  public void place(Pipeline timeline) {
-    if (hasIdentity()) {
-      replaceByIdentity(timeline, identity(), identified());
-    }
-    if (kind.timing() == SourceKind.Timing.SOFT_AT_LOAD) {
-      new SoftDeletes(db, this).placeAtLoadTime(timeline);
-    }
-    if (kind.softDeletes()) {
-      new SoftDeletes(db, this).cancelSuperseded(timeline);
-    }
-    if (kind.undeletes()) {
-      new Undeletes(db, timeline).place();
-    }
-  }
-
-  @Override
-  public void placeLaterRows(Pipeline timeline) {
-    if (kind.undeletes() && timeline.has("_flawed")) {
-      new Undeletes(db, timeline).flagAsFlawed();
-    }
-  }
-
-  /** Whether something other than the time when they take effect makes two observations one. */
-  boolean hasIdentity() {
-    return kind.keepsEachLoad() || kind.timing() == SourceKind.Timing.STATED_OR_DELETED_AT;
-  }
-
-  /** Which observations have that identity. */
-  String identified() {
-    return "";
-  }
-
-  private String identity() {
-    return Sql.list(
-        "_stated_at",
-        kind.pairsDeletions() || !db.dimension().history() ? "_kind" : FROM_A_ROW,
-        Sql.when(kind.keepsEachLoad(), "_loaded_at"),
-        "CASE WHEN NOT "
-            + FROM_A_ROW
-            + Sql.when(kind.keepsEachLoad(), " OR _loaded_at IS NULL")
-            + " THEN _at END");
-  }
-
-  @Override
-  public String strongestLast() {
-    boolean deletionTimes = kind.timing() == SourceKind.Timing.STATED_OR_DELETED_AT;
-    boolean softAtLoad = kind.timing() == SourceKind.Timing.SOFT_AT_LOAD;
-    return Sql.list(
-        // A row that has moved to the start of an adopted table's gap fills that gap.
-        Sql.when(softAtLoad || kind.undeletes(), FROM_A_ROW),
-        "_stated_at",
-        Sql.when(deletionTimes, "_kind = 'deleted'"),
-        db.ledger().order("", " NULLS FIRST"),
-        Sql.when(!softAtLoad, "_run NULLS FIRST"),
-        // An adopted table's gap has no run, and nor has an observation that a row stands for.
-        Sql.when(hasIdentity() && !kind.softDeletes() && !kind.undeletes(), FROM_A_ROW),
-        kind.softDeletes() ? "_kind = 'deleted'" : deletionLastInTypeOne());
-  }
-
-  @Override
-  public String replaceable() {
-    return String.valueOf(!hasIdentity());
-  }
-
-  @Override
-  public boolean turnsAtRunTime() {
-    return kind.timing() == SourceKind.Timing.SOFT_AT_RUN;
-  }
-
-  @Override
-  public boolean movesObservations() {
-    return kind.softDeletes() || kind.undeletes();
-  }
-
-  @Override
-  public String isSameObservation() {
+  /** Whether a row follows its key's last observation, and has its time. */
+  String hasLastTime() {
     return Sql.all(
-        super.isSameObservation(),
-        kind.timing() == SourceKind.Timing.SOFT_AT_LOAD || kind.undeletes()
-            ? "(l._at = s._at OR s." + FROM_A_ROW + ")"
-            : "l._at IS NOT DISTINCT FROM s._at",
-        db.ledger().sameOrder("l", "s"));
+        "source._at = last._at",
+        Sql.when(db.ledger().ordered(), "NOT " + db.ledger().after("last", "source")));
+  }
+
+  /** A live row cannot reopen a key that a deletion of the same run ends. */
+  String repeatsKnown(Batch batch) {
+    return Sql.any(
+        news.equal("known", db.dimension().attributes()),
+        Sql.when(batch.pairsDeletions(), "source._paired AND known._kind <> 'live'"));
+  }
+
+  /** Applies on_same_time to the rows that meet a condition, and counts the other corrections. */
+  Columns.Row judge(Columns.Row row, String conflicts, String correctsEarlier) {
+    OnSameTime rule = db.options().onSameTime();
+    if (rule == OnSameTime.ERROR) {
+      row.set(
+          "_problem",
+          "coalesce(source._problem, CASE WHEN %s THEN %s END)"
+              .formatted(conflicts, BadRow.SAME_TIME.literal()));
+    } else if (rule == OnSameTime.NEW_VERSION) {
+      row.set("_renews", "CASE WHEN " + conflicts + " THEN true END");
+    }
+    return row.set(
+        "_corrects", Sql.any(correctsEarlier, Sql.when(rule == OnSameTime.CORRECT, conflicts)));
+  }
+
+  /** Whether a row replaces the tracked values of an observation that is not its key's last. */
+  String correctsEarlier() {
+    String replaced = db.ledger().ordered() ? "replaced" : "known";
+    return Sql.all(
+        "source._at < last._at",
+        Sql.when(db.ledger().ordered(), "NOT " + db.ledger().after(replaced, "source")),
+        news.contradicts(replaced));
+  }
+
+  /** A deletion with a later time of its own is a change like any other. */
+  String endsKey() {
+    return Sql.all(
+        "source._kind <> 'live' AND shown._from IS NOT NULL",
+        Sql.any(
+            hasLastTime(),
+            Sql.when(
+                db.timing().timedDeletions(), "last._at BETWEEN source._at AND source._ends_at")));
   }
 
   @Override
-  public String identityOfLosers() {
-    return Sql.list(
-        "_stated_at",
-        super.identityOfLosers(),
-        Sql.when(kind.pairsDeletions() || !db.dimension().history(), "_kind"));
+  Template observe(Batch batch) {
+    boolean renewsWithinRun =
+        db.options().onSameTime() == OnSameTime.NEW_VERSION && db.ledger().ordered();
+    String conflicts = Sql.all(hasLastTime(), news.contradictsLast());
+    Columns.Row row = news.row(batch).set("_ends", endsKey());
+    judge(row, renewsWithinRun ? renewsAmongLoads(conflicts) : conflicts, correctsEarlier());
+    if (!db.ledger().ordered()) {
+      return news.query(row, FOLLOWS, news.sorted(batch, ""), lookups(), repeatsKnown(batch));
+    }
+    // An old row that is loaded again does not revert an edit, unless its run has changed it first.
+    String reloads =
+        Sql.all(
+            "replaced._overruled AND source._kind = 'live'",
+            db.ledger().after("source", "replaced"),
+            news.equal("replaced", db.dimension().attributes()),
+            "(source._first_load OR NOT source._differs)");
+    Template loads =
+        db.sql(
+                """
+                SELECT *, lag(_kind) OVER w IS NULL AS _first_load, ${differs} AS _differs FROM ${batch} WHERE _kind IS NOT NULL
+                WINDOW w AS (PARTITION BY ${key}, _at, _problem ORDER BY _loaded_at NULLS FIRST, _kind DESC)
+                """)
+            .with("differs", Alias.BARE.differsFromPrevious(db.dimension().attributes(), "_kind"))
+            .with("batch", batch.table());
+    return news.query(row, FOLLOWS, loads, lookups(), Sql.any(repeatsKnown(batch), reloads));
   }
 
-  @Override
-  public Reach reach() {
-    return kind.undeletes()
-        ? Reach.EVERYTHING
-        : db.dimension().inherits() ? Reach.LATER_TIMES : Reach.NEIGHBOURS;
+  /** Of a run's loads of one time, each is set against the one before, as if it had come alone. */
+  private String renewsAmongLoads(String contradictsStored) {
+    String loads =
+        db.text(
+            "(PARTITION BY ${source.key}, source._at, source._problem ORDER BY source._loaded_at NULLS FIRST, source._kind DESC)");
+    List<String> differences = new ArrayList<>();
+    for (Attribute attribute : db.dimension().declaredAsTracked()) {
+      String value = News.SOURCE.comparable(attribute);
+      String differs =
+          "NOT " + Alias.notDistinct(attribute.column(), value, "lag(" + value + ") OVER " + loads);
+      String unstated = "source._unstated || lag(source._unstated) OVER " + loads;
+      differences.add(
+          Sql.all(
+              differs,
+              Sql.when(db.dimension().inherits(), "NOT " + db.ledger().isIn(attribute, unstated))));
+    }
+    String follows = Sql.any("last._kind IS NULL OR source._at > last._at", hasLastTime());
+    return db.sql(
+            """
+            source._problem IS NULL AND ${follows} AND source._at = max(source._at) FILTER (WHERE source._problem IS NULL) OVER (PARTITION BY ${source.key} ORDER BY source._loaded_at NULLS FIRST, source._at)
+            AND CASE WHEN lag(${follows}) OVER ${loads} THEN source._kind = 'live' AND lag(source._kind) OVER ${loads} = 'live' AND ${differs}
+                     ELSE ${stored} END
+            """)
+        .with("follows", follows)
+        .with("loads", loads)
+        .with("differs", Sql.any(differences))
+        .with("stored", contradictsStored)
+        .toString();
   }
 }

@@ -1,29 +1,57 @@
 package org.pgscd.engine.plan.source;
 
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Role;
-import org.pgscd.engine.plan.history.KeyHistories;
+import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Columns;
-import org.pgscd.engine.sql.Pipeline;
 import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.WorkTable;
 
 /**
- * Rules 8 and 9: full extracts without effective_at. Each run observes every key of its scopes, and
- * runs may come in any order. What a run only confirmed is not stored: see {@link Confirmations}.
+ * Full extracts without effective_at. They form a list, in the order of their times, and each is
+ * recorded as its difference from those before it. So before one is put in or taken out, the next
+ * one of each scope records what it had left implied.
  */
 final class Extracts extends Snapshots {
+
   Extracts(DimensionSql db) {
     super(db);
   }
 
+  private String changedLater() {
+    return db.text(
+        "SELECT ${key} FROM ${ledger} WHERE @backfill AND _at > ${run_at} AND _kind ${is observation}");
+  }
+
   @Override
-  public boolean findsAbsences() {
-    return true;
+  String keysThatRowsHide() {
+    return super.keysThatRowsHide() + "\nUNION ALL " + changedLater();
+  }
+
+  @Override
+  boolean keepsEachDeletion() {
+    return db.timing().timedDeletions();
+  }
+
+  @Override
+  String missing(Columns batch) {
+    String current =
+        db.sql("SELECT ${d.key} FROM ${dimension} d WHERE ${d.current} AND ${in scope}")
+            .with("in scope", inScope(Alias.D))
+            .toString();
+    return Sql.unionAll(
+        List.of(
+            absences(batch, current + db.text(" AND NOT @backfill")),
+            absences(batch, current + db.text(" AND @backfill") + "\nUNION " + changedLater())
+                + db.text(" AND @backfill")));
   }
 
   @Override
@@ -31,172 +59,148 @@ final class Extracts extends Snapshots {
     return db.text(
         !db.dimension().history()
             ? "${d.member} AND (@backfill OR ${d.current})"
-            : """
-            CASE WHEN NOT @backfill THEN ${d.current}
-                 ELSE ${d.version} AND ${d.from} <= ${run_at} AND coalesce(${d.end} > ${run_at}, true)
-                      AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d} AND l._at > ${run_at} AND l._opens AND l._version_from = ${d.from}) END
-            """);
+            : "CASE WHEN @backfill THEN ${d.version} AND ${d.from} <= ${run_at} AND coalesce(${d.end} > ${run_at}, true) ELSE ${d.current} END");
   }
 
   @Override
-  public Optional<Template> absences(SourceRows rows) {
-    Absences absences = new Absences(db, rows, standing());
-    return Optional.of(absences.tables(absences.thatEndNoRow(timedEndings)));
+  String precedes() {
+    return counting(super.precedes());
+  }
+
+  /**
+   * Of the entries that meet a condition, a deletion counts only in the scope of the last live one.
+   */
+  private String counting(String condition) {
+    return !db.dimension().scoped()
+        ? condition
+        : condition
+            + "\n  AND (_kind = 'live' OR coalesce(${scope} = (SELECT ${scope} FROM observation live WHERE ${live is source} AND _kind = 'live' AND "
+            + condition
+            + "\n    ORDER BY _at DESC, _run DESC NULLS LAST LIMIT 1), true))";
   }
 
   @Override
-  String needsFullHistory() {
-    return "l._kind = 'unobserved' AND l._at = s._at";
+  public List<Step> beforeRecording() {
+    return nextExtractsRecord(
+        db.text("SELECT ${key}")
+            + Sql.when(db.dimension().scoped(), ", " + db.scope(Alias.BARE) + " AS _scope")
+            + " FROM "
+            + news.table(),
+        "@run");
   }
 
-  /** A row shows how its slot ended, and a backfill may meet something else within that slot. */
   @Override
-  String isKnown() {
-    return Sql.all(
-        super.isKnown(),
-        Sql.when(
-            db.periods().coarse(),
-            db.sql(
-                    "NOT (@backfill AND EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at >= ${slot} AND l._at < ${slot} + ${step}))")
-                .with("slot", db.periods().slot(db.term("run_at")))
-                .toString()));
+  public List<Step> beforeUndo(String keys) {
+    String repeated = "SELECT * FROM " + implied() + db.text(" WHERE _repeats = @undone");
+    return new Steps()
+        .then(
+            nextExtractsRecord(
+                db.sql("SELECT ${key}${scope} FROM (${keys}) wanted")
+                    .with("keys", keys)
+                    .when("scope", db.dimension().scoped(), ", NULL::jsonb AS _scope"),
+                "@undone"))
+        .then(
+            Step.when(
+                "@next_extracts <> '[]'",
+                new Step.Raise(
+                    SqlState.WARNING,
+                    "a later extract still brings changes of the undone run to " + db.named(),
+                    db.sql(
+                            "SELECT format('The next extract is run %s. ', @next_run) || detail AS detail FROM (\n  ${offenders}) offenders")
+                        .with("offenders", db.offenders("Keys that it repeated", repeated))
+                        .toString(),
+                    "They now take effect at the time of that extract. If it was bad too, undo it as well, even if it wrote nothing.")));
   }
 
-  /** A row shows its last values, which an earlier extract need not have had. */
-  @Override
-  String repeatsRow() {
+  private WorkTable implied() {
+    return db.workTable("implied", db.ledger().observation().add("_run", "bigint"));
+  }
+
+  /** The keys of a query change in the extract of a run, at the time run_at. */
+  private List<Step> nextExtractsRecord(Object keys, String run) {
+    Step findNext =
+        db.let(
+            "Find the next extract of each scope.",
+            """
+            SELECT coalesce(jsonb_agg(next), '[]') AS next_extracts, coalesce(min(run), 0) AS next_run
+            FROM (SELECT DISTINCT ON (scope) scope, run_id AS run, run_time::${time} AS at FROM scd._extract
+                  WHERE dimension = ${label} AND run_time > @run_at::timestamptz - interval '1 day' AND (run_time::${time}, run_id) > (${run_at}, %s::bigint)
+                  ORDER BY scope, 3, 2) next
+            """
+                .formatted(run));
+    return List.of(
+        findNext,
+        Step.rare(
+            "letting a later extract record what it left implied.",
+            "@next_extracts <> '[]'",
+            () ->
+                List.of(
+                    db.fill(
+                        "Find what it said of the keys that change.",
+                        implied(),
+                        impliedByNext(keys)),
+                    db.run(
+                        "Record that.",
+                        db.ledger().insert(implied().columns(), "TABLE " + implied())))));
+  }
+
+  /** It had the key as it stood then if that was in its scope, and else it lacked the key. */
+  private Template impliedByNext(Object keys) {
     Dimension dimension = db.dimension();
-    String showsThatTime =
-        !dimension.history()
-            ? "NOT @backfill"
-            : Sql.when(
-                !dimension.keptInLedger().equals(dimension.withRole(Role.IGNORE, Role.FIXED)),
-                "NOT (@backfill AND EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind = 'live'))");
-    return Sql.all(super.repeatsRow(), db.text(showsThatTime));
-  }
-
-  /** A retry replaces what the first try confirmed, and its undo needs that in the journal. */
-  @Override
-  public String mayAppend() {
-    return db.text("${run_at} > @last_at::${time}");
-  }
-
-  @Override
-  public String laterRowMayChangePast() {
-    return Sql.any(
-        super.laterRowMayChangePast(), Sql.when(db.dimension().scoped(), "s._kind = 'deleted'"));
-  }
-
-  @Override
-  public Observations observe(GeneralRows rows, KeyHistories histories) {
-    Confirmations confirmations = new Confirmations(db, histories, timedEndings);
-    String seen = Sql.unionAll(List.of(rows.good(), unobserved(rows)));
-    String placed =
-        Sql.unionAll(
-            List.of(
-                "TABLE source",
-                confirmations.resumptions("source"),
-                db.dimension().scoped() ? confirmations.lackingNow() : ""));
-    return Observations.addedBy(
-        List.of(
-            confirmations.listLaterExtracts("@run_time"),
-            new RunTimePlacement(db, histories).add(seen, "", placed)),
-        histories,
-        "");
-  }
-
-  /** An extract does not observe a key whose rows it all rejected, unless its first try did. */
-  private String unobserved(GeneralRows rows) {
-    if (!db.options().limits().rejects()) {
-      return "";
+    String had =
+        Sql.all(
+            "last._kind IS NOT NULL",
+            Sql.when(dimension.scoped(), db.scope(News.LAST) + " = next.scope"));
+    Columns.Row row = implied().row();
+    implied()
+        .columns()
+        .names()
+        .forEach(
+            name ->
+                row.set(
+                    name,
+                    dimension.scoped()
+                        ? "CASE WHEN " + had + " THEN last." + name + " END"
+                        : "last." + name));
+    row.from("source", db.columns(dimension.key()))
+        .set("_kind", "CASE WHEN " + had + " THEN last._kind ELSE 'absent' END")
+        .set("_at", "next.at")
+        .set("_run", "next.run");
+    List<String> scopeValues = new ArrayList<>();
+    for (Attribute part : dimension.scope()) {
+      if (part.role() != Role.KEY) {
+        row.set(
+            Alias.BARE.value(part),
+            "(SELECT v FROM jsonb_to_record(jsonb_build_object('v', next.scope -> %s)) m (v %s))"
+                .formatted(scopeValues.size(), part.column().baseType()));
+      }
+      scopeValues.add(part.name());
     }
-    Columns.Row mark =
-        RunTimePlacement.columns(db)
-            .row()
-            .from("s", db.keyAndScope())
-            .from("s", "_at", "_stated_at", "_run", "_run_at")
-            .set("_kind", "'unobserved'");
     return db.sql(
             """
-            (SELECT DISTINCT ON (${s.key}) ${mark}
-             FROM (${bad}) s
-             WHERE NOT EXISTS (SELECT FROM ${batch} l WHERE ${l is s} AND l._problem IS NULL)
-               AND NOT EXISTS (SELECT FROM jsonb_to_recordset(@extracts) e (scope jsonb, times ${time}[])
-                               WHERE e.scope = ${scope} AND e.times[1] = s._at))
+            WITH ${observations}
+            SELECT ${row}, CASE WHEN ${had} THEN last._run END AS _repeats
+            FROM (${keys}) source
+            JOIN jsonb_to_recordset(@next_extracts) next (scope jsonb, run bigint, at ${time}) ON ${of its scopes}
+            ${last}
+            WHERE NOT EXISTS (SELECT FROM observation entry WHERE ${entry is source} AND _at = next.at AND _run = next.run AND _overruled IS NULL
+                                AND (_kind = 'live' OR ${scope} = next.scope) ${one key at a time})
             """)
-        .with("mark", mark)
-        .with("bad", rows.where(db.text("s._problem IS NOT NULL AND num_nulls(${s.key}) = 0")))
-        .with("batch", rows.batch())
-        .with("scope", db.scope(Alias.S))
-        .toString();
-  }
-
-  @Override
-  public Withdrawal withdrawal(KeyHistories histories) {
-    return new ExtractWithdrawal(db, histories, new Confirmations(db, histories, timedEndings));
-  }
-
-  @Override
-  public void place(Pipeline timeline) {
-    super.place(timeline);
-    if (!db.dimension().scoped()) {
-      timeline.stage(
-          "observed",
-          "An extract that rejected a key's rows says nothing of it.",
-          exclude(timeline, "_kind = 'unobserved'", "void"),
-          "");
-      return;
-    }
-    String elsewhere =
-        db.sql(
-                """
-                _kind IN ('absent', 'deleted') AND num_nonnulls(${columns}) > 0
-                  AND ${scope} <> (max(ARRAY[extract(epoch FROM _at), coalesce(_run, 0), ${scope}]) FILTER (WHERE _kind = 'live') OVER w)[3]
-                """)
-            .with("columns", Alias.BARE.values(db.dimension().scope()))
-            .with("scope", "jsonb_hash_extended(" + db.scope(Alias.BARE) + ", 0)")
-            .toString();
-    timeline.stage(
-        "observed",
-        "An extract says nothing of a key whose rows it rejected, or that is, or was last, in another scope.",
-        exclude(timeline, "_kind = 'unobserved' OR " + elsewhere, "void"),
-        byKey(timeline, "") + " ORDER BY _at");
-  }
-
-  @Override
-  public String strongestLast() {
-    return Sql.list(Sql.when(db.dimension().scoped(), "_kind = 'live'"), super.strongestLast());
-  }
-
-  @Override
-  public String replaceable() {
-    return "false";
-  }
-
-  @Override
-  public boolean findsRunsByTime() {
-    return true;
-  }
-
-  @Override
-  String isAtItsTime() {
-    return "l._stated_at = s._stated_at";
-  }
-
-  /** Of two scopes that have a key at one time, the later run's wins. */
-  @Override
-  public String isSameObservation() {
-    return Sql.all(
-        super.isSameObservation(),
-        Sql.when(
-            db.dimension().scoped(),
-            db.sql(
-                    """
-                    ${same scope} AND (l._row_from IS NOT NULL OR l._kind <> 'live' OR NOT EXISTS (
-                      SELECT FROM ${ledger} n WHERE ${n is l} AND n._at = l._at AND n._kind = 'live' AND n._run > coalesce(l._run, 0) ${one key at a time}))
-                    """)
-                .with("same scope", Alias.S.same(Alias.L, db.dimension().scope()))
-                .with("n is l", db.sameKey("n", "l"))
-                .toString()));
+        .with("observations", db.ledger().observations())
+        .with("row", row)
+        .with("had", had)
+        .with("keys", keys)
+        .when(
+            "of its scopes",
+            true,
+            !dimension.scoped()
+                ? "true"
+                : "source._scope = next.scope OR next.scope IN (SELECT ${scope} FROM observation entry WHERE ${entry is source})")
+        .with(
+            "last",
+            news.newest(
+                "last",
+                counting(
+                    "_overruled IS NULL AND _at <= next.at AND (_at < next.at OR coalesce(_run <= next.run, true))")));
   }
 }

@@ -1,6 +1,5 @@
 package org.pgscd.engine.plan.source;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.EnumMap;
@@ -73,15 +72,21 @@ record RowProblems(DimensionSql db, SourceRows rows, SourceValues values) {
     String floor = periods.minValidFrom();
     String early =
         floor == null ? " = " + db.periods().time("-infinity") : " < " + db.periods().time(floor);
-    return Sql.any(values.time() + early, eitherTime(" >= " + end));
+    return Sql.any(
+        values.time() + early,
+        timesDeletions() ? values.deletedAt() + early : "",
+        eitherTime(" >= " + end));
   }
 
-  /** A test of a row's time, and of its loaded_at where the row can take effect then. */
+  private boolean timesDeletions() {
+    return db.timing().timedDeletions() && db.timing().dated();
+  }
+
+  /** A test of each time at which a row can take effect. */
   private String eitherTime(String test) {
     return Sql.any(
         values.time() + test,
-        db.ledger().placesAtLoad()
-            ? values.order(requireNonNull(rows.table().loadedAt())) + test
-            : "");
+        timesDeletions() ? values.deletedAt() + test : "",
+        values.seenWhenLoaded() ? values.seenAt() + test : "");
   }
 }

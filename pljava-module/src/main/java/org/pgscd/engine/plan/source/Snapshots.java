@@ -1,179 +1,164 @@
 package org.pgscd.engine.plan.source;
 
-import java.util.Optional;
+import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
+import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.Role;
-import org.pgscd.engine.definition.SourceKind;
+import org.pgscd.engine.plan.history.Patches;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.sql.Pipeline;
+import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Template;
 
-/**
- * A source without effective_at: each row says what its key is at the run's time. Only changes are
- * stored. A deletion may have a time of its own, which {@link TimedEndings} places.
- */
+/** A source without effective_at: each row says what its key is at the run's time. */
 sealed class Snapshots extends Source permits Extracts {
-  final boolean timedEndings;
 
   Snapshots(DimensionSql db) {
     super(db);
-    timedEndings = db.kind().timing() == SourceKind.Timing.RUN_OR_DELETED_AT;
   }
 
   @Override
-  public boolean statesTimes() {
-    return false;
-  }
-
-  @Override
-  public Comparison comparison() {
-    // What a row leaves unstated is kept too, and only the key's last entry has that.
-    return new Comparison(
-        Comparison.join(db, "dimension", "d", db.term("d is s"), standing()),
-        true,
-        db.dimension().inherits() ? "false" : isKnown(),
-        // A correction must see the row with which the source agrees to it.
-        Comparison.marksOr(
-            revisitsSlot(db),
-            Sql.any("l._kind = 'wrong' AND l._at = 'infinity'", needsFullHistory())),
-        new Comparison.Companions.All());
-  }
-
-  String needsFullHistory() {
-    return "";
-  }
-
-  String isKnown() {
-    if (db.options().reading().deleted() == null) {
-      return repeatsRow();
-    }
-    return db.sql("CASE WHEN s._kind = 'deleted' THEN ${has ended}\n     ELSE ${repeats} END")
-        .with(
-            "has ended",
-            Sql.all(
-                "d.ctid IS NULL",
-                Sql.when(!db.dimension().history(), db.text("NOT @backfill")),
-                Sql.when(timedEndings, repeatsDeletion())))
-        .with("repeats", repeatsRow())
-        .toString();
-  }
-
-  String repeatsRow() {
-    Dimension dimension = db.dimension();
-    // Within the slot of the key's last observation, a row's first values may replace that one's.
-    String inNewSlot =
-        db.sql(
-                "(NOT ${revisits} OR ${d.from} < ${slot} AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at >= ${slot} AND l._at <= ${run_at}))")
-            .with("revisits", revisitsSlot(db))
-            .with("slot", db.periods().slot(db.term("run_at")))
-            .toString();
-    return Sql.all(
-        "d.ctid IS NOT NULL",
-        Alias.S.same(Alias.D, dimension.withRole(Role.TRACK, Role.UPDATE_LATEST, Role.OVERWRITE)),
-        Sql.when(!dimension.withRole(Role.IGNORE, Role.FIXED).isEmpty(), inNewSlot));
-  }
-
-  /**
-   * A deletion's own time is kept, in case an earlier run changes. So it must be the last one's.
-   */
-  private String repeatsDeletion() {
-    return db.sql(
-            """
-            ${run_at} > @last_at::${time} AND s._ended_at = (
-              SELECT CASE _kind WHEN 'deleted' THEN coalesce(_ended_at, _at) END FROM ${ledger} l
-              WHERE ${l is s} AND _kind ${is deletion}${in scope} ORDER BY coalesce(_stated_at, _at) DESC LIMIT 1)
-            """)
-        .with(
-            "in scope",
-            Sql.when(
-                db.dimension().scoped(), " AND " + db.scope(Alias.L) + " = " + db.scope(Alias.S)))
-        .toString();
-  }
-
-  /** Whether this run falls in a slot that a run has reached before. */
-  static String revisitsSlot(DimensionSql db) {
-    return "(" + db.periods().slot(db.term("run_at")) + db.text(" <= @last_at::${time})");
-  }
-
-  @Override
-  public String mayAppend() {
-    return db.text("NOT @backfill");
-  }
-
-  @Override
-  public String laterRowMayChangePast() {
-    return timedEndings ? "s._kind <> 'live'" : "false";
-  }
-
-  @Override
-  public Set<BadRow> badRows() {
+  Set<BadRow> badRows() {
     return Set.of(BadRow.TIE);
   }
 
+  /**
+   * The current row shows the last observation, except what that left unstated or was older than.
+   */
   @Override
-  public void place(Pipeline timeline) {
-    if (timedEndings) {
-      new TimedEndings(db, this).rewind(timeline);
-    }
-    if (replaceable().equals("false")) {
-      replaceByIdentity(
-          timeline,
-          Sql.list("_stated_at", Sql.when(db.dimension().scoped(), db.scope(Alias.BARE))),
-          "");
-    }
+  Sieve sieve() {
+    Dimension dimension = db.dimension();
+    String live =
+        dimension.inherits()
+            ? "false"
+            : Sql.all(
+                db.text("shown._from <= ${run_at}"),
+                News.SOURCE.same(News.SHOWN, dimension.outsideIgnore()),
+                dimension.addedLater().isEmpty()
+                    ? ""
+                    : db.sql(
+                            """
+                            (num_nulls(${newer}) = 0 OR (SELECT _lacks IS NULL FROM ${ledger} entry WHERE ${entry is source} AND _kind = 'live' AND ${stands}
+                                                         ORDER BY ${newest first} LIMIT 1))
+                            """)
+                        .with("newer", News.SHOWN.values(dimension.addedLater()))
+                        .with("newest first", db.ledger().newestFirst())
+                        .toString());
+    return new Sieve(
+        join(rows("${d.current}"), "shown"),
+        db.options().reading().deleted() == null
+            ? live
+            : "CASE WHEN source._kind = 'live' THEN %s ELSE %s END"
+                .formatted(live, db.timing().timedDeletions() ? "false" : "shown._from IS NULL"),
+        "true",
+        keysThatRowsHide());
   }
 
-  @Override
-  public Optional<Consumer<Pipeline>> endings() {
-    return timedEndings ? Optional.of(new TimedEndings(db, this)::place) : Optional.empty();
+  /** The keys whose current rows are not what was last observed at the run's time. */
+  String keysThatRowsHide() {
+    return db.text("SELECT ${key} FROM ${ledger} WHERE _kind IN ('placeholder', 'patch')");
   }
 
-  @Override
-  public String strongestLast() {
-    return Sql.list("_stated_at", "_run NULLS FIRST", deletionLastInTypeOne());
-  }
-
-  @Override
-  public String replaceable() {
-    return String.valueOf(!timedEndings);
-  }
-
-  @Override
-  public boolean movesObservations() {
+  /** Whether a deletion counts although its key has ended, since an earlier run may yet change. */
+  boolean keepsEachDeletion() {
     return false;
   }
 
-  @Override
-  public boolean storesOnlyChanges() {
-    return true;
+  /** Which observations "entry" can be the last one of a source row's key. */
+  String precedes() {
+    return "_overruled IS NULL AND _at <= ${run_at}";
   }
 
   @Override
-  public String isSameObservation() {
-    return Sql.all(
-        "l._kind = s._kind",
-        isAtItsTime(),
-        Sql.when(timedEndings, "l._ended_at IS NOT DISTINCT FROM s._ended_at"));
+  Template observe(Batch batch) {
+    Columns.Row row =
+        news.row(batch)
+            .set("_corrects", "last._at = source._at AND " + news.contradicts("last"))
+            .set("_ends", "source._kind <> 'live' AND last._kind = 'live'");
+    // A row that was edited by hand no longer shows its last observation.
+    Template live =
+        db.sql(
+                """
+                ${equal}
+                AND (@backfill OR _agrees OR ${corrected})
+                """)
+            .with("equal", news.equal("last", db.dimension().following()))
+            .with("corrected", differsOnlyByCorrections());
+    Template repeats =
+        !db.options().deletes()
+            ? live
+            : db.sql(
+                    """
+                    CASE WHEN source._kind = 'live' THEN ${live}
+                         ${timed}
+                         ELSE NOT coalesce(last._kind = 'live' AND ${last ends}, false) AND (@backfill OR shown._from IS NULL OR NOT ${row ends}) END
+                    """)
+                .with("live", live)
+                .with(
+                    "equal",
+                    Sql.all(
+                        news.equal("last", List.of()),
+                        News.SOURCE.same(News.LAST, db.dimension().scope())))
+                .when("timed", keepsEachDeletion(), "WHEN source._kind = 'deleted' THEN ${equal}")
+                .with("last ends", ends(News.LAST))
+                .with("row ends", ends(News.SHOWN));
+    return news.query(
+        row,
+        db.text("NOT @backfill AND last._at < source._at"),
+        rows(batch),
+        news.newest("last", precedes()),
+        repeats);
   }
 
-  /** A row also repeats its key's last observation if that is earlier in its slot. */
-  String isAtItsTime() {
+  private boolean flagsInScopes() {
+    return db.dimension().scoped() && db.options().reading().deleted() != null;
+  }
+
+  /** A flagged row ends its key in its own scope, and its twin is missing from the run's others. */
+  private Template rows(Batch batch) {
+    if (!flagsInScopes()) {
+      return news.sorted(batch, "");
+    }
+    Columns.Row row =
+        batch
+            .table()
+            .columns()
+            .unchanged()
+            .set("_kind", "CASE WHEN _twin THEN 'absent' ELSE _kind END")
+            .setIfThere("_ends_at", "CASE WHEN NOT _twin THEN _ends_at END");
+    return db.sql(
+            "SELECT ${row}, _twin FROM ${batch}, unnest(ARRAY[false, true]) _twin WHERE CASE WHEN _twin THEN _kind = 'deleted' AND _problem IS NULL ELSE _kind IS NOT NULL END")
+        .with("row", row)
+        .with("batch", batch.table());
+  }
+
+  private Template differsOnlyByCorrections() {
+    Patches patches = new Patches(db);
+    List<Attribute> following = db.dimension().following();
     return db.sql(
             """
-            (l._stated_at = s._stated_at OR ${l.slot} = ${s.slot}
-              AND NOT EXISTS (SELECT FROM ${ledger} n WHERE ${n is l} AND n._at > l._at AND n._kind ${is observation} ${one key at a time}))
+            (shown._from IS NOT NULL AND NOT EXISTS (
+               SELECT FROM unnest(${names}::text[]) _name WHERE NOT ${agrees} AND NOT EXISTS (
+                 SELECT FROM ${ledger} patch WHERE ${patch is source} AND _kind = 'patch' AND ${stands} AND _columns[1] = _name AND _patch[2] IS NOT DISTINCT FROM ${shown})))
             """)
-        .with("l.slot", db.periods().slot("l._at"))
-        .with("s.slot", db.periods().slot("s._at"))
-        .with("n is l", db.sameKey("n", "l"))
-        .toString();
+        .with("names", Sql.array(following.stream().map(Attribute::name).toList()))
+        .with(
+            "agrees",
+            patches.byName(
+                "_name", attribute -> db.ledger().agrees("source", News.SHOWN, List.of(attribute))))
+        .with(
+            "shown", patches.byName("_name", attribute -> News.SHOWN.value(attribute) + "::text"));
   }
 
-  @Override
-  public Reach reach() {
-    return timedEndings ? Reach.EVERYTHING : Reach.LATER_TIMES;
+  /** Whether a deletion or an absence is of the scope that a row is in. */
+  private String ends(Alias row) {
+    String own = News.SOURCE.same(row, db.dimension().scope());
+    return !db.dimension().scoped()
+        ? "true"
+        : "CASE WHEN source._kind = 'absent' THEN %s ELSE %s END"
+            .formatted(
+                Sql.all(inScope(row), Sql.when(flagsInScopes(), "NOT (_twin AND " + own + ")")),
+                own);
   }
 }

@@ -1,57 +1,77 @@
 package org.pgscd.engine.plan.source;
 
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.pgscd.engine.plan.history.KeyHistories;
-import org.pgscd.engine.plan.history.TimeRules;
+import org.pgscd.engine.definition.Reading;
+import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.sql.Pipeline;
+import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
 
 /**
- * A kind of source: what its rows observe, and when. The merge asks it, stage by stage, and never
- * asks which kind it is. A new kind is a subclass, and a line in {@link #of}. If it times its rows
- * in a new way, it also needs a {@link SourceKind.Timing}, which decides the ledger's columns and
- * how {@link SourceRows} reads it.
+ * A kind of source: which of its rows are news, and what else a run observes. A new kind is a
+ * permitted subclass, and a line in {@link #of} that tests an option of {@link Reading}. It knows
+ * no rule of history.
  *
- * <p>In the SQL here, s is a source row, d a row of the dimension and l an entry of the ledger.
+ * <p>In the SQL here, "source" is a source row, "entry" is in the ledger, and d in the dimension.
  */
-public abstract sealed class Source implements TimeRules permits Snapshots, Events, ChangeLog {
+public abstract sealed class Source permits Snapshots, Events, UndatedChangeLog {
+
+  /** Half of PostgreSQL's 1664 columns in a row of a query, less those that a merge adds. */
+  private static final int MAX_HASHED_COLUMNS = 790;
+
   final DimensionSql db;
+  final News news;
 
   Source(DimensionSql db) {
     this.db = db;
+    news = new News(db);
   }
 
   public static Source of(DimensionSql db) {
-    if (db.options().reading().wholeHistory()) {
+    Reading reading = db.options().reading();
+    if (reading.wholeHistory()) {
       return new WholeHistory(db);
+    } else if (db.timing().sequenced()) {
+      return reading.dated() ? new ChangeLog(db) : new UndatedChangeLog(db);
+    } else if (reading.dated()) {
+      return reading.fullExtract() ? new DatedExtracts(db) : new Events(db);
     }
-    boolean fullExtract = db.options().reading().fullExtract();
-    return switch (db.kind().timing()) {
-      case RUN, RUN_OR_DELETED_AT -> fullExtract ? new Extracts(db) : new Snapshots(db);
-      case STATED, STATED_OR_DELETED_AT, SOFT_AT_RUN, SOFT_AT_LOAD ->
-          fullExtract ? new DatedExtracts(db) : new Events(db);
-      case STATED_IN_SEQUENCE -> new ChangeLog(db);
-      case RUN_IN_SEQUENCE -> new UndatedChangeLog(db);
-    };
+    return reading.fullExtract() ? new Extracts(db) : new Snapshots(db);
   }
 
-  // Reading.
+  /**
+   * A quick test for the rows that say nothing new. It may miss some, and never errs the other way.
+   *
+   * @param joins joins a source row to what is stored
+   * @param known whether that shows the row to be a repeat
+   * @param competes whether a row that is not known may tie with one that incremental_by skips
+   * @param otherKeys a query for more keys whose rows must be taken, or nothing
+   */
+  record Sieve(String joins, String known, String competes, String otherKeys) {}
+
+  abstract Sieve sieve();
+
+  /** The rows of a batch that are no repeats, as a {@link News#query}. */
+  abstract Template observe(Batch batch);
+
+  /** The ways in which its rows can be bad, besides those that any row can. */
+  abstract Set<BadRow> badRows();
+
+  /** The steps that fill a copy with observations, if they take more than one row at a time. */
+  Optional<List<Step>> prepare(SourceRows rows, String table, WorkTable copy) {
+    return Optional.empty();
+  }
 
   /**
-   * The steps that fill a copy with observations, if they take more than one row at a time.
-   *
-   * @param table the source
+   * Whether rows that are sound, and of which no two compete, are all that an empty ledger gets.
    */
-  public Optional<List<Step>> prepare(SourceRows rows, String table, WorkTable copy) {
-    return Optional.empty();
+  public boolean observesRowsAsTheyAre() {
+    return false;
   }
 
   /** The variable with the number of source rows that the run read. */
@@ -59,128 +79,65 @@ public abstract sealed class Source implements TimeRules permits Snapshots, Even
     return "@rows_read";
   }
 
-  // Comparing the source with what is stored.
+  /** Rows for the batch that say what the source lacks, or nothing. It may read "source". */
+  String missing(Columns batch) {
+    return "";
+  }
 
-  public abstract Comparison comparison();
-
-  /** Whether row d is what the dimension says of its key at the run's time. */
+  /** Whether row d stands for a key that a run may end. */
   public String standing() {
     return db.term("d.current");
   }
 
-  /** Whether its rows have times of their own. The others take the run's. */
-  public boolean statesTimes() {
-    return true;
-  }
-
-  /** Whether a key that the source lacks is ended or withdrawn. */
-  public boolean endsMissingKeys() {
-    return findsAbsences();
-  }
-
-  /** Whether it has {@link #absences}. */
-  public boolean findsAbsences() {
-    return false;
-  }
-
-  /**
-   * The WITH queries that find the keys that the source lacks. They read "source" and "differing",
-   * and have the names that {@link Absences#tables} lists.
-   */
-  public Optional<Template> absences(SourceRows rows) {
-    return Optional.empty();
-  }
-
-  /** Adds to a batch what no source row shows. */
-  public List<Step> afterComparing(WorkTable batch) {
+  /** The steps that change the ledger before the news is recorded. */
+  public List<Step> beforeRecording() {
     return List.of();
   }
 
-  /** The columns that, with the key, make two rows of one run compete. */
-  public List<String> competingBy(SourceRows rows) {
-    return List.of("_at");
-  }
-
-  /** The rows of a query, less those that others of the same run make pointless. */
-  public Template needed(Template rows) {
-    return rows;
-  }
-
-  /** Whether every deletion is a change of its own, however many there are. */
-  public boolean ordersDeletions() {
-    return false;
-  }
-
-  // Appending.
-
-  /** Whether this run's rows may be appended at all. */
-  public String mayAppend() {
-    return "true";
-  }
-
-  /** Whether row s, although it is later than its key's last entry l, may change the past. */
-  public abstract String laterRowMayChangePast();
-
-  // Deriving versions again.
-
-  /** The ways in which its rows can be bad, besides those that any row can. */
-  public abstract Set<BadRow> badRows();
-
-  /** Marks the rows of the batch that only their key's history shows to be bad. */
-  public List<Step> markBadRows(WorkTable batch, KeyHistories histories) {
+  /** The same before a run is undone, whose keys a query gives. */
+  public List<Step> beforeUndo(String keys) {
     return List.of();
   }
 
-  /** Turns the rows on the general route into observations. */
-  public Observations observe(GeneralRows rows, KeyHistories histories) {
-    return new Observations(List.of(), needed(rows.good()), "");
+  /** Looks very wide rows up one by one, since two of them do not fit in an entry of a hash. */
+  String join(Object rows, String alias, String... conditions) {
+    return db.sql(
+            db.dimension().attributes().size() > MAX_HASHED_COLUMNS
+                ? "LEFT JOIN LATERAL (SELECT * FROM ${rows} ${alias} WHERE ${on} ${one key at a time}) ${alias} ON true"
+                : "LEFT JOIN ${rows} ${alias} ON ${on}")
+        .with("rows", rows)
+        .with("alias", alias)
+        .with("on", Sql.all(Sql.all(db.sameKey(alias, "source")), Sql.all(conditions)))
+        .toString();
   }
 
-  public Withdrawal withdrawal(KeyHistories histories) {
-    return new RunWithdrawal(db, histories, false);
+  /** The rows d that meet a condition, with their values and their start. */
+  Template rows(String condition) {
+    return db.sql(
+        "(SELECT ${d.carried}, ${d.from} AS _from FROM ${dimension} d WHERE " + condition + ")");
   }
 
-  @Override
-  public String isSameObservation() {
-    return "l._stated_at = s._stated_at AND l._kind = s._kind";
+  /** The absences of the keys of a query that a full extract lacks, if they are in its scopes. */
+  Template absences(Columns batch, Object keys) {
+    return db.sql(
+            """
+            SELECT ${absence} FROM (${keys}) stored
+            WHERE NOT EXISTS (SELECT FROM source WHERE ${source is stored})
+            """)
+        .with(
+            "absence",
+            batch
+                .row()
+                .from("stored", db.columns(db.dimension().key()))
+                .set("_kind", "'absent'")
+                .set("_at", db.term("run_at")))
+        .with("keys", keys);
   }
 
-  @Override
-  public String identityOfLosers() {
-    return db.ledger().order("", "");
-  }
-
-  /** The start of a window over one key's observations that count. */
-  String byKey(Pipeline timeline, String more) {
-    return "PARTITION BY "
-        + Sql.list(db.term("key"), Sql.when(timeline.has("_excluded"), "_excluded"), more);
-  }
-
-  /** Excludes the observations that meet a condition, for now or for good. */
-  static Map<String, String> exclude(Pipeline timeline, String condition, String how) {
-    String now = "CASE WHEN " + condition + " THEN '" + how + "' END";
-    return Map.of(
-        "_excluded", timeline.has("_excluded") ? "coalesce(_excluded, " + now + ")" : now);
-  }
-
-  /** Adds the stage in which each observation replaces those before it that have its identity. */
-  void replaceByIdentity(Pipeline timeline, String identity, String replaceable) {
-    Map<String, String> values =
-        new HashMap<>(exclude(timeline, Sql.all("lead(true) OVER w", replaceable), "lost"));
-    if (storesOnlyChanges()) {
-      values.put("_replaces", "lag(true) OVER w IS NOT NULL");
-    }
-    timeline.stage(
-        "identified",
-        "Of two that are one observation, the later replaces the earlier.",
-        values,
-        byKey(timeline, identity)
-            + " ORDER BY "
-            + Sql.list(db.ledger().order("", " NULLS FIRST"), "_run NULLS FIRST"));
-  }
-
-  /** In type 1 a deletion comes after a live row of its time, whose values the key still shows. */
-  String deletionLastInTypeOne() {
-    return Sql.when(!db.dimension().history() && db.options().deletes(), "_kind = 'deleted'");
+  /** Whether a row is in one of the scopes that this run is an extract of. */
+  String inScope(Alias row) {
+    return !db.dimension().scoped()
+        ? "true"
+        : db.scope(row) + db.text(" IN (SELECT jsonb_array_elements(@scopes))");
   }
 }

@@ -26,7 +26,7 @@ public record SourceReading(DimensionSql db, SourceRows source) {
     SourceTable sourceTable = source.table();
     String table = db.location().table(sourceTable.source().name());
     Column mark = sourceTable.mark();
-    if (mark != null) {
+    if (mark != null && source.incremental()) {
       steps.then(moveMark(mark, table));
     }
     WorkTable copy = db.workTable("source", new Columns());
@@ -48,7 +48,6 @@ public record SourceReading(DimensionSql db, SourceRows source) {
   private List<Step> readInPlaceOrCopy(String table, WorkTable copy) {
     Steps steps = new Steps();
     SourceTable sourceTable = source.table();
-    Column mark = sourceTable.mark();
     // Scopes are listed by a statement of their own. Past a mark, only the fresh rows are kept.
     String inPlace =
         db.dimension().scoped()
@@ -57,8 +56,7 @@ public record SourceReading(DimensionSql db, SourceRows source) {
                 ? "true"
                 : "scd._reads_in_place(%s, %s)"
                     .formatted(
-                        Sql.literal(Sql.name(sourceTable.source().name())),
-                        mark == null || db.options().reading().fullExtract());
+                        Sql.literal(Sql.name(sourceTable.source().name())), !source.incremental());
     steps.then(
         new Step.Let(
             "A plain scan is read in place. Any other source is read once, into a copy.",
@@ -90,7 +88,7 @@ public record SourceReading(DimensionSql db, SourceRows source) {
 
   /** Whether the rows to compare are likely to be few. It bears only on speed. */
   private String fewRows() {
-    return source.table().mark() != null
+    return source.incremental()
         ? db.text("@mark <> ''")
         : "scd._is_small(" + Sql.oid(source.table().source().name()) + ")";
   }
@@ -147,13 +145,10 @@ public record SourceReading(DimensionSql db, SourceRows source) {
                     "SELECT scd._advance_mark(${label}, @highest, @run_time, @mark = '', @source_updates)"))));
   }
 
-  /**
-   * Warns of the batch's rows s that lay below a doubted mark, and that meet a condition of being
-   * new.
-   */
-  public List<Step> warnOfRowsBelowMark(WorkTable batch, Object isNew) {
+  /** Warns of the news that lay below a doubted mark. */
+  public List<Step> warnOfRowsBelowMark(WorkTable news) {
     Column mark = source.table().mark();
-    if (mark == null) {
+    if (mark == null || !source.incremental()) {
       return List.of();
     }
     return List.of(
@@ -164,8 +159,8 @@ public record SourceReading(DimensionSql db, SourceRows source) {
                 "rows for %s landed below the mark of incremental_by column \"%s\""
                     .formatted(db.named(), mark.name()),
                 "Rows that are merged only now",
-                "SELECT * FROM " + batch + " s WHERE _doubted AND " + isNew,
-                "Such rows wait up to a day. To merge them at once, name an identity column or a timestamptz that defaults to now().")));
+                "SELECT * FROM " + news + " WHERE _doubted",
+                "Such rows wait up to a day. To merge them at once, name an identity column of a table that is only appended to.")));
   }
 
   private List<Step> listScopes() {

@@ -13,9 +13,7 @@ record SourceTimes(SourceTable table) {
     return switch (table.readingOf(column)) {
       case NATIVE -> raw;
 
-      case TEXT ->
-          "CASE WHEN %s THEN replace(%s::text, ',', '.')::timestamptz END"
-              .formatted(isIso(column), raw);
+      case TEXT -> "CASE WHEN %s THEN %s::timestamptz END".formatted(isIso(column), extended(raw));
       case EPOCH -> {
         String name = column.name();
         String microseconds =
@@ -34,6 +32,14 @@ record SourceTimes(SourceTable table) {
       case TEXT -> "NOT " + isIso(column);
       case EPOCH -> raw(column) + " IS NOT NULL AND " + of(column) + " IS NULL";
     };
+  }
+
+  /**
+   * PostgreSQL misreads a time with no separators before a negative offset, so this puts them in.
+   */
+  private static String extended(String text) {
+    return "regexp_replace(regexp_replace(replace(%s::text COLLATE \"C\", ',', '.'), '^(....)(..)(..)T(..)(..)(?<=[0-9]{4})', %s), '(:..)([0-9]{2})', %s)"
+        .formatted(text, Sql.literal("\\1-\\2-\\3 \\4:\\5"), Sql.literal("\\1:\\2"));
   }
 
   private static String isIso(Column column) {

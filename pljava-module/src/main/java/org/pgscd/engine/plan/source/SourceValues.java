@@ -7,8 +7,8 @@ import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Capacity;
 import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Column;
-import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.definition.SourceTable;
+import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Sql;
@@ -54,9 +54,24 @@ record SourceValues(DimensionSql db, SourceTable table) {
       return db.term("run_at");
     }
     String stated = of(effectiveAt) + "::" + db.term("time");
-    return table.deletion() == SourceTable.Deletion.TIME
-        ? "coalesce(" + deletedAt() + ", " + stated + ")"
-        : stated;
+    if (table.deletion() != SourceTable.Deletion.TIME) {
+      return stated;
+    }
+    return (table.timesDeletions() ? "coalesce(%s, %s)" : "coalesce(%2$s, %1$s)")
+        .formatted(stated, deletedAt());
+  }
+
+  /** Whether a row can take effect at its loaded_at. */
+  boolean seenWhenLoaded() {
+    Column loadedAt = table.loadedAt();
+    return db.timing().turns() && loadedAt != null && TimeType.of(loadedAt.baseType()).isPresent();
+  }
+
+  String seenAt() {
+    return !seenWhenLoaded()
+        ? db.term("run_at")
+        : "coalesce(%s::%s, %s)"
+            .formatted(of(requireNonNull(table.loadedAt())), db.term("time"), db.term("run_at"));
   }
 
   String deletedAt() {
@@ -84,10 +99,10 @@ record SourceValues(DimensionSql db, SourceTable table) {
     };
   }
 
-  /** A soft delete with no loaded_at counts as loaded now. */
+  /** A deletion with no loaded_at counts as loaded now. */
   String order(Column column) {
     String value = of(column) + "::" + column.baseType();
-    return db.kind().timing() != SourceKind.Timing.SOFT_AT_LOAD
+    return !seenWhenLoaded() || table.deleted() == null
         ? value
         : "coalesce(%s, CASE WHEN %s THEN %s::%s END)"
             .formatted(value, isDeleted(), db.term("run_at"), column.baseType());

@@ -6,32 +6,32 @@ import java.util.Optional;
 import java.util.Set;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
-import org.pgscd.engine.plan.history.KeyHistories;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Columns;
-import org.pgscd.engine.sql.Pipeline;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Template;
 import org.pgscd.engine.sql.WorkTable;
 
 /**
  * A source that is its keys' whole history: what it no longer has was never true. Its rows are
- * events, and the end of a period is a deletion. A stored observation that it lacks is replaced by
- * one of kind "unobserved", which counts for nothing and which an undo can take back.
+ * events, and the end of a period is a deletion. A run retracts the observations that it lacks.
  */
 final class WholeHistory extends Events {
+
   WholeHistory(DimensionSql db) {
     super(db);
   }
 
   @Override
-  public boolean endsMissingKeys() {
-    return true;
+  Set<BadRow> badRows() {
+    Set<BadRow> kinds = EnumSet.copyOf(super.badRows());
+    kinds.add(BadRow.OVERLAP);
+    return kinds;
   }
 
   @Override
-  public Optional<List<Step>> prepare(SourceRows rows, String table, WorkTable copy) {
+  Optional<List<Step>> prepare(SourceRows rows, String table, WorkTable copy) {
     Template read = rows.read(table);
     return Optional.of(
         List.of(
@@ -42,7 +42,7 @@ final class WholeHistory extends Events {
             db.count(
                 "Count the rows that they come from.",
                 db.sql("SELECT count(${of a row}) AS source_rows FROM ${copy}")
-                    .with("of a row", rows.table().end() == null ? "*" : "_ends_at")
+                    .with("of a row", rows.table().end() == null ? "*" : "_until")
                     .with("copy", copy),
                 "source_rows"),
             db.raiseIf(
@@ -64,78 +64,90 @@ final class WholeHistory extends Events {
             """
             WITH source AS MATERIALIZED (
               SELECT * FROM (
-                ${read}) s WHERE (_ends_at = _at) IS NOT TRUE),
+                ${read}) source WHERE (_until = _at) IS NOT TRUE),
             -- The periods that no other follows at once.
             irregular AS MATERIALIZED (
               SELECT * FROM (
-                SELECT *, lead(_at) OVER w AS _next_at,
-                       max(_ends_at) OVER (w ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS _covered_to
-                FROM (SELECT DISTINCT ${key}, _at, _ends_at FROM source WHERE _problem IS NULL AND _ends_at > _at) s
-                WINDOW w AS (PARTITION BY ${key} ORDER BY _at, _ends_at)) s
-              WHERE _covered_to > _at OR coalesce(_next_at, 'infinity') <> _ends_at)
+                SELECT *, lead(_at) OVER w AS _next_at, max(_until) OVER (w ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS _covered_to
+                FROM (SELECT DISTINCT ${key}, _at, _until FROM source WHERE _problem IS NULL AND _until > _at) period
+                WINDOW w AS (PARTITION BY ${key} ORDER BY _at, _until)) period
+              WHERE _covered_to > _at OR coalesce(_next_at, 'infinity') <> _until)
             SELECT ${row}
-            FROM source s FULL JOIN (SELECT * FROM irregular WHERE _covered_to > _at OR _next_at < _ends_at) l
-                            ON ${l is s} AND l._at = s._at AND l._ends_at = s._ends_at
+            FROM source FULL JOIN (SELECT * FROM irregular WHERE _covered_to > _at OR _next_at < _until) overlapping
+              ON ${overlapping is source} AND overlapping._at = source._at AND overlapping._until = source._until
             UNION ALL
-            SELECT ${deletion} FROM irregular s WHERE _ends_at < coalesce(_next_at, 'infinity')
+            SELECT ${deletion} FROM irregular WHERE _until < coalesce(_next_at, 'infinity')
             """)
         .with("read", read)
         .with(
             "row",
             columns
                 .row()
-                .from("s", columns)
+                .from("source", columns)
                 .set(
                     "_problem",
-                    "coalesce(s._problem, CASE WHEN s._ends_at < s._at OR l._at IS NOT NULL THEN %s END)"
+                    "coalesce(source._problem, CASE WHEN source._until < source._at OR overlapping._at IS NOT NULL THEN %s END)"
                         .formatted(BadRow.OVERLAP.literal())))
         .with(
             "deletion",
             columns
                 .row()
-                .from("s", db.columns(db.dimension().key()))
+                .from("irregular", db.columns(db.dimension().key()))
                 .set("_kind", "'deleted'")
-                .set("_at", "s._ends_at"));
+                .set("_at", "_until"));
   }
 
-  /** Adds a row for each stored observation that the source lacks. */
+  /** A FULL JOIN is never a nested loop. */
   @Override
-  public List<Step> afterComparing(WorkTable batch) {
-    Columns.Row row =
-        batch
-            .row()
-            .from("s", db.columns(db.dimension().key()))
-            .from("s", "_at", "_address")
-            .set("_kind", "'unobserved'")
-            .set("_route", "'general'");
-    return db.joiningByHash(
-        List.of(
-            db.run(
-                "Find what is stored, and no longer in the source.",
-                db.sql(
-                        """
-                        WITH stored AS (
-                          SELECT ${key}, coalesce(_stated_at, _at) AS _at FROM ${ledger} WHERE _kind IN ('live', 'reopened', 'deleted', 'absent')
-                          UNION ALL
-                          SELECT ${d.key}, ${d.from} FROM ${dimension} d
-                          WHERE ${d.version} AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d} AND l._opens AND l._version_from = ${d.from})),
-                        withdrawn AS MATERIALIZED (
-                          SELECT DISTINCT * FROM stored l WHERE NOT EXISTS (SELECT FROM @@source s WHERE ${l is s} AND l._at = s._at)${in scope}),
-                        -- One row of each key that loses every version has an address.
-                        gone AS MATERIALIZED (
-                          SELECT ${key}, _at, (SELECT d.ctid FROM ${dimension} d WHERE ${d is s} AND ${d.version} LIMIT 1) AS _address
-                          FROM (SELECT ${key}, min(_at) AS _at FROM withdrawn l
-                                WHERE NOT EXISTS (SELECT FROM @@source s WHERE ${l is s}) GROUP BY ${key}) s)
-                        INSERT INTO ${batch}
-                        SELECT ${row} FROM (SELECT s.*, l._address FROM withdrawn s LEFT JOIN gone l ON ${l is s} AND l._at = s._at) s
-                        """)
-                    .with("scope", db.scope(Alias.L))
-                    .when(
-                        "in scope",
-                        db.dimension().scoped(),
-                        " AND ${scope} IN (SELECT jsonb_array_elements(@scopes))")
-                    .with("batch", batch)
-                    .with("row", row))));
+  String missing(Columns batch) {
+    return db.sql(
+            """
+            SELECT ${withdrawal} FROM (
+              SELECT * FROM (SELECT ${key}, _at FROM ${ledger} WHERE _kind ${is observation} AND _retracted_by IS NULL
+                             UNION ALL
+                             SELECT ${d.key}, ${d.from} FROM ${dimension} d WHERE ${d.version} AND NOT EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is d})) stored
+              WHERE ${in scope}
+              EXCEPT SELECT ${key}, _at FROM source) stored
+            FULL JOIN (SELECT DISTINCT ${key}, true AS _sent FROM source) sent ON ${sent is stored}
+            WHERE num_nulls(stored._at) = 0
+            """)
+        .with("in scope", inScope(Alias.work("stored")))
+        .with(
+            "withdrawal",
+            batch
+                .row()
+                .from("stored", db.columns(db.dimension().key()))
+                .from("stored", "_at")
+                .set("_kind", "'withdrawn'")
+                .set("_gone", "_sent IS NULL"))
+        .toString();
+  }
+
+  /** Such a source is meant to restate its past, so nothing in it counts as a correction. */
+  @Override
+  Template observe(Batch batch) {
+    return news.query(
+        news.row(batch)
+            .set(
+                "_ends",
+                db.text(
+                    "source._gone AND EXISTS (SELECT FROM ${dimension} d WHERE ${d is source} AND ${d.version})")),
+        FOLLOWS,
+        news.sorted(batch, ""),
+        lookups(),
+        "source._kind <> 'withdrawn' AND " + repeatsKnown(batch));
+  }
+
+  @Override
+  public List<Step> beforeRecording() {
+    return List.of(
+        db.run(
+            "Retract what the source no longer has.",
+            db.ledger()
+                .update(
+                    "_retracted_by = @run",
+                    "SELECT * FROM " + news.table() + " WHERE _kind = 'withdrawn'",
+                    "entry._at = wanted._at AND entry._kind ${is observation} AND _retracted_by IS NULL")));
   }
 
   /** One row of each key that has a version. */
@@ -148,60 +160,5 @@ final class WholeHistory extends Events {
         .with("n.to", db.column("n.", Service.VALID_TO))
         .with("n.retired", db.periods().lessGap(db.column("n.", Service.VALID_FROM)))
         .toString();
-  }
-
-  @Override
-  public boolean ordersDeletions() {
-    return true;
-  }
-
-  @Override
-  public Set<BadRow> badRows() {
-    Set<BadRow> kinds = EnumSet.copyOf(super.badRows());
-    kinds.add(BadRow.OVERLAP);
-    return kinds;
-  }
-
-  /** Without its bad rows a key's history is not whole, so nothing of it is taken. */
-  @Override
-  public Observations observe(GeneralRows rows, KeyHistories histories) {
-    Template sound =
-        db.sql(
-                "SELECT * FROM (${rows}) s WHERE NOT EXISTS (SELECT FROM ${batch} l WHERE ${l is s} AND l._problem IS NOT NULL)")
-            .with("rows", rows.good())
-            .with("batch", rows.batch());
-    return Observations.addedBy(
-        List.of(histories.add("Add what is new, and what is withdrawn.", sound)), histories, "");
-  }
-
-  @Override
-  public void place(Pipeline timeline) {
-    replaceByIdentity(timeline, "_stated_at", "");
-    timeline.stage(
-        "observed",
-        "A withdrawal only replaces what it withdraws.",
-        exclude(timeline, "_kind = 'unobserved'", "void"),
-        "");
-  }
-
-  @Override
-  public String replaceable() {
-    return "false";
-  }
-
-  /** Such a source is meant to restate its past, so that is no cause for a warning. */
-  @Override
-  public String corrects() {
-    return "false";
-  }
-
-  @Override
-  public boolean movesObservations() {
-    return true;
-  }
-
-  @Override
-  public boolean redatesVersions() {
-    return true;
   }
 }

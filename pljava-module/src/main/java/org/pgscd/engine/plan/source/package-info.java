@@ -1,6 +1,6 @@
 /**
- * One class for each kind of source, which says what its rows observe and when, and the parts that
- * those classes share. Start at {@link org.pgscd.engine.plan.source.Source}.
+ * Reads a source, and turns its rows into observations: drops the repeats, and adds absences,
+ * returns and withdrawals. Each kind of source is a {@link org.pgscd.engine.plan.source.Source}.
  */
 @NullMarked
 package org.pgscd.engine.plan.source;

@@ -1,12 +1,10 @@
 package org.pgscd.engine.plan.table;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Column;
+import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.sql.Sql;
 
 /**
@@ -26,17 +24,16 @@ public record Alias(String name, boolean isDimension) {
   /** Columns of a work table, unqualified. */
   public static final Alias BARE = work("");
 
+  static Alias named(String name) {
+    return name.equals(D.name()) ? D : work(name);
+  }
+
   public static Alias work(String name) {
     return new Alias(name, false);
   }
 
   public static String workName(String column) {
-    if (!column.startsWith("_")) {
-      return column;
-    }
-    return column.getBytes(UTF_8).length < 63
-        ? "_" + column
-        : "_0" + UUID.nameUUIDFromBytes(column.getBytes(UTF_8));
+    return Spelling.beside(column);
   }
 
   /** The column's value, in its base type. */

@@ -17,9 +17,9 @@ import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.SourceKind;
 import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.definition.TimeRules;
 import org.pgscd.engine.definition.UnknownMember;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
@@ -60,15 +60,11 @@ public final class DimensionSql {
     terms.put("step", periods.step());
     terms.put("run_at", Template.of("@run_at::" + time).toString());
     terms.put("key", Alias.BARE.values(key));
-    terms.put("s.key", Alias.S.values(key));
-    terms.put("l.key", Alias.L.values(key));
-    terms.put("d.key", Alias.D.selected(key));
-    terms.put("d is s", Alias.D.matches(Alias.S, key));
-    terms.put("l is s", Alias.L.matches(Alias.S, key));
-    terms.put("l is d", Alias.L.matches(Alias.D, key));
+    terms.put("carried", Alias.BARE.values(dimension.carried()));
+    terms.put("scope", scope(Alias.BARE));
     terms.put("d is addressed", "d.ctid = s._address AND d.tableoid = s._table");
-    terms.put("is observation", "IN ('live', 'reopened', 'deleted', 'absent', 'unobserved')");
-    terms.put("is live", "IN ('live', 'reopened')");
+    terms.put("stands", "_retracted_by IS NULL AND _overruled IS NULL");
+    terms.put("is observation", "IN ('live', 'deleted', 'absent')");
     terms.put("is deletion", "IN ('deleted', 'absent')");
     // A subquery with an OFFSET is planned alone: here, as one index lookup for each outer row.
     terms.put("one key at a time", "OFFSET 0");
@@ -129,14 +125,19 @@ public final class DimensionSql {
                             (SELECT min(${next}) FROM ${dimension} n
                              WHERE ${n is d} AND ${next} > ${d.from} AND ${next to} IS DISTINCT FROM ${next} - ${gap}),
                             (SELECT min(${slot}) FROM ${ledger} l
-                             WHERE ${l is d} AND l._kind ${is deletion} AND ${slot} > ${d.from})) END
+                             WHERE ${d.status} IS DISTINCT FROM 'H' AND ${l is d} AND l._kind ${is deletion} AND ${stands} AND ${slot} > ${d.from})) END
             """)
         .with("to", periods.of(Service.VALID_TO))
         .with("gap", Sql.interval(gap))
         .with("next", column("n.", Service.VALID_FROM))
         .with("next to", column("n.", Service.VALID_TO))
         .with("n is d", new Alias("n", true).matches(Alias.D, dimension.key()))
-        .with("slot", periods.slot("l._at"))
+        .with(
+            "slot",
+            periods.slot(
+                "coalesce(l._ends_at, CASE WHEN l._at > "
+                    + term("d.from")
+                    + " THEN l._at ELSE greatest(l._seen_at, l._at + interval '1 microsecond') END)"))
         .toString();
   }
 
@@ -160,15 +161,13 @@ public final class DimensionSql {
           .append(carried.addedLater())
           .append(carried.unchanged() == null);
     }
-    SourceKind kind = dimension.kind();
     shape.append(
         Arrays.asList(
-            kind.timing(),
-            kind.closes(),
-            kind.scoped(),
-            kind.inherits(),
-            kind.ordered(),
-            options.limits().rejects()));
+            dimension.timing().timedDeletions(),
+            dimension.timing().turns(),
+            options.reading().toString(),
+            options.limits().rejects(),
+            dimension.service().keySet()));
     return "_" + Integer.toHexString(shape.toString().hashCode());
   }
 
@@ -180,8 +179,8 @@ public final class DimensionSql {
     return dimension.options();
   }
 
-  public SourceKind kind() {
-    return dimension.kind();
+  public TimeRules timing() {
+    return dimension.timing();
   }
 
   public PeriodSql periods() {
@@ -207,7 +206,7 @@ public final class DimensionSql {
 
   /** A template that has the dimension's terms. */
   public Template sql(String template) {
-    return new Template(template, terms);
+    return new Template(template, this::term);
   }
 
   /** The same, for one that needs no others. */
@@ -215,8 +214,21 @@ public final class DimensionSql {
     return sql(template).toString();
   }
 
+  /** Besides the listed ones, there are "a is b", "a.key" and "a.carried" for any names of rows. */
   public String term(String name) {
-    return requireNonNull(terms.get(name), name);
+    String listed = terms.get(name);
+    if (listed != null) {
+      return listed;
+    } else if (name.equals("same order")) {
+      return ledger().sameOrder("entry", "source");
+    }
+    String[] parts = name.split(" is |[.]", -1);
+    if (name.contains(" is ")) {
+      return Alias.named(parts[0]).matches(Alias.named(parts[1]), dimension.key());
+    }
+    List<Attribute> columns =
+        Map.of("key", dimension.key(), "carried", dimension.carried()).get(parts[parts.length - 1]);
+    return Alias.named(parts[0]).selected(requireNonNull(columns, name));
   }
 
   public String column(String prefix, Service role) {

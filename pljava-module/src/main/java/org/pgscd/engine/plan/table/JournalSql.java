@@ -1,32 +1,24 @@
 package org.pgscd.engine.plan.table;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
-import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.sql.Sql;
-import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Template;
 
 /**
- * The journal's format. A record is a row that a run inserted (i), updated (u) or deleted (d), or
- * an observation that lost (l) in that run. It holds what the table no longer shows: the old
- * service columns, and in _old any other old values as text.
+ * The journal's format. A record is a row that a run inserted (i), updated (u) or deleted (d). It
+ * holds what the table no longer shows: the old service columns, and in _old other values as text.
  */
 public record JournalSql(DimensionSql db) {
   /** The records that hold values. They are indexed by key. */
-  public static final String WITH_VALUES = "(_old IS NOT NULL OR _action = 'l')";
+  public static final String WITH_VALUES = "_old IS NOT NULL";
 
   /** The service columns that an update may change, each kept as _was_ and its role. */
   private static final List<Service> KEPT =
@@ -47,23 +39,9 @@ public record JournalSql(DimensionSql db) {
     columns.put(
         "_row",
         dimension.has(Service.SURROGATE) ? dimension.column(Service.SURROGATE).baseType() : "text");
-    // For an insert, the time of the new observation that the row stands for. For a loser, its
-    // place, if it had one.
-    columns.put(
-        "_at",
-        dimension.periods().type() == TimeType.TIMESTAMPTZ
-            ? "timestamp with time zone"
-            : "timestamp without time zone");
-    columns.put("_stated_at", requireNonNull(columns.get("_at")));
-    columns.put("_brought_by", "bigint");
     kept().forEach(role -> columns.put(was(role), dimension.column(role).baseType()));
     columns.put("_n", "integer");
     columns.put("_action", "\"char\"");
-    columns.put("_kind", "text");
-    // A loser's loaded_at or position, and then its second time if it is a deletion.
-    columns.put("_order", "text[]");
-    columns.put("_unstated", "smallint[]");
-    columns.put("_lacks", "smallint[]");
     columns.put("_old", "jsonb");
     return columns;
   }
@@ -120,13 +98,9 @@ public record JournalSql(DimensionSql db) {
         .with("from", from);
   }
 
-  /** Records the rows of a query that has their key, _row and _at. */
+  /** Records the rows of a query that has their key and _row. */
   Template inserted(Object rows) {
-    return record(
-        'i',
-        "added",
-        new TreeMap<>(Map.of("_row", "s._row", "_at", "s._at")),
-        rows + db.text(" WHERE @journaled"));
+    return record('i', "added", Map.of("_row", "s._row"), rows + db.text(" WHERE @journaled"));
   }
 
   /**
@@ -198,60 +172,6 @@ public record JournalSql(DimensionSql db) {
     return rows
         + db.text(
             ", LATERAL (SELECT * FROM ${dimension} d WHERE ${d is addressed} ${one key at a time}) d");
-  }
-
-  /**
-   * Records observations that lost, before any row changes. Each may have the address of a row that
-   * shares some of its values.
-   */
-  public Step lose(Object observations) {
-    Dimension dimension = db.dimension();
-    Map<String, String> changed = new LinkedHashMap<>();
-    Map<String, String> own = new HashMap<>();
-    for (Attribute attribute : dimension.attributes()) {
-      String stated = "num_nonnulls(" + Alias.S.value(attribute) + ") = 1";
-      changed.put(
-          attribute.name(),
-          "CASE WHEN d.ctid IS NULL THEN "
-              + stated
-              + " ELSE "
-              + Alias.S.differs(Alias.D, attribute)
-              + " END");
-      own.put(attribute.name(), Alias.S.value(attribute));
-    }
-    Map<String, String> values = new LinkedHashMap<>();
-    for (String column :
-        List.of("_row", "_kind", "_at", "_stated_at", "_brought_by", "_order", "_old")) {
-      values.put(column, "s." + column);
-    }
-    db.ledger().observation().names().stream()
-        .filter(List.of("_unstated", "_lacks")::contains)
-        .forEach(column -> values.put(column, "s." + column));
-    Template losers =
-        db.sql(
-                """
-                (SELECT s.*, s._run AS _brought_by, CASE WHEN d.ctid IS NOT NULL THEN ${row} END AS _row, ARRAY[${order}]::text[] AS _order,
-                        ${old} AS _old
-                 FROM (
-                   ${observations}) s
-                 LEFT JOIN LATERAL (SELECT ctid, * FROM ${dimension} d WHERE ${d is addressed} ${one key at a time}) d ON true) s
-                WHERE @journaled
-                """)
-            .with("row", row())
-            .with(
-                "order",
-                Sql.list(
-                    Stream.concat(
-                            Stream.of(db.ledger().order("s.", "::text")),
-                            db.ledger().deletionTimes().stream()
-                                .map(name -> "s." + name + "::text"))
-                        .toList()))
-            .with("old", texts(changed, name -> requireNonNull(own.get(name))))
-            .with("observations", observations);
-    return db.run(
-        "Keep in the journal what lost, in case the winner is undone.",
-        record('l', "lost", values, losers),
-        "lost");
   }
 
   /** An object of the columns whose condition holds, or NULL if there are none. */

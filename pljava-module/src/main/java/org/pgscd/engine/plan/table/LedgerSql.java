@@ -3,32 +3,26 @@ package org.pgscd.engine.plan.table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Column;
-import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Reading;
-import org.pgscd.engine.definition.Service;
-import org.pgscd.engine.definition.SourceKind;
-import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Template;
 
 /**
- * The ledger's format. An entry is an observation that the dimension's rows cannot give back, or a
- * mark. It borrows from the row that starts at its _version_from whatever values it can.
+ * The ledger's format. An entry is an observation or a mark, and docs/architecture.md lists the
+ * columns. An entry stands unless a run has retracted it, or an adoption has overruled it.
  */
 public record LedgerSql(DimensionSql db) {
-  public static final int FORMAT = 3;
 
-  /** The entries that do not merely continue a version. They have an index of their own. */
-  public static final String LANDMARK = "_opens IS NOT FALSE";
+  public static final int FORMAT = 4;
 
-  /** The entries that keep a key's rows from being taken at face value. They have one too. */
+  /** The few entries that bear on the whole of their key's history. They have their own index. */
   public static final String UNUSUAL =
-      "(_stated_at IS NOT NULL OR _kind IN ('reopened', 'unobserved', 'placeholder', 'floor', 'older', 'erased'))";
+      "(_kind IN ('patch', 'placeholder', 'floor', 'retired', 'erased', 'unplaced') OR _ends_at IS NOT NULL OR _renews)";
 
   /** The names under which loaded_at, or the columns of sequence, are kept. */
   public static List<String> orderNames(Reading reading) {
@@ -57,37 +51,19 @@ public record LedgerSql(DimensionSql db) {
     return Sql.list(order().stream().map(column -> prefix + column.name() + suffix).toList());
   }
 
-  /**
-   * Whether a deletion says which row it ended, so that a later load of that row can undelete it.
-   */
-  public boolean keepsTimesOfDeletedRows() {
-    return db.kind().undeletes();
+  /** The order of a key's observations. At one time, a deletion comes after the run's live row. */
+  public String oldestFirst() {
+    return ranking(" NULLS FIRST", "_at", "_run NULLS FIRST, _kind DESC, _id NULLS FIRST");
   }
 
-  /** Whether a deletion's place depends on when its key last changed. */
-  public boolean datesDeletionsByLastChange() {
-    return db.kind().endsBeforeRun();
+  public String newestFirst() {
+    return ranking(" DESC NULLS LAST", "_at DESC", "_run DESC NULLS LAST, _kind, _id DESC");
   }
 
-  /** Whether each load of a row has an entry, and not just the last. */
-  public boolean keepsEachLoad() {
-    return db.kind().keepsEachLoad();
-  }
-
-  /** Whether a row can take effect at its loaded_at, which is then a time. */
-  public boolean placesAtLoad() {
-    return db.kind().timing() == SourceKind.Timing.SOFT_AT_LOAD
-        || (db.kind().undeletes() && TimeType.of(order().get(0).baseType()).isPresent());
-  }
-
-  /**
-   * The column for a deletion's second time, if it is needed: when it says that the key ended, or
-   * the effective_at of the row that it ends.
-   */
-  public List<String> deletionTimes() {
-    return db.kind().endsBeforeRun()
-        ? List.of("_ended_at")
-        : db.kind().undeletes() ? List.of("_row_at") : List.of();
+  private String ranking(String direction, String time, String arrival) {
+    return db.timing().ordersByPosition()
+        ? Sql.list(order("", direction), time, arrival)
+        : Sql.list(time, order("", direction), arrival);
   }
 
   /** Whether two rows have the same loaded_at or position. */
@@ -97,7 +73,7 @@ public record LedgerSql(DimensionSql db) {
       String left = one + "." + column.name();
       String right = other + "." + column.name();
       tests.add(
-          db.kind().sequenced()
+          db.timing().sequenced()
               ? left + " " + Alias.operator(column, "=") + " " + right
               : Alias.notDistinct(column, left, right));
     }
@@ -106,47 +82,86 @@ public record LedgerSql(DimensionSql db) {
 
   /** Whether one row has a later loaded_at or position than another, NULL being lowest. */
   public String after(String later, String earlier) {
-    List<Column> order = order();
-    return order.isEmpty()
+    return !ordered()
         ? "false"
-        : "coalesce((%s) %s (%s), %s.%s IS NOT NULL)"
-            .formatted(
-                order(later + ".", ""),
-                order.size() == 1 ? Alias.operator(order.get(0), ">") : ">",
-                order(earlier + ".", ""),
-                later,
-                order.get(0).name());
+        : "coalesce(%s, %s.%s IS NOT NULL)"
+            .formatted(compare(later, ">", earlier), later, order().get(0).name());
   }
 
-  /** An observation, with all of its values. */
-  public Columns observation() {
-    Columns columns =
-        db.columns(db.dimension().carried())
-            .add(
-                "_kind",
-                "text") // live, deleted, or what an extract showed: absent, reopened, unobserved
-            .add("_at", db.term("time")) // when it takes effect
-            .add("_stated_at", db.term("time")); // the time that its source gave it
+  /** Compares two positions in a form that an index serves. */
+  public String compare(String one, String symbol, String other) {
+    return "(%s) %s (%s)"
+        .formatted(
+            order(one + ".", ""),
+            order().size() == 1 ? Alias.operator(order().get(0), symbol) : symbol,
+            order(other + ".", ""));
+  }
+
+  /** What an observation says, apart from its key and its values. */
+  public Columns facts() {
+    String time = db.term("time");
+    Columns columns = new Columns().add("_kind", "text").add("_at", time);
     order().forEach(column -> columns.add(column.name(), column.baseType()));
-    deletionTimes().forEach(name -> columns.add(name, db.term("time")));
     return columns
-        .addIf(db.dimension().inherits(), "_unstated", "smallint[]") // the columns that it inherits
-        .addIf(
-            !db.dimension().addedLater().isEmpty(),
-            "_lacks",
-            "smallint[]") // those that it is older than
-        .add("_run", "bigint"); // the run that brought it, or NULL if only the journal can tell
+        .addIf(db.timing().timedDeletions(), "_ends_at", time)
+        .addIf(db.timing().turns(), "_seen_at", time)
+        .addIf(db.timing().turns(), "_renews", "boolean")
+        .addIf(db.dimension().inherits(), "_unstated", "smallint[]")
+        .addIf(!db.dimension().addedLater().isEmpty(), "_lacks", "smallint[]");
   }
 
-  /** An observation as it is stored: a value that it borrows is NULL. */
-  public Columns entry() {
-    return observation()
-        .add("_version_from", db.term("time")) // the start of a row with the same tracked values
-        .add("_opens", "boolean") // whether it opens or continues a version; NULL if it shapes none
-        .addIf(
-            !db.dimension().keptInLedger().isEmpty(),
-            "_nulls",
-            "smallint[]"); // NULLs that are its own
+  /** An observation with all of its values. */
+  public Columns observation() {
+    return db.columns(db.dimension().carried()).add(facts());
+  }
+
+  /**
+   * A WITH query named observation, for lookups by key. It has what no run has retracted. An entry
+   * that names another in _like has that one's values wherever its own are NULL.
+   */
+  public Template observations() {
+    return db.sql(
+            """
+            observation AS NOT MATERIALIZED (
+              SELECT ${whole}
+              FROM ${ledger} entry
+              LEFT JOIN LATERAL (SELECT * FROM ${ledger} base WHERE entry._like IS NOT NULL AND ${is base} ${one key at a time}) base ON true
+              WHERE entry._kind ${is observation} AND entry._retracted_by IS NULL)
+            """)
+        .with("whole", whole())
+        .with("is base", isBase("entry"));
+  }
+
+  /** The same rows as a subquery, for joins. */
+  public Template allObservations() {
+    return db.sql(
+            """
+            (SELECT ${whole}
+             FROM ${ledger} entry LEFT JOIN ${ledger} base ON (@few_rows OR @@sharing > 0) AND ${is base}
+             WHERE entry._kind ${is observation} AND entry._retracted_by IS NULL)
+            """)
+        .with("whole", whole())
+        .with("is base", isBase("entry"));
+  }
+
+  /** Whether the entry named base is the one whose values another shares. */
+  public String isBase(String sharing) {
+    return "%1$s AND base._at = %2$s._like_at AND base._id = %2$s._like"
+        .formatted(db.sameKey("base", sharing), sharing);
+  }
+
+  private String whole() {
+    Alias entry = Alias.work("entry");
+    Columns.Row row = observation().row().from("entry", observation());
+    for (Attribute attribute : db.dimension().attributes()) {
+      row.set(
+          Alias.BARE.value(attribute),
+          "coalesce(%s, %s)"
+              .formatted(entry.value(attribute), Alias.work("base").value(attribute)));
+    }
+    return Sql.list(
+        row.toString(),
+        "entry.ctid AS _entry, entry._run, entry._id, entry._overruled, entry._like_at, entry._like");
   }
 
   /** A column's place in the ledger, which never changes. Sets of columns are arrays of these. */
@@ -172,129 +187,93 @@ public record LedgerSql(DimensionSql db) {
     return "(" + number(attribute) + " = ANY (" + set + ")) IS TRUE";
   }
 
-  public String anyIn(List<Attribute> attributes, String set) {
-    return attributes.isEmpty()
-        ? "false"
-        : attributes.stream()
-            .map(attribute -> String.valueOf(number(attribute)))
-            .collect(Collectors.joining(",", "(" + set + " && '{", "}') IS TRUE"));
-  }
-
-  /** A value of entry l, given the row that it borrows from. */
-  public String value(Attribute attribute, Alias lender) {
-    String own = Alias.L.value(attribute);
-    if (attribute.carried().sharedWithLedger()) {
-      return "CASE WHEN l._version_from IS NULL THEN "
-          + own
-          + " ELSE "
-          + lender.value(attribute)
-          + " END";
-    }
-    return db.sql(
-            "CASE WHEN l._shares AND NOT ${null} THEN coalesce(${own}, ${lent}) ELSE ${own} END")
-        .with("null", isIn(attribute, "l._nulls"))
-        .with("own", own)
-        .with("lent", lender.value(attribute))
-        .toString();
-  }
-
-  /** Whether entry l has the untracked value of row d. */
-  public String hasValueOfRow(Attribute attribute) {
-    Column column = attribute.column();
-    return Alias.notDistinct(
-        column,
-        Alias.D.comparable(attribute),
-        Alias.comparable(column, "(" + value(attribute, Alias.D) + ")"));
-  }
-
-  /** Whether two observations agree on all of some values that the first one states. */
-  public String sameWhereStated(Alias stating, Alias other, List<Attribute> attributes) {
-    return holdsWhereStated(
-        stating, attributes, attribute -> stating.same(other, List.of(attribute)));
+  /** Whether an observation has no value of its own for a column. */
+  public String isSilent(Attribute attribute, String row) {
+    return Sql.any(
+        Sql.when(attribute.carried().unchanged() != null, isIn(attribute, row + "._unstated")),
+        Sql.when(attribute.carried().addedLater(), isIn(attribute, row + "._lacks")));
   }
 
   /**
-   * Whether a test holds for each of some values that a row states. It names _unstated once, since
-   * the planner copies a source row's whole expression for it into each mention.
+   * Whether a row agrees with another on all of some values that it states. This names _unstated
+   * once, since the planner copies a source row's whole expression for it into each mention.
    */
-  public String holdsWhereStated(
-      Alias row, List<Attribute> attributes, Function<Attribute, String> test) {
+  public String agrees(String stating, Alias other, List<Attribute> attributes) {
+    Alias row = Alias.work(stating);
     List<Attribute> optional =
-        attributes.stream().filter(db.dimension().inheriting()::contains).toList();
+        attributes.stream().filter(attribute -> attribute.carried().unchanged() != null).toList();
+    List<Attribute> stated =
+        attributes.stream().filter(attribute -> attribute.carried().unchanged() == null).toList();
     return Sql.all(
-        Sql.all(
-            attributes.stream()
-                .filter(attribute -> !optional.contains(attribute))
-                .map(test)
-                .toList()),
+        row.same(other, stated),
         Sql.when(
             !optional.isEmpty(),
             "(%s <@ coalesce(%s._unstated, '{}')) IS NOT FALSE"
-                .formatted(
-                    setOf(optional, attribute -> "NOT (" + test.apply(attribute) + ")"),
-                    row.name())));
+                .formatted(setOf(optional, attribute -> row.differs(other, attribute)), stating)));
   }
 
-  /** The set of those attributes that one observation states, and in which another differs. */
-  public String differingWhereStated(Alias stating, Alias other, List<Attribute> attributes) {
-    String differing =
-        setOf(attributes, attribute -> "NOT (" + stating.same(other, List.of(attribute)) + ")");
-    return attributes.stream().noneMatch(db.dimension().inheriting()::contains)
-        ? differing
-        : "nullif(ARRAY(SELECT _n FROM unnest(%s) _n WHERE (_n = ANY (%s._unstated)) IS NOT TRUE), '{}')"
-            .formatted(differing, stating.name());
-  }
-
-  /** Stores rows that have the columns of an {@link #entry}. */
-  public Template insert(Object entries) {
-    List<String> columns = new ArrayList<>(entry().names());
-    List<String> values = new ArrayList<>(columns);
-    values.set(columns.indexOf("_stated_at"), "nullif(_stated_at, _at)");
-    columns.add("_shares");
-    values.add("true");
+  /** Stores the rows of a query, which has those columns. */
+  public Template insert(Columns columns, Object rows) {
+    // The sort also ends every lookup in the ledger before it starts to grow.
     return db.sql(
             """
             INSERT INTO ${ledger} (${columns})
-            SELECT ${values}
-            FROM (${entries}) s
+            SELECT ${columns} FROM (
+              ${rows}) entry
+            ORDER BY ${key}, _at
             """)
-        .with("columns", Sql.list(columns))
-        .with("values", Sql.list(values))
-        .with("entries", entries);
+        .with("columns", Sql.list(columns.names()))
+        .with("rows", rows);
   }
 
-  /** Deletes the entries whose addresses a query gives. */
-  public Template delete(Object addresses) {
-    return db.sql("DELETE FROM ${ledger} WHERE ctid = ANY (ARRAY(${addresses}))")
-        .with("addresses", addresses);
+  /** Updates the entries of some keys that meet a condition. Both may name the key as "wanted". */
+  public Template update(String assignments, Object keys, String condition) {
+    return db.sql(
+            """
+            UPDATE ${ledger} SET ${assignments}
+            WHERE ctid = ANY (ARRAY(
+              SELECT entry.ctid FROM (${keys}) wanted,
+                LATERAL (SELECT ctid FROM ${ledger} entry WHERE ${entry is wanted} AND ${condition} ${one key at a time}) entry))
+            """)
+        .with("assignments", db.text(assignments))
+        .with("keys", keys)
+        .with("condition", db.text(condition));
   }
 
-  /**
-   * Whether a type 1 dimension keeps only each key's last observation, and its first where a column
-   * takes that. Nothing else can matter again if no key can end and no value is inherited.
-   */
-  public boolean keepsEndsOnly() {
-    Dimension dimension = db.dimension();
-    return !dimension.history()
-        && !dimension.has(Service.CURRENT)
-        && !db.dimension().inherits()
-        && dimension.addedLater().isEmpty()
-        // Any position may come again with another time.
-        && !(db.kind().sequenced() && db.kind().dated());
+  /** Deletes the entries that meet a condition, but keeps the values that others still share. */
+  public Template forget(Object condition) {
+    return db.sql(
+            """
+            WITH spent AS MATERIALIZED (SELECT ctid AS _entry, ${key}, _id, _like FROM ${ledger} WHERE ${condition}),
+            sharing AS (
+              SELECT entry.* FROM (SELECT DISTINCT ${key} FROM spent) wanted,
+                LATERAL (SELECT ctid, ${key}, _like FROM ${ledger} entry WHERE ${entry is wanted} AND _like IS NOT NULL ${one key at a time}) entry
+              EXCEPT SELECT _entry, ${key}, _like FROM spent),
+            shared AS MATERIALIZED (
+              SELECT DISTINCT _entry FROM spent FULL JOIN sharing ON ${sharing is spent} AND sharing._like = spent._id WHERE num_nulls(spent._id, sharing._like) = 0),
+            kept AS (UPDATE ${ledger} SET _kind = 'values', _run = NULL, _retracted_by = NULL WHERE ctid = ANY (ARRAY(TABLE shared)) AND (_kind <> 'values' OR _retracted_by IS NOT NULL))
+            DELETE FROM ${ledger} WHERE ctid = ANY (ARRAY(SELECT _entry FROM spent EXCEPT TABLE shared))
+            """)
+        .with("condition", condition);
   }
 
-  /**
-   * Whether a row can stand for an observation with no entry. In type 1 it has no time to give it.
-   */
-  public String rowImplies(String row, String from) {
-    Dimension dimension = db.dimension();
-    if (!dimension.history()
-        && (db.kind().dated() || !keepsEndsOnly() || !dimension.keptInLedger().isEmpty())) {
-      return "false";
-    }
-    return Sql.all(
-        Sql.when(dimension.history(), row + "._at = " + from),
-        Sql.when(ordered(), "num_nonnulls(" + order(row + ".", "") + ") = 0"),
-        Sql.when(db.dimension().inherits(), row + "._unstated IS NULL"));
+  /** Comes at the end of a write. What a run retracted lasts as long as the run can be undone. */
+  public Step expire() {
+    return Step.aside(
+        "deleting the entries that were retracted before undo_for.",
+        "true",
+        () ->
+            List.of(
+                db.let(
+                    "Find the oldest run in the journal.",
+                    "SELECT coalesce(min(run_id), 9223372036854775807) AS oldest FROM scd._change WHERE dimension = ${label}"),
+                db.count(
+                    "Look for such entries.",
+                    db.sql(
+                        "SELECT count(*) AS expired FROM (SELECT FROM ${ledger} WHERE _retracted_by < @@oldest ORDER BY _retracted_by LIMIT 1) entry"),
+                    "expired"),
+                Step.when(
+                    "@@expired > 0",
+                    db.run("Delete them.", forget(db.text("_retracted_by < @@oldest"))))));
   }
 }

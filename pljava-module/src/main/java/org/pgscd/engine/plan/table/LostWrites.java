@@ -70,7 +70,7 @@ public record LostWrites(DimensionSql db) {
                      CASE WHEN d.ctid IS NULL THEN s._action <> 'd'
                           WHEN l._kind = 'erased' THEN ${unerased}
                           ELSE s._action = 'u' AND ${as before} END AS _missing
-              FROM (SELECT xmin, * FROM ${journal} WHERE _run = @@last_write AND _action IN ('d', 'i', 'u') LIMIT ${sample}) s
+              FROM (SELECT xmin, * FROM ${journal} WHERE _run = @@last_write LIMIT ${sample}) s
               LEFT JOIN LATERAL (SELECT ctid, xmin, * FROM ${dimension} d WHERE ${its row} LIMIT 1) d ON true
               LEFT JOIN LATERAL (SELECT * FROM ${ledger} l WHERE ${l is s} AND _at = 'infinity' AND _kind = 'erased' LIMIT 1) l ON true)
             SELECT ${key}, _missing AND NOT EXISTS (SELECT FROM written WHERE _untouched AND NOT _missing)

@@ -66,7 +66,8 @@ public record PendingRows(DimensionSql db, String inserts, String updates) {
         .with("json", db.keyAsJson(new Alias("n", true)))
         .with("s.json", db.keyAsJson(Alias.S))
         .with(
-            "inserted", asStored(new RowValues(db).inserted(dimension.carried(), timeType, false)))
+            "inserted",
+            asStored(new RowValues(db).inserted(dimension.carried(), timeType, "false")))
         .with(
             "inserts",
             db.sql("SELECT * FROM (\n  ${rows}) s ORDER BY ${key}, _from").with("rows", inserts))

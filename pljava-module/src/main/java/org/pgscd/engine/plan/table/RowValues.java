@@ -11,7 +11,7 @@ import org.pgscd.engine.definition.Service;
 
 /** What a write of row s puts in each column of the dimension, as SQL by column name. */
 record RowValues(DimensionSql db) {
-  Map<String, String> inserted(List<Attribute> columns, String timeType, boolean intoEmpty) {
+  Map<String, String> inserted(List<Attribute> columns, String timeType, String intoEmpty) {
     Map<String, String> values = new LinkedHashMap<>();
     columns.forEach(attribute -> values.put(attribute.name(), Alias.S.value(attribute)));
     values.putAll(new ServiceValues(db).ofInsert(columns, timeType, intoEmpty));

@@ -18,7 +18,7 @@ import org.pgscd.engine.sql.Template;
  */
 public record RowWrites(DimensionSql db) {
   /** The counters that a write adds to. */
-  public static final String COUNTERS = "0 AS added, 0 AS written, 0 AS removed, 0 AS lost";
+  public static final String COUNTERS = "0 AS added, 0 AS written, 0 AS removed";
 
   /** A row to be written. */
   public Columns columns() {
@@ -29,10 +29,7 @@ public record RowWrites(DimensionSql db) {
         .add("_to", db.term("time")) // NULL if it is open
         .add("_status", "text")
         .add("_number", "bigint")
-        .add("_stated_at", db.term("time")) // the time of its first observation
-        .add(
-            "_implies",
-            "boolean"); // whether a new row may be all that is kept of a new observation
+        .add("_stated_at", db.term("time")); // when its first observation took effect
   }
 
   /** Row d as it is, with the {@link #columns}. */
@@ -50,7 +47,7 @@ public record RowWrites(DimensionSql db) {
   public Step begin() {
     return db.let(
         "Number this write, and note its time.",
-        "SELECT nextval('scd._run_id') AS run, run_time, journaled, triggers, "
+        "SELECT nextval('scd._run_id') AS run, run_time, journaled, triggers, first_run, first_at, "
             + COUNTERS
             + " FROM scd._begin_change(${label})");
   }
@@ -68,57 +65,35 @@ public record RowWrites(DimensionSql db) {
    * Adds rows, of which only some columns have values.
    *
    * @param timeType how the time in an md5 surrogate is printed
+   * @param intoEmpty a condition under which the dimension has no surrogate that could be repeated
    */
-  public Step insert(String comment, Object rows, List<Attribute> columns, String timeType) {
-    return insert(comment, rows, columns, timeType, false);
-  }
-
-  /** The same for rows that each begin with an observation of this run. */
-  public Step append(String comment, Object rows, String timeType) {
-    return insert(comment, rows, db.dimension().carried(), timeType, true);
-  }
-
-  private Step insert(
-      String comment, Object rows, List<Attribute> columns, String timeType, boolean allNew) {
-    Map<String, String> values = new RowValues(db).inserted(columns, timeType, false);
+  public Step insert(
+      String comment, Object rows, List<Attribute> columns, String timeType, String intoEmpty) {
+    Map<String, String> values = new RowValues(db).inserted(columns, timeType, intoEmpty);
     ShardSurrogates surrogates = new ShardSurrogates(db);
     if (surrogates.apply()) {
       values.put(db.dimension().column(Service.SURROGATE).name(), surrogates.next());
     }
-    // A FULL JOIN is never a nested loop.
-    String added =
-        allNew
-            ? "added s"
-            : """
-            (SELECT ${s.key}, s._row, CASE WHEN l._from IS NULL THEN s._at END AS _at
-             FROM added s FULL JOIN (SELECT ${key}, _from FROM wanted WHERE NOT _implies) l ON ${l is s} AND l._from = s._at
-             WHERE num_nulls(s._at) = 0) s
-            """;
     Step insert =
         db.run(
             comment,
             db.sql(
                     """
-                    WITH wanted AS NOT MATERIALIZED (${rows}),
-                    added AS (
+                    WITH added AS (
                       ${insert}
-                      RETURNING ${d.key}, ${row} AS _row, ${d.from} AS _at)
+                      RETURNING ${d.key}, ${row} AS _row)
                     ${journal}
                     """)
-                .with("rows", rows)
-                .with(
-                    "insert",
-                    insertion(db.text("SELECT * FROM wanted ORDER BY ${key}, _from"), values, ""))
+                .with("insert", insertion(rows + db.text(" ORDER BY ${key}, _from"), values, ""))
                 .with("row", db.journal().row())
-                .with("journal", db.journal().inserted(db.sql(added))),
+                .with("journal", db.journal().inserted("added s")),
             "added");
     return surrogates.apply() ? surrogates.around(insert) : insert;
   }
 
   /** The same with no record, for a first load. */
-  public Template unjournaled(
-      Object rows, List<Attribute> columns, String timeType, boolean intoEmpty) {
-    return insertion(rows, new RowValues(db).inserted(columns, timeType, intoEmpty), "");
+  public Template unjournaled(Object rows, List<Attribute> columns, String timeType) {
+    return insertion(rows, new RowValues(db).inserted(columns, timeType, "true"), "");
   }
 
   /**
@@ -126,7 +101,7 @@ public record RowWrites(DimensionSql db) {
    * surrogate.
    */
   public Template given(Object row, Map<String, String> given, List<Attribute> columns) {
-    Map<String, String> values = new RowValues(db).inserted(columns, db.term("time"), true);
+    Map<String, String> values = new RowValues(db).inserted(columns, db.term("time"), "true");
     values.putAll(given);
     return insertion(row, values, " OVERRIDING SYSTEM VALUE");
   }
@@ -240,7 +215,7 @@ public record RowWrites(DimensionSql db) {
                   SELECT @@stored_columns
                   FROM (SELECT @@restored FROM (SELECT _old${run} AS _old FROM ${journal} WHERE _run = @undone AND _action = 'd') j
                         LEFT JOIN ${dimension} d ON false) s
-                  RETURNING ${d.key}, ${row} AS _row, NULL::${time} AS _at)
+                  RETURNING ${d.key}, ${row} AS _row)
                 ${record}
                 """)
             .with(

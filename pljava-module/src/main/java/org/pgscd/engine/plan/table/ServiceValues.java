@@ -59,9 +59,10 @@ record ServiceValues(DimensionSql db) {
    * Those that an insert writes.
    *
    * @param timeType how the time in an md5 surrogate is printed
-   * @param intoEmpty whether the dimension has no surrogate that a new one could repeat
+   * @param intoEmpty a condition under which the dimension has no surrogate that a new one could
+   *     repeat
    */
-  Map<String, String> ofInsert(List<Attribute> columns, String timeType, boolean intoEmpty) {
+  Map<String, String> ofInsert(List<Attribute> columns, String timeType, String intoEmpty) {
     Dimension dimension = db.dimension();
     Map<String, String> values = ofPeriod();
     put(values, Service.UPDATED_AT, stampsOwnTime() ? "s._stated_at" : runTime());
@@ -112,7 +113,7 @@ record ServiceValues(DimensionSql db) {
     return digest + Sql.when(dimension.column(Service.HASH).baseType().equals("uuid"), "::uuid");
   }
 
-  private String surrogate(String timeType, boolean intoEmpty) {
+  private String surrogate(String timeType, String intoEmpty) {
     Dimension dimension = db.dimension();
     String type = dimension.column(Service.SURROGATE).baseType();
     String column = db.column("d.", Service.SURROGATE);
@@ -142,10 +143,11 @@ record ServiceValues(DimensionSql db) {
             "unambiguous",
             db.location() instanceof Shards && dimension.key().size() > 1,
             "AND strpos(concat(${s.key}) COLLATE \"C\", '|') = 0")
+        .with("empty", intoEmpty)
         .when(
             "unused",
-            !intoEmpty,
-            "AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${column} = ${md5}${cast})")
+            !intoEmpty.equals("true"),
+            "AND (${empty} OR NOT EXISTS (SELECT FROM ${dimension} d WHERE ${column} = ${md5}${cast}))")
         .toString();
   }
 

@@ -110,7 +110,7 @@ public record UnknownRow(DimensionSql db, String surrogate, List<Document.Member
             db.journal()
                 .inserted(
                     db.sql(
-                            "(SELECT ${d.key}, ${row} AS _row, NULL::${time} AS _at FROM ${dimension} d WHERE ${unknown}) s")
+                            "(SELECT ${d.key}, ${row} AS _row FROM ${dimension} d WHERE ${unknown}) s")
                         .with("row", db.journal().row())
                         .with("unknown", isIt()))));
   }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.plan.history.Adoption;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.Erasure;
@@ -71,6 +72,7 @@ public record ErasePlan(DimensionSql db) {
             .then(db.location().enter())
             .then(refuseNulls(attributes))
             .then(writes.begin())
+            .then(new Adoption(db).ofUnrecordedKeys("SELECT * FROM " + key()))
             .then(mark(attributes));
     if (db.dimension().history()) {
       steps.then(pinVersions(key()));
@@ -166,7 +168,7 @@ public record ErasePlan(DimensionSql db) {
                 INSERT INTO ${ledger} (${key}, _at, _kind)
                 SELECT ${key}, _from, 'pin'
                 FROM (SELECT ${d.key}, ${d.from} AS _from FROM ${the key} JOIN ${dimension} d ON ${d is s} WHERE ${d.version} ORDER BY _from OFFSET 1) s
-                WHERE NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at = s._from AND l._kind = 'pin')
+                WHERE NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at = s._from AND l._kind = 'pin' AND ${stands})
                 """)
             .with("the key", key));
   }

@@ -28,13 +28,17 @@ record ErasedTraces(DimensionSql db, List<Attribute> attributes, String marks) {
             assignments.add(
                 Alias.BARE.value(attribute) + " = " + erasure.masked(attribute, entry)));
     // What is erased is neither inherited nor filled in later.
-    for (String set : List.of("_nulls", "_unstated", "_lacks")) {
+    for (String set : List.of("_unstated", "_lacks")) {
       assignments.add(set + " = " + erasure.without(attributes, "e." + set));
     }
+    assignments.add(
+        "_patch = CASE WHEN (e._columns[1] = ANY (l._columns)) IS FALSE THEN e._patch END");
+    assignments.add(
+        "_ends_at = CASE WHEN e._kind = 'patch' AND (e._columns[1] = ANY (l._columns)) IS NOT FALSE THEN e._at ELSE e._ends_at END");
     return db.run(
-        "Blank its entries.",
+        "Blank its entries, the retracted ones too, and let the corrections of those columns cover nothing.",
         db.sql(
-                "UPDATE ${ledger} e SET ${assignments}\nFROM ${mark} WHERE ${e is s} AND (e._kind ${is observation} OR e._kind IN ('floor', 'wrong', 'right'))")
+                "UPDATE ${ledger} e SET ${assignments}\nFROM ${mark} WHERE ${e is s} AND e._kind NOT IN ('erased', 'pin', 'retired')")
             .with("assignments", Sql.list(assignments))
             .with("mark", marks)
             .with("e is s", db.sameKey("e", "s")));
@@ -88,14 +92,14 @@ record ErasedTraces(DimensionSql db, List<Attribute> attributes, String marks) {
         db.run(
             "Give the journal a record to find.",
             db.sql(
-                    "INSERT INTO ${journal} (_run, _action, _n, ${key}) SELECT @run, 'l', 0, ${s.key} FROM ${the key}")
+                    "INSERT INTO ${journal} (_run, _action, _n, ${key}) SELECT @run, 'x', 0, ${s.key} FROM ${the key}")
                 .with("the key", key)),
         db.run(
             "Renew the planner's statistics, which quote values.",
             db.sql("ANALYZE ${dimension}, ${ledger}, ${journal}")),
         db.run(
             "Take that record out.",
-            db.sql("DELETE FROM ${journal} WHERE _run = @run AND _action = 'l'")));
+            db.sql("DELETE FROM ${journal} WHERE _run = @run AND _action = 'x'")));
   }
 
   Step blankLogs(String given) {

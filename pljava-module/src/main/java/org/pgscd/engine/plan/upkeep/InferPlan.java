@@ -27,7 +27,6 @@ import org.pgscd.engine.sql.WorkTable;
 public record InferPlan(DimensionSql db) {
   private static final Pattern NUMERIC = Pattern.compile("numeric\\((\\d+),(-?\\d+)\\)");
 
-  /** A placeholder's mark lies at infinity, so that no observation can pass for a plain append. */
   public List<Step> steps() {
     Dimension dimension = db.dimension();
     if (!dimension.has(Service.SURROGATE)) {
@@ -36,7 +35,7 @@ public record InferPlan(DimensionSql db) {
     RowWrites writes = new RowWrites(db);
     WorkTable unseen = db.workTable("unseen", new Columns());
     String rows =
-        "SELECT *, NULL::${time} AS _to, 'C' AS _status, 1 AS _number, false AS _implies FROM ${unseen} s WHERE _address IS ";
+        "SELECT *, NULL::${time} AS _to, 'C' AS _status, 1 AS _number FROM ${unseen} s WHERE _address IS ";
     Steps written =
         new Steps()
             .then(new LostWrites(db).refusal())
@@ -45,7 +44,7 @@ public record InferPlan(DimensionSql db) {
                 db.run(
                     "Forget where an earlier placeholder of theirs began.",
                     db.sql(
-                            "DELETE FROM ${ledger} l USING ${unseen} s WHERE ${l is s} AND l._kind = 'floor'")
+                            "DELETE FROM ${ledger} l USING ${unseen} s WHERE ${l is s} AND l._kind = 'floor' AND ${stands}")
                         .with("unseen", unseen)));
     if (dimension.history()) {
       written
@@ -53,7 +52,7 @@ public record InferPlan(DimensionSql db) {
               db.run(
                   "Start a placeholder earlier if its key now has an earlier fact.",
                   db.sql(
-                          "UPDATE ${ledger} l SET _version_from = s._from FROM ${unseen} s WHERE ${l is s} AND l._kind = 'placeholder'")
+                          "UPDATE ${ledger} l SET _at = s._from FROM ${unseen} s WHERE ${l is s} AND l._kind = 'placeholder' AND ${stands}")
                       .with("unseen", unseen)))
           .then(
               writes.update(
@@ -68,14 +67,15 @@ public record InferPlan(DimensionSql db) {
                 "Add a placeholder for each new key.",
                 db.sql(rows + "NULL").with("unseen", unseen),
                 dimension.key(),
-                dimension.periods().type().sql()))
+                dimension.periods().type().sql(),
+                "false"))
         .then(
             db.run(
                 "Mark them in the ledger.",
                 db.sql(
                         """
-                    INSERT INTO ${ledger} (${key}, _at, _kind, _version_from, _opens, _shares)
-                    SELECT ${key}, 'infinity', 'placeholder', _from, true, true FROM ${unseen} WHERE _address IS NULL
+                    INSERT INTO ${ledger} (${key}, _at, _kind)
+                    SELECT ${key}, _from, 'placeholder' FROM ${unseen} WHERE _address IS NULL
                     """)
                     .with("unseen", unseen)))
         .then(
@@ -139,9 +139,9 @@ public record InferPlan(DimensionSql db) {
                   FROM (SELECT ${fact key}, f._first_@@link::${time} AS _at FROM @@fact f) f
                   WHERE ${fit}
                   GROUP BY ${key}) s
-            LEFT JOIN ${ledger} l ON ${l is s} AND l._kind = 'placeholder'
+            LEFT JOIN ${ledger} l ON ${l is s} AND l._kind = 'placeholder' AND ${stands}
             LEFT JOIN ${dimension} d ON ${l is d} AND ${d.current}
-            WHERE s._from < l._version_from
+            WHERE s._from < l._at
                OR NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND NOT (${d.retired}${elsewhere}) ${one key at a time})
             """)
         .with(

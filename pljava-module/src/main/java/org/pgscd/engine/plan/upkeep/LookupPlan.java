@@ -45,7 +45,7 @@ public record LookupPlan(DimensionSql db) {
     pieces.put(
         "changed_keys",
         db.text(
-            "SELECT ${key}, bool_or(_action = 'd') AS _deleted FROM ${journal} WHERE _run > @@seen_run AND _action <> 'l' GROUP BY ${key}"));
+            "SELECT ${key}, bool_or(_action = 'd') AS _deleted FROM ${journal} WHERE _run > @@seen_run GROUP BY ${key}"));
     pieces.put("unknown", declared.isEmpty() ? null : surrogate(declared.get(0)));
     pieces.put(
         "members",

@@ -76,7 +76,7 @@ public record PastPlan(DimensionSql db) {
                   ${before}) b ON ${b is s} AND b._row = s._row
                 LEFT JOIN (
                   ${after}) a ON ${a is s} AND a._row = s._row
-                WHERE s._run = @run AND s._action <> 'l'
+                WHERE s._run = @run
                 """)
             .with("json", db.keyAsJson(Alias.S))
             .with("old", db.text(image.formatted("b")))

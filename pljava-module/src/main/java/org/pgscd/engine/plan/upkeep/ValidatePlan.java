@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.plan.history.Adoption;
+import org.pgscd.engine.plan.history.Cuts;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LostWrites;
@@ -21,11 +23,35 @@ public record ValidatePlan(DimensionSql db) {
         db.sql(
                 "SELECT ${key}, 'older than its ledger', 'The table lacks what its latest run wrote.' FROM (\n  ${keys}) s")
             .with("keys", lostWrites.keys());
+    Template edited =
+        db.sql(
+                """
+                SELECT ${key}, CASE WHEN _missing THEN 'missing row' ELSE 'edited by hand' END, 'Its rows are not what its observations give. When they next change, they are adopted as they stand.'
+                FROM (
+                  ${keys}) s
+                """)
+            .with(
+                "keys",
+                new Adoption(db)
+                    .edited(
+                        db.sql("SELECT * FROM (${cuts}) cut WHERE NOT _placeholder")
+                            .with(
+                                "cuts",
+                                new Cuts(db)
+                                    .whole(db.text("SELECT DISTINCT ${key} FROM ${ledger}"))),
+                        "true"));
     return new Steps()
         .then(db.location().enter())
         .then(lostWrites.findLastWrite())
-        .then(Step.when("@@last_write > 0", listing(Sql.unionAll(List.of(problems(), outdated)))))
-        .then(listing(problems()));
+        .then(
+            Step.when(
+                "@@last_write > 0",
+                listing(Sql.unionAll(List.of(problems(true), edited, outdated)))))
+        .then(
+            new Step.When(
+                "has_table_privilege(" + Sql.oid(db.dimension().ledger().name()) + ", 'SELECT')",
+                listing(Sql.unionAll(List.of(problems(true), edited)))))
+        .then(listing(problems(true)));
   }
 
   private List<Step> listing(String problems) {
@@ -45,8 +71,8 @@ public record ValidatePlan(DimensionSql db) {
                 .toString());
   }
 
-  /** Rows of the key, a _problem and its _detail. */
-  public String problems() {
+  /** Rows of the key, a _problem and its _detail. A table that is being adopted may have gaps. */
+  public String problems(boolean withGaps) {
     Dimension dimension = db.dimension();
     List<Template> parts = new ArrayList<>();
     parts.add(
@@ -56,10 +82,6 @@ public record ValidatePlan(DimensionSql db) {
                 FROM ${dimension} d WHERE ${d.member} AND (${current}) GROUP BY ${grouped} HAVING count(*) > 1
                 UNION ALL
                 SELECT ${d.key}, 'null key', 'A row has NULL in its key.' FROM ${dimension} d WHERE ${d.member} AND num_nulls(${grouped}) > 0
-                UNION ALL
-                SELECT DISTINCT ${l.key}, 'missing row', format('The ledger has observations of a version from %s.', l._version_from)
-                FROM ${ledger} l
-                WHERE l._version_from IS NOT NULL AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d} AND ${d.from} = l._version_from)
                 """)
             .with(
                 "current",
@@ -79,13 +101,13 @@ public record ValidatePlan(DimensionSql db) {
               .with("surrogate", db.column("d.", Service.SURROGATE)));
     }
     if (dimension.history()) {
-      parts.add(periodProblems());
+      parts.add(periodProblems(withGaps));
     }
     return Sql.unionAll(parts);
   }
 
   /** Each row with its period, and what the rows around it say. Retired rows stand apart. */
-  public Template periods() {
+  private Template periods() {
     return db.sql(
             """
             SELECT *, max(coalesce(_end, 'infinity')) OVER (w ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS _covered_to,
@@ -101,7 +123,7 @@ public record ValidatePlan(DimensionSql db) {
         .with("flagged", db.periods().flagged("d."));
   }
 
-  private Template periodProblems() {
+  private Template periodProblems(boolean withGaps) {
     return db.sql(
             """
             SELECT ${s.key}, p._problem, format('The row from %s %s.', s._from, p._detail)
@@ -113,8 +135,8 @@ public record ValidatePlan(DimensionSql db) {
               SELECT 'overlap', format('starts before another ends at %s', _covered_to) WHERE _covered_to > _from AND NOT _retired
               UNION ALL
               SELECT 'gap', format('ends at %s, where no version starts and no deletion is known', _end)
-              WHERE NOT _retired AND NOT _tombstone AND _to >= _from AND _end IS NOT NULL AND coalesce(_next_from > _end, true)
-                AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind ${is deletion} AND ${slot} = s._end)
+              WHERE ${with gaps} AND NOT _retired AND NOT _tombstone AND _to >= _from AND _end IS NOT NULL AND coalesce(_next_from > _end, true)
+                AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind ${is deletion} AND ${stands} AND ${slot} <= s._end)
               UNION ALL
               SELECT 'wrong flag', CASE WHEN _end IS NULL THEN 'is open but not marked current' ELSE 'is marked current but has ended' END
               WHERE _flagged IS DISTINCT FROM (_end IS NULL)
@@ -123,7 +145,8 @@ public record ValidatePlan(DimensionSql db) {
             ) p (_problem, _detail)
             """)
         .with("periods", periods())
-        .with("slot", db.periods().slot("l._at"))
+        .with("with gaps", withGaps)
+        .with("slot", db.periods().slot("least(l._at, l._ends_at)"))
         .with("shortened", db.periods().lessGap("_end"))
         // A row that is shorter than the end gap does not show whether a deletion cut it short.
         .when(
