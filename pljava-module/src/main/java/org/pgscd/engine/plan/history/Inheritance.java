@@ -77,7 +77,10 @@ record Inheritance(DimensionSql db) {
               .when(
                   "among",
                   true,
-                  "PARTITION BY ${key}" + Sql.when(!attribute.role().spansVersions(), ", _stretch"))
+                  "PARTITION BY ${key}"
+                      + Sql.when(
+                          db.dimension().history() && !attribute.role().spansVersions(),
+                          ", _stretch"))
               .with("donor", donor(attribute))
               .toString());
       values.set(name, "lead(%s, %s) OVER w".formatted(name, donor(attribute)));

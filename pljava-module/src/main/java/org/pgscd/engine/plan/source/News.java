@@ -157,6 +157,7 @@ public record News(DimensionSql db) {
       String reloads =
           Sql.all(
               "source._at = last._at",
+              Sql.when(dimension.inherits(), "last._unstated IS NULL"),
               db.ledger().after("source", "last"),
               equal("last", dimension.attributes()));
       row.set(
@@ -195,7 +196,7 @@ public record News(DimensionSql db) {
   /** The last observation may have taken effect when it was seen, which its row need not show. */
   private String lastTookEffectBefore(String time) {
     return db.sql(
-            "(SELECT max(_seen_at) < ${this} OR bool_and(_kind = 'live' AND _renews IS NULL) FROM ${ledger} entry WHERE ${entry is source} AND _at = last._at AND _kind ${is observation})")
+            "(SELECT max(greatest(_seen_at, _ends_at)) < ${this} OR bool_and(_kind = 'live' AND _renews IS NULL) FROM ${ledger} entry WHERE ${entry is source} AND _at = last._at AND _kind ${is observation})")
         .with("this", time)
         .toString();
   }

@@ -5,6 +5,8 @@ import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.history.Adoption;
+import org.pgscd.engine.plan.history.Cuts;
+import org.pgscd.engine.plan.history.Rederivation;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.Erasure;
@@ -93,6 +95,8 @@ public record ErasePlan(DimensionSql db) {
                             "UPDATE ${dimension} d SET @@blank_uncarried FROM ${the key} WHERE ${d is s} AND (@@uncarried_differ)")
                         .with("the key", key()))))
         .then(refuseSurvivors())
+        // A deletion time waits for a change, which may now be gone.
+        .then(new Rederivation(db).begin(new Cuts(db).whole("SELECT * FROM " + key())))
         .then(traces.blankJournal())
         .then(traces.blankLogs(new GivenValues(db).row("@key", db.dimension().key())))
         .then(traces.renewStatistics(key()))
