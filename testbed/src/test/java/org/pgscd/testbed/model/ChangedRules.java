@@ -11,9 +11,19 @@ final class ChangedRules {
   private final Map<List<Long>, Row> seen = new HashMap<>();
   private final Map<Integer, Long> latest = new HashMap<>();
 
+  /** Release 3 did not keep when a row was seen, which counts once a deletion comes before it. */
+  boolean applyAfterUpgrade(Setup setup, int key, List<Row> rows) {
+    return setup.keepsEachLoad()
+        && setup.order() == Setup.Order.LOAD_POSITION
+        && rows.stream()
+            .anyMatch(
+                row -> !row.live() && seen.containsKey(List.of((long) key, Ties.time(setup, row))));
+  }
+
   /** Whether they bear on a key's rows in one run. */
   boolean applyTo(Setup setup, int key, long runTime, List<Row> rows) {
-    boolean applies = false;
+    // Release 3 kept only the last of such changes.
+    boolean applies = setup.sequenced() && !setup.dated() && rows.stream().distinct().count() > 1;
     for (Row row : rows) {
       long time = setup.dated() ? Ties.time(setup, row) : runTime;
       Row rival = seen.put(List.of((long) key, setup.sequenced() ? row.loaded() : time), row);

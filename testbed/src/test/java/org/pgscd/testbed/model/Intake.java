@@ -160,8 +160,8 @@ final class Intake {
   private void takeExtract(Observation next) {
     List<Observation> earlier = stored.stream().filter(each -> each.time() <= run.time()).toList();
     if (earlier.stream().noneMatch(Observation::live)) {
-      // Only a deletion time says something of a key that has not lived.
-      earlier = earlier.stream().filter(each -> each.ended() != null).toList();
+      // Of a key that has not lived, another scope can only give a deletion time.
+      earlier = earlier.stream().filter(each -> each.ended() != null || Objects.equals(each.scope(), next.scope())).toList();
     }
     Timeline.Entry entry = new Timeline(setup, earlier).last();
     Observation before = entry == null ? null : entry.observation();

@@ -164,6 +164,7 @@ final class KeyHistory {
 
   void undo(long run) {
     if (observations.stream().anyMatch(each -> each.run() == run && brings(each))
+        || replaced.stream().anyMatch(each -> each.run() == run && isNews(each))
         || corrections.stream().anyMatch(each -> each.run() == run)) {
       adoptEdit();
       leftOver = null;
@@ -195,6 +196,7 @@ final class KeyHistory {
   }
 
   void erase(List<Column> columns) {
+    List<Version> before = rows();
     edit = edit.only(EnumSet.complementOf(EnumSet.copyOf(columns)));
     if (setup.history()) {
       versions().stream().skip(1).forEach(version -> pins.add(version.start()));
@@ -202,6 +204,10 @@ final class KeyHistory {
     columns.forEach(column -> erasure = erasure.with(column, Values.NULL));
     changeValues(this::erased);
     corrections.removeIf(each -> columns.contains(each.column()));
+    List<Version> blanked = before.stream().map(row -> row.with(erased(row.values()))).toList();
+    if (edited() || !rows().equals(blanked)) {
+      adoptAgain(blanked);
+    }
   }
 
   private void changeValues(UnaryOperator<Values> change) {
@@ -247,7 +253,7 @@ final class KeyHistory {
         pins.add(version.start());
       }
     }
-    if (edited() || !rows().equals(rows)) {
+    if (setup.history() && (edited() || !rows().equals(rows))) {
       adoptAgain(rows);
     }
   }

@@ -186,6 +186,10 @@ final class Trial {
     undoable.add(run.id());
     int[] bad = new int[keys.size()];
     for (int key = 0; key < keys.size(); key++) {
+      if (upgrade == null
+          && changedRules.applyAfterUpgrade(setup, key, byKey.getOrDefault(key, List.of()))) {
+        keys.get(key).giveUp();
+      }
       bad[key] = keys.get(key).merge(run, byKey.getOrDefault(key, List.of()));
     }
     checkRejects(counts, bad);

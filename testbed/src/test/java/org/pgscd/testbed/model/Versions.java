@@ -20,14 +20,16 @@ final class Versions {
     List<Values> ofKey = spans.stream().flatMap(span -> span.observed().stream()).toList();
     List<Version> versions = new ArrayList<>();
     for (Span span : spans) {
+      List<Values> own = setup.history() ? span.observed() : ofKey;
+      List<Values> latest = setup.history() ? spans.get(spans.size() - 1).observed() : ofKey;
       Values values = Values.NONE;
       for (Column column : setup.roles().keySet()) {
         Role role = setup.roles().get(column);
         int value =
             switch (role) {
-              case TRACK, UPDATE_LATEST -> last(span.observed(), column);
-              case IGNORE -> first(setup.history() ? span.observed() : ofKey, column);
-              case OVERWRITE -> last(spans.get(spans.size() - 1).observed(), column);
+              case TRACK, UPDATE_LATEST -> last(own, column);
+              case IGNORE -> first(own, column);
+              case OVERWRITE -> last(latest, column);
               case FIXED -> first(ofKey, column);
             };
         values = values.with(column, value);
@@ -38,8 +40,7 @@ final class Versions {
   }
 
   private static List<Span> spans(Setup setup, SortedMap<Long, Values> counting, Set<Long> pins) {
-    List<Column> tracked =
-        setup.history() ? setup.columns(Role.TRACK) : setup.columnsOutside(Role.IGNORE, Role.FIXED);
+    List<Column> tracked = setup.columns(Role.TRACK);
     List<Span> spans = new ArrayList<>();
     Span open = null;
     for (Map.Entry<Long, Values> next : counting.entrySet()) {
