@@ -100,7 +100,7 @@ final class Intake {
   private boolean isUnread(Row row) {
     return setup.dated()
         || !setup.sequenced()
-        || lastSent(each -> each.rank() == Ties.rank(row)) == null;
+        || lastSent(each -> each.rank() >= Ties.rank(row)) == null;
   }
 
   /**
@@ -161,7 +161,10 @@ final class Intake {
     List<Observation> earlier = stored.stream().filter(each -> each.time() <= run.time()).toList();
     if (earlier.stream().noneMatch(Observation::live)) {
       // Of a key that has not lived, another scope can only give a deletion time.
-      earlier = earlier.stream().filter(each -> each.ended() != null || Objects.equals(each.scope(), next.scope())).toList();
+      earlier =
+          earlier.stream()
+              .filter(each -> each.ended() != null || Objects.equals(each.scope(), next.scope()))
+              .toList();
     }
     Timeline.Entry entry = new Timeline(setup, earlier).last();
     Observation before = entry == null ? null : entry.observation();

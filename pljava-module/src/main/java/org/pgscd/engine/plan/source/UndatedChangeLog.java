@@ -2,6 +2,7 @@ package org.pgscd.engine.plan.source;
 
 import java.util.Set;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Template;
 
 /**
@@ -24,7 +25,7 @@ final class UndatedChangeLog extends Source {
     return new Sieve(
         db.text(
             "LEFT JOIN ${ledger} entry ON ${entry is source} AND ${same order} AND entry._retracted_by IS NULL"),
-        "entry._kind IS NOT NULL",
+        Sql.any("entry._kind IS NOT NULL", isPassed()),
         "false",
         "");
   }
@@ -36,8 +37,13 @@ final class UndatedChangeLog extends Source {
         "last._at < source._at",
         news.sorted(batch, ""),
         news.newest("last", "_overruled IS NULL"),
-        db.sql(
-                "EXISTS (SELECT FROM ${ledger} entry WHERE NOT @first_load AND ${entry is source} AND ${not earlier} AND _retracted_by IS NULL ${one key at a time})")
-            .with("not earlier", db.ledger().compare("entry", ">=", "source")));
+        isPassed());
+  }
+
+  private String isPassed() {
+    return db.sql(
+            "EXISTS (SELECT FROM ${ledger} entry WHERE NOT @first_load AND ${entry is source} AND ${not earlier} AND _retracted_by IS NULL ${one key at a time})")
+        .with("not earlier", db.ledger().compare("entry", ">=", "source"))
+        .toString();
   }
 }
