@@ -58,3 +58,8 @@ databaseChangeLog:
       author: pgscd
       changes:
         - sqlFile: {path: org/pgscd/sql/tables/4/observations.sql, splitStatements: false, stripComments: false}
+  - changeSet:
+      id: tables-4-feeds
+      author: pgscd
+      changes:
+        - sqlFile: {path: org/pgscd/sql/tables/4/feeds.sql, splitStatements: false, stripComments: false}

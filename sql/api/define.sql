@@ -14,13 +14,13 @@ CREATE OR REPLACE FUNCTION scd.define(
   unknown_member jsonb DEFAULT NULL, distribute_by text DEFAULT NULL,
   feed text DEFAULT NULL, exclude text[] DEFAULT NULL, effective_until text DEFAULT NULL, effective_through text DEFAULT NULL,
   renamed_from text DEFAULT NULL, renamed_columns jsonb DEFAULT NULL, views boolean DEFAULT false,
-  on_same_time text DEFAULT NULL)
+  on_same_time text DEFAULT NULL, captured_at text DEFAULT NULL)
 RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
   PERFORM scd._declare(dimension, source, options::pg_catalog.record, pg_catalog.current_schemas(true))
   FROM (SELECT key, coalesce(type, 2) AS type, track, overwrite, update_latest, ignore, fixed,
-               effective_at, loaded_at, deleted,
+               coalesce(effective_at, captured_at) AS effective_at, captured_at, loaded_at, deleted,
                coalesce(on_missing, 'keep') AS on_missing, coalesce(max_delete_percent, 10) AS max_delete_percent,
                coalesce(on_bad_row, 'error') AS on_bad_row, coalesce(pick_ties, false) AS pick_ties,
                coalesce(layout, 'default') AS layout, columns, min_valid_from, max_valid_to, end_gap, time_type,

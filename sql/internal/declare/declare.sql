@@ -42,12 +42,11 @@ BEGIN
     PERFORM scd._raise('22023', format('time_zone %L is not known', zone), NULL,
                        'Use a name from pg_timezone_names, such as UTC or Europe/Paris.');
   END;
-  options := scd._expand_feed(options, scd._relation(source.schema_name, source.table_name));
   options := options || jsonb_build_object('dimension', scd._label(target.schema_name, target.table_name),
                                            'schema_name', target.schema_name, 'table_name', target.table_name,
                                            'source_schema', source.schema_name, 'source_name', source.table_name, 'time_zone', zone,
     'former_dimension', scd._label(former.schema_name, former.table_name));
-  PERFORM scd._engine_define(options::text, scd._hold_release());
+  PERFORM scd._engine_define(scd._expand_feed(options)::text, scd._hold_release());
 END $$;
 
 COMMENT ON FUNCTION scd._declare IS 'Internal: fixes the schemas of a declaration, and hands it to the engine.';

@@ -17,7 +17,8 @@ BEGIN
   -- Unlike a cast, this refuses a value that is too long.
   EXECUTE format('SELECT v::text FROM jsonb_to_record($1) m (v %s)', type) INTO marker USING jsonb_build_object('v', value);
   RETURN CASE WHEN category <> 'N' THEN marker WHEN marker::numeric = value::numeric THEN marker END;
-EXCEPTION WHEN data_exception THEN
+-- An extension's type, such as hstore, may refuse a value with any code.
+EXCEPTION WHEN data_exception OR syntax_error OR internal_error THEN
   RETURN NULL;
 END $$;
 

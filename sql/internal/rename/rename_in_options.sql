@@ -7,7 +7,7 @@ BEGIN
   UPDATE scd.reject SET source_row = source_row - old_source || jsonb_build_object(new_name, source_row -> old_source)
   WHERE dimension = r.dimension AND source_row ? old_source;
   -- An option may spell the name in another case.
-  FOREACH option IN ARRAY '{key, track, overwrite, update_latest, ignore, fixed, sequence, missing_within, effective_at, loaded_at,
+  FOREACH option IN ARRAY '{key, track, overwrite, update_latest, ignore, fixed, sequence, missing_within, effective_at, captured_at, loaded_at,
                             effective_until, effective_through, deleted, incremental_by, distribute_by, unchanged,
                             source_columns, table_columns}'::text[] LOOP
     renamed := renamed || jsonb_build_object(option, CASE jsonb_typeof(renamed -> option)

@@ -115,7 +115,13 @@ public record Registry(Session session) {
   /** The stored options as a request, once the columns that its source has renamed are. */
   public String followedRequest(String label) throws SQLException {
     session.value("SELECT scd._apply_renames(to_jsonb(r))::text" + STORED, label);
-    return requireNonNull(session.value("SELECT to_jsonb(r)::text" + STORED, label));
+    return requireNonNull(
+        session.value("SELECT scd._expand_feed(to_jsonb(r))::text" + STORED, label));
+  }
+
+  /** The type of effective_at when the source was last accepted. */
+  public @Nullable String effectiveType(String label) throws SQLException {
+    return session.value("SELECT settled ->> 'effective_type'" + STORED, label);
   }
 
   public boolean isReshaped(String label) throws SQLException {
@@ -146,6 +152,7 @@ public record Registry(Session session) {
     Options options = declaration.options();
     List<String> sourceColumns = new ArrayList<>(sourceTable.steering());
     List<String> tableColumns = new ArrayList<>(declaration.service().values());
+    Optional.ofNullable(options.reading().listing()).ifPresent(sourceColumns::add);
     for (Carried carried : declaration.carried()) {
       sourceColumns.add(carried.source());
       tableColumns.add(carried.name());
@@ -163,7 +170,11 @@ public record Registry(Session session) {
                     "on_missing", Spelling.word(options.reading().onMissing()),
                     "on_bad_row", Spelling.word(options.limits().onBadRow()),
                     "layout", Spelling.word(options.layout())))
-            .with("settled", settled(declaration))
+            .with(
+                "settled",
+                settled(declaration)
+                    + " || "
+                    + object("effective_type", sourceTable.effectiveType()))
             .with(
                 "source",
                 options.roles().containsKey(Role.TRACK) ? Sql.array(sourceColumns) : "NULL")

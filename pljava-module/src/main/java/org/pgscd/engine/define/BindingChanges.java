@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.Objects;
 import java.util.Optional;
 import org.pgscd.engine.definition.Declaration;
+import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Periods;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Service;
@@ -77,11 +78,16 @@ record BindingChanges(Declaration prior, Declaration now) {
   }
 
   private Optional<Refusal> adoptAgain(String option, String statements) {
-    return refuse(
-        option,
+    return Optional.of(needsAdoption(now.options(), option, statements));
+  }
+
+  static Refusal needsAdoption(Options options, String option, String statements) {
+    return new Refusal(
+        SqlState.BAD_OPTION,
+        option + " of dimension " + options.label() + " cannot change",
         "Its ledger depends on it. A purge keeps the rows and their surrogate keys, and loses the runs, undo, corrections, and what late rows need.",
         "Run: SELECT scd.undefine(%s, purge => true);%s Then declare the dimension again, which adopts its rows."
-            .formatted(Sql.literal(now.options().label()), statements));
+            .formatted(Sql.literal(options.label()), statements));
   }
 
   private Optional<Refusal> refuse(String option, String detail, String hint) {

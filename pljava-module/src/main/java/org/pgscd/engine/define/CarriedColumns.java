@@ -190,20 +190,17 @@ public record CarriedColumns(
         });
   }
 
+  /** {@link TypeChanges} has followed what it can. */
   private void checkType(Column source, Column existing, @Nullable Carried before) {
     String type = source.baseType();
-    boolean narrowed = before != null && !Capacity.fits(before.sourceType(), type);
-    boolean accepted =
-        type.equals(existing.baseType())
-            || (!narrowed && Capacity.related(type, existing.baseType()));
-    if (!accepted) {
-      String was = before == null ? existing.declaredType() : before.sourceType();
+    if (!Capacity.related(type, existing.baseType())
+        && (before == null || !Capacity.holds(existing.baseType(), type))) {
       throw new Refusal(
           SqlState.BAD_TYPE,
           "column \"%s\" of %s is of type %s, which dimension %s cannot take"
               .formatted(source.name(), options.source(), source.declaredType(), options.label()),
-          "That is narrower than " + was + ", or unrelated to it.",
-          "Cast it to " + was + " in a staging view, or name it in exclude.");
+          "Its own column is of type " + existing.declaredType() + ".",
+          "Cast it to that type in a staging view, or name it in exclude.");
     }
   }
 

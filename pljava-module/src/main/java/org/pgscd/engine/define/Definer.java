@@ -12,6 +12,7 @@ import org.pgscd.engine.catalog.Catalog;
 import org.pgscd.engine.catalog.Registry;
 import org.pgscd.engine.catalog.Session;
 import org.pgscd.engine.catalog.TableContents;
+import org.pgscd.engine.definition.Capacity;
 import org.pgscd.engine.definition.Changes;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.ExistingTable;
@@ -24,7 +25,9 @@ import org.pgscd.engine.definition.TableName;
 import org.pgscd.engine.plan.schema.HistoryChanges;
 import org.pgscd.engine.plan.schema.IndexPlan;
 import org.pgscd.engine.plan.schema.LedgerPlan;
+import org.pgscd.engine.plan.schema.RedeclarationPlan;
 import org.pgscd.engine.plan.schema.TablePlan;
+import org.pgscd.engine.plan.source.ShiftedTimes;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.Shards;
 import org.pgscd.engine.run.Runner;
@@ -74,6 +77,9 @@ public final class Definer {
     Table ledger = purged ? null : former;
     ExistingTable existingTable = existingTable(ledger);
     migrateUnderPrior(existingTable);
+    Set<String> converted = followTypes(sourceTable.source(), existingTable);
+    existingTable = existingTable(ledger);
+    String timeTypeBefore = registry.effectiveType(options.label());
     NewHistory newHistory = new NewHistory(session, options, sourceTable);
     if (newHistory.isWanted(existingTable)) {
       newHistory.begin(
@@ -93,6 +99,11 @@ public final class Definer {
         ledger != null && existingTable.prior() == null
             ? new TableContents(session, options.table()).lateColumns(ledger)
             : Set.of();
+    if (cause == Cause.RESHAPED
+        && !catalog.owns(options.table())
+        && changesTypes(sourceTable, timeTypeBefore, existingTable)) {
+      throw needsOwner();
+    }
     Declaration declaration =
         new DeclarationResolver(session, options, sourceTable, existingTable)
             .settle(foreignRows, late);
@@ -135,6 +146,13 @@ public final class Definer {
     }
     DimensionSql db = new DimensionSql(catalog.dimension(declaration));
     Runner.run(session, new HistoryChanges(db, existingTable, late).steps(newLedger, foreignRows));
+    Runner.run(session, new RedeclarationPlan(db).refill(converted));
+    if (cause == Cause.DECLARED) {
+      session.execute("SELECT scd._check_required(" + Sql.literal(options.label()) + ")");
+    }
+    if (existingTable.filled() && timeTypeBefore != null) {
+      Runner.run(session, new ShiftedTimes(db, sourceTable).refusal(timeTypeBefore));
+    }
     if (db.location() instanceof Shards shards) {
       Runner.run(session, List.of(shards.dropWorkTables()));
     }
@@ -157,6 +175,14 @@ public final class Definer {
             .allMatch(column -> table.columns().containsKey(column.name()))) {
       new SideTables(session, prior).migrate();
     }
+  }
+
+  private Set<String> followTypes(Table source, ExistingTable existingTable) throws SQLException {
+    Declaration prior = existingTable.prior();
+    Table table = existingTable.given();
+    return prior == null || table == null || !catalog.owns(options.table())
+        ? Set.of()
+        : new TypeChanges(session, prior, source, table, requireNonNull(existingLedger())).follow();
   }
 
   private void checkTarget() throws SQLException {
@@ -248,7 +274,24 @@ public final class Definer {
             .isEmpty()) {
       return declaration;
     }
-    throw new Refusal(
+    throw needsOwner();
+  }
+
+  private boolean changesTypes(
+      SourceTable sourceTable, @Nullable String timeType, ExistingTable existingTable) {
+    Table source = sourceTable.source();
+    return (timeType != null && !timeType.equals(sourceTable.effectiveType()))
+        || requireNonNull(existingTable.prior()).carried().stream()
+            .anyMatch(
+                column ->
+                    source
+                        .find(column.source())
+                        .filter(given -> !Capacity.fits(given.baseType(), column.sourceType()))
+                        .isPresent());
+  }
+
+  private Refusal needsOwner() throws SQLException {
+    return new Refusal(
         SqlState.WRONG_STATE,
         "the columns of dimension " + options.label() + " must change to fit its source",
         "Only its owner, " + catalog.owner(options.table()) + ", can change them.",

@@ -46,6 +46,8 @@ record ReadingColumns(Session session, Options options, SourceTable sourceTable)
     for (Document.Member given : reading.unchanged()) {
       if (given.name().equals("*")) {
         others = given;
+      } else if (given.name().equals("?") && given.text() != null) {
+        sourceTable.source().require(given.text());
       } else {
         named.put(find(carried, given.name(), "unchanged").source(), given);
       }
@@ -67,7 +69,8 @@ record ReadingColumns(Session session, Options options, SourceTable sourceTable)
         }
         marker = requireNonNull(byType.get(column.sourceType()));
       }
-      settled.add(column.withMarker(marker.orElse(null)));
+      boolean listed = reading.listing() != null && !mustBeStated;
+      settled.add(column.withMarker(marker.orElse(listed ? new Carried.Marker(null) : null)));
     }
     return settled;
   }

@@ -99,7 +99,7 @@ public record SideTables(Session session, Declaration declaration) {
     }
   }
 
-  private void restartJournal() throws SQLException {
+  void restartJournal() throws SQLException {
     session.execute(
         "DELETE FROM scd._change WHERE dimension = %1$s; UPDATE scd._progress SET known_from = clock_timestamp() WHERE dimension = %1$s"
             .formatted(Sql.literal(declaration.options().label())));
@@ -162,6 +162,6 @@ public record SideTables(Session session, Declaration declaration) {
   }
 
   private static String order(Reading reading) {
-    return reading.loadedAt() + " " + reading.sequence();
+    return reading.loadedAt() + " " + reading.sequence() + " " + reading.landed();
   }
 }

@@ -64,6 +64,15 @@ public record Capacity(String family, int size, int scale) {
         && inner.scale <= outer.scale;
   }
 
+  /** Whether every value of a type has an exact form in a column's, if only as text. */
+  public static boolean holds(String column, String type) {
+    return fits(type, column)
+        || fits("text", column)
+        || (column.equals("numeric") && related(type, column))
+        || (column.equals("double precision") && fits(type, "integer"))
+        || (type.equals("date") && TimeType.of(column).isPresent());
+  }
+
   /**
    * Whether the types hold the same sort of value, so that a cast can be checked by casting back.
    */

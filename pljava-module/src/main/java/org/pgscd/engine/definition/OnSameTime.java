@@ -30,7 +30,7 @@ public enum OnSameTime implements Keyword {
     if (given != null) {
       return Spelling.choose("on_same_time", given, values());
     }
-    if (row.find("feed") != null) {
+    if (reading.landed()) {
       return NEW_VERSION;
     }
     return reading.loadedAt() == null && reading.sequence().isEmpty() ? ERROR : CORRECT;

@@ -6,10 +6,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * The options that say how to read the source's rows.
  *
+ * @param capturedAt if given, the last row to land wins, and loadedAt and sequence order the
+ *     landing
  * @param unchanged for a column, or for "*", the value that means "not stated"
  */
 public record Reading(
     @Nullable String effectiveAt,
+    @Nullable String capturedAt,
     @Nullable String loadedAt,
     List<String> sequence,
     @Nullable String deleted,
@@ -29,12 +32,12 @@ public record Reading(
   }
 
   public Reading {
-    if (!sequence.isEmpty() && loadedAt != null) {
+    if (!sequence.isEmpty() && loadedAt != null && capturedAt == null) {
       throw Refusal.badOption(
           "sequence and loaded_at would both order a key's rows",
           "Leave loaded_at out: sequence replaces it.");
     }
-    if (!sequence.isEmpty() && onMissing == OnMissing.CLOSE) {
+    if (!sequence.isEmpty() && onMissing == OnMissing.CLOSE && capturedAt == null) {
       throw Refusal.badOption(
           "sequence cannot be combined with on_missing => 'close'",
           "A missing key has no position in the sequence. Name the feed's deletions in deleted, or order an extract's rows with loaded_at.");
@@ -58,6 +61,7 @@ public record Reading(
   static Reading read(Document row) {
     return new Reading(
         row.find("effective_at"),
+        row.find("captured_at"),
         row.find("loaded_at"),
         row.list("sequence"),
         row.find("deleted"),
@@ -77,6 +81,11 @@ public record Reading(
     return effectiveAt != null;
   }
 
+  /** Whether what a loader landed last is its key's present state. */
+  public boolean landed() {
+    return capturedAt != null;
+  }
+
   /** Whether a key that the source lacks has ended. */
   public boolean fullExtract() {
     return onMissing == OnMissing.CLOSE;
@@ -94,7 +103,22 @@ public record Reading(
 
   /** Whether loaded_at or sequence is kept with each observation. */
   public boolean ordered() {
-    return !sequence.isEmpty() || (loadedAt != null && dated() && !fullExtract());
+    return !landed() && (!sequence.isEmpty() || (loadedAt != null && dated() && !fullExtract()));
+  }
+
+  /** The JSON column that lists the columns whose NULL is not stated, if there is one. */
+  public @Nullable String listing() {
+    return unchanged.stream()
+        .filter(given -> given.name().equals("?") && given.text() != null)
+        .map(Document.Member::text)
+        .findFirst()
+        .orElse(null);
+  }
+
+  public boolean leavesNullUnstated(String column) {
+    return unchanged.stream()
+        .filter(given -> given.text() == null)
+        .anyMatch(given -> given.name().equals("*") || given.name().equalsIgnoreCase(column));
   }
 
   /** Whether stored observations mean the same under another reading. */
@@ -105,6 +129,7 @@ public record Reading(
   private Reading withoutMark() {
     return new Reading(
         effectiveAt,
+        capturedAt,
         loadedAt,
         sequence,
         deleted,

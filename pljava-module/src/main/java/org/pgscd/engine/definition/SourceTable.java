@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record SourceTable(
     Table source,
     @Nullable Column effectiveAt,
+    @Nullable Column capturedAt,
     @Nullable Column loadedAt,
     List<Column> sequence,
     @Nullable Column deleted,
@@ -38,7 +39,9 @@ public record SourceTable(
     Column effectiveAt = time(source, reading.effectiveAt(), options);
     List<Column> sequence = new ArrayList<>();
     for (String name : reading.sequence()) {
-      sequence.add(requireNonNull(ordered(source, name, "sequence")));
+      Column part = requireNonNull(ordered(source, name, "sequence"));
+      boolean seconds = TimeReading.of(part, options).equals(Optional.of(TimeReading.SECONDS));
+      sequence.add(seconds ? requireNonNull(time(source, name, options)) : part);
     }
     Column deleted = named(source, reading.deleted());
     Deletion deletion = deleted == null ? Deletion.NONE : deletion(source, deleted, options);
@@ -51,7 +54,8 @@ public record SourceTable(
     return new SourceTable(
         source,
         effectiveAt,
-        loadedAt != null && TimeType.of(loadedAt.baseType()).isPresent()
+        time(source, reading.capturedAt(), options),
+        loadedAt != null && TimeReading.of(loadedAt, options).equals(Optional.of(TimeReading.EPOCH))
             ? time(source, loadedAt.name(), options)
             : loadedAt,
         sequence,
@@ -115,19 +119,30 @@ public record SourceTable(
         hint);
   }
 
-  /** In a sequence, a deletion's time is simply its own. */
-  public boolean timesDeletions() {
-    return deletion == Deletion.TIME && sequence.isEmpty();
+  /** The type that the source itself has for effective_at. */
+  public @Nullable String effectiveType() {
+    return effectiveAt == null ? null : source.require(effectiveAt.name()).baseType();
   }
 
-  /** The columns that order the rows of one key and time: loaded_at, or those of sequence. */
+  /** In a sequence, a deletion's time is simply its own. */
+  public boolean timesDeletions() {
+    return deletion == Deletion.TIME && sequence.isEmpty() && capturedAt == null;
+  }
+
+  /** The columns that order a key's rows: those of sequence, or else that of {@link #load}. */
   public List<Column> order() {
-    return loadedAt == null ? sequence : List.of(loadedAt);
+    return sequence.isEmpty() ? Stream.ofNullable(load()).toList() : sequence;
+  }
+
+  /** The column that tells one load from another. */
+  public @Nullable Column load() {
+    return loadedAt != null ? loadedAt : capturedAt;
   }
 
   /** The columns that steer a merge, and that are carried only on request. */
   public List<String> steering() {
-    return Stream.concat(Stream.of(effectiveAt, loadedAt, deleted, mark, end), sequence.stream())
+    return Stream.concat(
+            Stream.of(effectiveAt, capturedAt, loadedAt, deleted, mark, end), sequence.stream())
         .filter(Objects::nonNull)
         .map(Column::name)
         .toList();

@@ -10,7 +10,9 @@ public enum TimeReading {
   /** As ISO 8601 text. */
   TEXT,
   /** As Debezium does: a number since 1970, in the unit that ends the column's name. */
-  EPOCH;
+  EPOCH,
+  /** As dlt does in its load_id: seconds since 1970, as text. */
+  SECONDS;
 
   private static final String MONTH_AND_DAY =
       "((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)";
@@ -37,7 +39,7 @@ public enum TimeReading {
     if (TimeType.of(column.baseType()).isPresent()) {
       return Optional.of(NATIVE);
     } else if (Capacity.related(column.baseType(), "text")) {
-      return Optional.of(TEXT);
+      return Optional.of(loadersOwn && column.name().endsWith("load_id") ? SECONDS : TEXT);
     }
     return loadersOwn
             && column.name().matches(".*ts_[mun]s")

@@ -21,7 +21,7 @@ public record TimeRules(Reading reading, boolean timedDeletions, boolean renews)
   }
 
   public boolean sequenced() {
-    return !reading.sequence().isEmpty();
+    return !reading.sequence().isEmpty() && !reading.landed();
   }
 
   /** Whether the sequence, and not the time, puts a key's observations in order. */
@@ -36,6 +36,7 @@ public record TimeRules(Reading reading, boolean timedDeletions, boolean renews)
   public boolean turns() {
     return dated()
         && !reading.wholeHistory()
+        && !reading.landed()
         && (renews || (!sequenced() && (reading.deleted() != null || reading.fullExtract())));
   }
 

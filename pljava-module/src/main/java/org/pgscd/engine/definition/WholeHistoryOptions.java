@@ -35,6 +35,7 @@ final class WholeHistoryOptions {
         "Every row must be read, to see which are gone.");
     refuse(
         !reading.sequence().isEmpty(), "sequence", "A history is ordered by effective_at alone.");
+    refuse(reading.landed(), "captured_at", "A history has no last word.");
     refuse(reading.loadedAt() != null, "loaded_at", "Keep each row's last load in a staging view.");
     refuse(
         !reading.unchanged().isEmpty(),

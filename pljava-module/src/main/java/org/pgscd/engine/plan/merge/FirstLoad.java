@@ -195,7 +195,9 @@ record FirstLoad(DimensionSql db, SourceRows rows) {
   /** Whether adopting a version's row would give back its observation. */
   private String rowSaysAll() {
     Dimension dimension = db.dimension();
-    if (db.ledger().ordered() || !dimension.addedLater().isEmpty()) {
+    if (db.ledger().ordered()
+        || db.options().reading().landed()
+        || !dimension.addedLater().isEmpty()) {
       return "false";
     }
     // A type 1 row has no time, which matters only if an earlier row can still come.

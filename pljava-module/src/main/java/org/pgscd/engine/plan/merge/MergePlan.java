@@ -1,6 +1,7 @@
 package org.pgscd.engine.plan.merge;
 
 import java.util.List;
+import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.plan.history.Adoption;
 import org.pgscd.engine.plan.history.Cuts;
@@ -126,7 +127,11 @@ public final class MergePlan {
         .then(new FirstLoad(db, rows).indexingAfter("ledger", news.record()))
         .then(new Rederivation(db).derive(""))
         .then(writes.count())
-        .then(new Guards(db, rows).massChange(writes.pending()));
+        .then(new Guards(db, rows).massChange(writes.pending()))
+        .then(
+            db.dimension().withRole(Role.TRACK).isEmpty()
+                ? List.of()
+                : List.of(new BlankedColumn(db).refusal()));
   }
 
   private List<Step> write() {

@@ -103,6 +103,10 @@ public record LedgerPlan(DimensionSql db) {
     for (int i = 0; db.ledger().ordered() && i < names.size(); i++) {
       changes.add(fitOrder(names.get(i), sourceTable.order().get(i), sourceTable, reordered));
     }
+    if (db.options().reading().landed()) {
+      changes.add(fit(ledger, "_swept", "boolean", "boolean"));
+      changes.add(ledger.columns().containsKey("_load") ? "" : "ADD _load text");
+    }
     for (Attribute attribute : db.dimension().carried()) {
       changes.add(
           fit(

@@ -1,6 +1,7 @@
 package org.pgscd.engine.plan.schema;
 
 import java.util.List;
+import java.util.Set;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.plan.history.Adoption;
@@ -41,6 +42,17 @@ public record RedeclarationPlan(DimensionSql db) {
         .then(
             new Rederivation(db)
                 .begin(new Cuts(db).whole(db.text("SELECT DISTINCT ${key} FROM ${ledger}"))));
+  }
+
+  /** For columns that were converted by hand, and that the ledger has no values for. */
+  public List<Step> refill(Set<String> converted) {
+    List<Attribute> attributes =
+        db.dimension().attributes().stream()
+            .filter(column -> converted.contains(column.name()))
+            .toList();
+    return attributes.isEmpty()
+        ? List.of()
+        : new Steps().then(fillFromRows(attributes)).then(adoptWhereRowsDiffer());
   }
 
   /** What was observed while a column was left out gets the value that its row has. */

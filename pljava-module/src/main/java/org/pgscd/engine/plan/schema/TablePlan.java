@@ -8,7 +8,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.pgscd.engine.definition.Capacity;
 import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Declaration;
@@ -23,7 +22,6 @@ import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Steps;
-import org.pgscd.engine.sql.Template;
 
 /** Creates a dimension's table, or changes its columns to fit a declaration and its source. */
 public record TablePlan(Declaration declaration, Table source, ExistingTable existingTable) {
@@ -68,7 +66,12 @@ public record TablePlan(Declaration declaration, Table source, ExistingTable exi
       if (!present.contains(carried.name())) {
         steps.add(alter("ADD COLUMN " + definition(carried)));
       } else if (changesType(carried, table.require(carried.name()))) {
-        steps.addAll(retype(carried));
+        Column column = source.require(carried.source());
+        steps.add(
+            alter(
+                "ALTER %s TYPE %s%s USING NULL"
+                    .formatted(
+                        Sql.name(carried.name()), column.baseType(), Sql.collation(column))));
       }
     }
     declaration
@@ -221,55 +224,9 @@ public record TablePlan(Declaration declaration, Table source, ExistingTable exi
     };
   }
 
-  /** An adopted column keeps its type until the source's own type grows past it. */
+  /** An empty table of ours simply takes its source's types. */
   private boolean changesType(Carried carried, Column existing) {
-    if (existingTable.malleable()) {
-      return !carried.sourceType().equals(existing.baseType());
-    }
-    Declaration prior = existingTable.prior();
-    return prior != null
-        && prior
-            .carried(carried.name())
-            .filter(before -> !before.sourceType().equals(carried.sourceType()))
-            .isPresent()
-        && !Capacity.fits(carried.sourceType(), existing.baseType())
-        && Capacity.fits(existing.baseType(), carried.sourceType());
-  }
-
-  private List<Step> retype(Carried carried) {
-    Column column = source.require(carried.source());
-    Column existing = requireNonNull(existingTable.table()).require(carried.name());
-    Step.Run change =
-        alter(
-            "ALTER "
-                + Sql.name(carried.name())
-                + " TYPE "
-                + column.baseType()
-                + (existingTable.malleable()
-                    ? Sql.collation(column) + " USING NULL"
-                    : Sql.when(column.collation() != null, Sql.collation(existing))));
-    return List.of(
-        new Step.Raise(
-            SqlState.WRONG_STATE,
-            "a view keeps column \""
-                + carried.name()
-                + "\" of dimension "
-                + declaration.options().label()
-                + " from changing its type",
-            Template.of(
-                    """
-                SELECT format('It is used by %s.', string_agg(DISTINCT r.ev_class::regclass::text, ', ')) AS detail
-                FROM pg_depend d
-                JOIN pg_rewrite r ON d.classid = 'pg_rewrite'::regclass AND r.oid = d.objid
-                JOIN pg_attribute a ON a.attrelid = d.refobjid AND a.attnum = d.refobjsubid
-                WHERE a.attrelid = ${table} AND a.attname = ${column}
-                HAVING count(*) > 0
-                """)
-                .with("table", Sql.oid(declaration.options().table()))
-                .with("column", Sql.literal(carried.name()))
-                .toString(),
-            "Drop the view, run " + change.sql() + ", and create the view again."),
-        change);
+    return existingTable.malleable() && !carried.sourceType().equals(existing.baseType());
   }
 
   private Step.Run alter(String change) {

@@ -3,6 +3,7 @@ package org.pgscd.engine.plan.source;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.plan.table.Alias;
@@ -46,15 +47,25 @@ public record Batch(DimensionSql db, SourceRows rows) {
 
   /** The columns that, with the key, make two rows of one run compete. */
   public List<String> competingBy() {
+    if (db.options().reading().landed()) {
+      return Stream.concat(rows.orderNames().stream(), Stream.of("_at")).toList();
+    }
     return db.timing().sequenced() ? rows.orderNames() : List.of("_at");
   }
 
+  /** Rows of a landing compete only if they have one place in it, and that may be NULL. */
   String compete(String one, String other) {
     return Sql.all(
         db.sameKey(one, other),
         db.timing().sequenced()
             ? db.ledger().sameOrder(one, other)
-            : one + "._at = " + other + "._at");
+            : one + "._at = " + other + "._at",
+        Sql.when(
+            db.options().reading().landed(),
+            Sql.all(
+                rows.orderNames().stream()
+                    .map(name -> "%s.%s IS NOT DISTINCT FROM %s.%2$s".formatted(one, name, other))
+                    .toList())));
   }
 
   /** Sets the variables rows_read and taken. */
@@ -101,8 +112,9 @@ public record Batch(DimensionSql db, SourceRows rows) {
     Source.Sieve sieve = source.sieve();
     Columns columns = table().columns();
     // What an extract says of a key depends on all of its rows.
+    Reading reading = db.options().reading();
     boolean byKey =
-        db.options().reading().fullExtract() || (!db.timing().dated() && !db.timing().sequenced());
+        reading.fullExtract() || reading.landed() || !(reading.dated() || db.timing().sequenced());
     return db.fill(
         "Compare the source with what is stored, and take the rows that differ.",
         table(),

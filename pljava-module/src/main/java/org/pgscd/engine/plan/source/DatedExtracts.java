@@ -2,7 +2,6 @@ package org.pgscd.engine.plan.source;
 
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.OnSameTime;
-import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
@@ -41,11 +40,7 @@ final class DatedExtracts extends Events {
 
   @Override
   String missing(Columns batch) {
-    return absences(
-            batch,
-            db.sql("SELECT ${d.key} FROM ${dimension} d WHERE ${d.current} AND ${in scope}")
-                .with("in scope", inScope(Alias.D)))
-        .toString();
+    return absences(batch, currentKeys()).toString();
   }
 
   @Override

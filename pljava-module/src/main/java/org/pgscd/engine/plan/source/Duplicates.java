@@ -22,6 +22,7 @@ public record Duplicates(DimensionSql db, Batch batch) {
   }
 
   private Template sql(String template) {
+    boolean landed = db.options().reading().landed();
     return db.sql(template)
         .with("batch", batch.table())
         .with("rivals", rivals())
@@ -31,8 +32,9 @@ public record Duplicates(DimensionSql db, Batch batch) {
             Sql.list(
                 db.term("key"),
                 Sql.list(batch.competingBy()),
-                Sql.when(batch.pairsDeletions(), "_kind")))
-        .with("load", batch.rows().table().loadedAt() == null ? "NULL::int" : "_loaded_at");
+                Sql.when(batch.pairsDeletions() || landed, "_kind")))
+        .with(
+            "load", batch.rows().table().loadedAt() == null || landed ? "NULL::int" : "_loaded_at");
   }
 
   /** Marks ties as bad rows, or warns of them, and leaves one row of each contest. */

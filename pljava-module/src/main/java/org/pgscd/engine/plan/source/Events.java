@@ -18,7 +18,7 @@ import org.pgscd.engine.sql.Template;
 /**
  * A source with effective_at: each row observes its key at that time, in whatever order rows come.
  */
-sealed class Events extends Source permits DatedExtracts, ChangeLog, WholeHistory {
+sealed class Events extends Source permits DatedExtracts, ChangeLog, WholeHistory, Landings {
 
   static final String FOLLOWS = "source._at > last._at";
 

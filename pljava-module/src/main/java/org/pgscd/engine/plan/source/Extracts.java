@@ -43,10 +43,7 @@ final class Extracts extends Snapshots {
 
   @Override
   String missing(Columns batch) {
-    String current =
-        db.sql("SELECT ${d.key} FROM ${dimension} d WHERE ${d.current} AND ${in scope}")
-            .with("in scope", inScope(Alias.D))
-            .toString();
+    String current = currentKeys();
     return Sql.unionAll(
         List.of(
             absences(batch, current + db.text(" AND NOT @backfill")),

@@ -87,6 +87,15 @@ public record News(DimensionSql db) {
         .toString();
   }
 
+  /** Joins a key's current row, unless that is an inferred member. */
+  String shown() {
+    return db.text(
+        """
+        LEFT JOIN LATERAL (SELECT ${d.carried}, ${d.from} AS _from FROM ${dimension} d WHERE NOT @first_load AND ${d is source} AND ${d.current}
+                           AND NOT EXISTS (SELECT FROM ${ledger} mark WHERE ${mark is source} AND _kind = 'placeholder' AND ${stands}) ${one key at a time}) shown ON true
+        """);
+  }
+
   /**
    * The query.
    *
@@ -100,8 +109,7 @@ public record News(DimensionSql db) {
             WITH ${observations}
             SELECT ${row}
             FROM (${rows}) source
-            LEFT JOIN LATERAL (SELECT ${d.carried}, ${d.from} AS _from FROM ${dimension} d WHERE NOT @first_load AND ${d is source} AND ${d.current}
-                                 AND NOT EXISTS (SELECT FROM ${ledger} mark WHERE ${mark is source} AND _kind = 'placeholder' AND ${stands}) ${one key at a time}) shown ON true
+            ${shown}
             ${lookups}
             CROSS JOIN LATERAL (SELECT ${agrees} AS _agrees,
                                        ${continues} AS _continues ${one key at a time}) judged
@@ -110,6 +118,7 @@ public record News(DimensionSql db) {
         .with("observations", db.ledger().observations())
         .with("row", row)
         .with("rows", rows)
+        .with("shown", shown())
         .with("lookups", lookups)
         .with(
             "agrees", Sql.all("shown._from IS NOT NULL", agreesWithRow(db.dimension().following())))
@@ -302,7 +311,7 @@ public record News(DimensionSql db) {
             .insert(
                 columns,
                 db.sql(
-                        "SELECT ${row} FROM ${news} news\n${base}\nWHERE news._kind ${is observation}")
+                        "SELECT ${row}, news.ctid AS _place FROM ${news} news\n${base}\nWHERE news._kind ${is observation}")
                     .with("row", row)
                     .with("news", table())
                     .with("is base", db.ledger().isBase("news"))
@@ -310,6 +319,7 @@ public record News(DimensionSql db) {
                     .when(
                         "base",
                         shares(),
-                        "LEFT JOIN LATERAL (SELECT * FROM ${ledger} base WHERE NOT @first_load AND news._confirms AND ${is base} ${one key at a time}) base ON ${sharable}")));
+                        "LEFT JOIN LATERAL (SELECT * FROM ${ledger} base WHERE NOT @first_load AND news._confirms AND ${is base} ${one key at a time}) base ON ${sharable}"),
+                "_at, _place"));
   }
 }

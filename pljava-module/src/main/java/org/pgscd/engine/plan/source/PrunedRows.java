@@ -3,6 +3,7 @@ package org.pgscd.engine.plan.source;
 import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
@@ -34,7 +35,8 @@ public record PrunedRows(DimensionSql db) {
 
   /** Drops from the news what the next prune would take again. */
   public List<Step> drop() {
-    if (!db.timing().dated() || db.options().reading().wholeHistory()) {
+    Reading reading = db.options().reading();
+    if (!reading.dated() || reading.wholeHistory() || reading.landed()) {
       return List.of();
     }
     LedgerSql ledger = db.ledger();

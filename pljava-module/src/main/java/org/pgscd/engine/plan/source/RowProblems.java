@@ -26,7 +26,8 @@ record RowProblems(DimensionSql db, SourceRows rows, SourceValues values) {
     tests.put(
         BadRow.NOT_A_TIME,
         Sql.any(
-            Stream.of(table.effectiveAt(), table.deleted(), table.end())
+            Stream.of(table.effectiveAt(), table.capturedAt(), table.deleted(), table.end())
+                .distinct()
                 .filter(Objects::nonNull)
                 .map(new SourceTimes(table)::isUnreadable)
                 .toList()));
@@ -87,6 +88,7 @@ record RowProblems(DimensionSql db, SourceRows rows, SourceValues values) {
     return Sql.any(
         values.time() + test,
         timesDeletions() ? values.deletedAt() + test : "",
-        values.seenWhenLoaded() ? values.seenAt() + test : "");
+        values.seenWhenLoaded() ? values.seenAt() + test : "",
+        Sql.when(db.options().reading().landed(), values.capturedAt() + test));
   }
 }

@@ -36,6 +36,8 @@ public abstract sealed class Source permits Snapshots, Events, UndatedChangeLog 
     Reading reading = db.options().reading();
     if (reading.wholeHistory()) {
       return new WholeHistory(db);
+    } else if (reading.landed()) {
+      return new Landings(db);
     } else if (db.timing().sequenced()) {
       return reading.dated() ? new ChangeLog(db) : new UndatedChangeLog(db);
     } else if (reading.dated()) {
@@ -132,6 +134,13 @@ public abstract sealed class Source permits Snapshots, Events, UndatedChangeLog 
                 .set("_kind", "'absent'")
                 .set("_at", db.term("run_at")))
         .with("keys", keys);
+  }
+
+  /** The keys that a full extract should have. */
+  String currentKeys() {
+    return db.sql("SELECT ${d.key} FROM ${dimension} d WHERE ${d.current} AND ${in scope}")
+        .with("in scope", inScope(Alias.D))
+        .toString();
   }
 
   /** Whether a row is in one of the scopes that this run is an extract of. */

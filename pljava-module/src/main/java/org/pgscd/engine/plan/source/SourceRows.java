@@ -19,6 +19,7 @@ public record SourceRows(DimensionSql db, SourceTable table) {
   /** A source row. */
   public Columns columns() {
     String time = db.term("time");
+    boolean landed = db.options().reading().landed();
     Columns columns =
         db.columns(db.dimension().carried())
             .add("_kind", "text") // live or deleted
@@ -31,7 +32,9 @@ public record SourceRows(DimensionSql db, SourceTable table) {
             db.timing().timedDeletions(),
             "_ends_at",
             time) // when a deletion says that the key ended
-        .addIf(db.timing().turns(), "_seen_at", time)
+        .addIf(db.timing().turns() || landed, "_seen_at", time)
+        .addIf(landed, "_landed_at", time)
+        .addIf(landed, "_load", "text")
         .addIf(db.dimension().inherits(), "_unstated", "smallint[]")
         .addIf(incremental(), "_doubted", "boolean") // whether a doubted mark would have skipped it
         .addIf(incremental(), "_fresh", "boolean") // whether no merge can have read it for sure
@@ -40,7 +43,7 @@ public record SourceRows(DimensionSql db, SourceTable table) {
         .addIf(db.options().limits().rejects(), "_source_row", "jsonb");
   }
 
-  private SourceValues values() {
+  SourceValues values() {
     return new SourceValues(db, table);
   }
 
@@ -85,7 +88,13 @@ public record SourceRows(DimensionSql db, SourceTable table) {
     if (db.timing().timedDeletions()) {
       row.set("_ends_at", values().deletedAt());
     }
-    row.setIfThere("_seen_at", values().seenAt());
+    if (table.capturedAt() == null) {
+      row.setIfThere("_seen_at", values().seenAt());
+    } else {
+      row.set("_seen_at", values().capturedAt())
+          .set("_landed_at", values().stamp(table.loadedAt()))
+          .set("_load", values().load() + "::text");
+    }
     if (table.end() != null) {
       row.set("_until", values().endsAt(table.end()));
     }
@@ -119,7 +128,7 @@ public record SourceRows(DimensionSql db, SourceTable table) {
   public List<Attribute> tight() {
     List<Attribute> tight = new ArrayList<>();
     for (Attribute attribute : db.dimension().carried()) {
-      if (!Capacity.fits(values().source(attribute).baseType(), attribute.column().baseType())) {
+      if (!Capacity.holds(attribute.column().baseType(), values().source(attribute).baseType())) {
         tight.add(attribute);
       }
     }

@@ -14,6 +14,9 @@ record SourceTimes(SourceTable table) {
       case NATIVE -> raw;
 
       case TEXT -> "CASE WHEN %s THEN %s::timestamptz END".formatted(isIso(column), extended(raw));
+      case SECONDS ->
+          "CASE WHEN %1$s ~ '^[0-9]{1,11}([.][0-9]+)?$' THEN to_timestamp(%1$s::float8) END"
+              .formatted(raw);
       case EPOCH -> {
         String name = column.name();
         String microseconds =
@@ -30,7 +33,7 @@ record SourceTimes(SourceTable table) {
     return switch (table.readingOf(column)) {
       case NATIVE -> "false";
       case TEXT -> "NOT " + isIso(column);
-      case EPOCH -> raw(column) + " IS NOT NULL AND " + of(column) + " IS NULL";
+      case EPOCH, SECONDS -> raw(column) + " IS NOT NULL AND " + of(column) + " IS NULL";
     };
   }
 

@@ -3,6 +3,7 @@ package org.pgscd.engine.plan.source;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Capacity;
 import org.pgscd.engine.definition.Carried;
@@ -52,6 +53,8 @@ record SourceValues(DimensionSql db, SourceTable table) {
     Column effectiveAt = table.effectiveAt();
     if (effectiveAt == null) {
       return db.term("run_at");
+    } else if (table.capturedAt() != null) {
+      return firstLandingTime();
     }
     String stated = of(effectiveAt) + "::" + db.term("time");
     if (table.deletion() != SourceTable.Deletion.TIME) {
@@ -59,6 +62,40 @@ record SourceValues(DimensionSql db, SourceTable table) {
     }
     return (table.timesDeletions() ? "coalesce(%s, %s)" : "coalesce(%2$s, %1$s)")
         .formatted(stated, deletedAt());
+  }
+
+  /** A loader's deletion carries the effective_at of the row that it ends, or none. */
+  private String firstLandingTime() {
+    String own = stamp(table.effectiveAt());
+    return "coalesce(%s, %s, %s)"
+        .formatted(
+            table.deleted() == null
+                ? own
+                : "CASE WHEN %s THEN %s ELSE %s END"
+                    .formatted(
+                        isDeleted(),
+                        stamp(
+                            table.deletion() == SourceTable.Deletion.TIME ? table.deleted() : null),
+                        own),
+            capturedAt(),
+            db.term("run_at"));
+  }
+
+  String capturedAt() {
+    return "coalesce(%s, %s)".formatted(stamp(table.capturedAt()), stamp(table.loadedAt()));
+  }
+
+  /** A loader's time, if the column has one. Snapshots are stamped 1970 for want of any. */
+  String stamp(@Nullable Column column) {
+    return (column == null || TimeType.of(column.baseType()).isEmpty()
+            ? "NULL"
+            : "nullif(" + of(column) + ", 'epoch')")
+        + "::"
+        + db.term("time");
+  }
+
+  String load() {
+    return "(" + of(requireNonNull(table.load())) + ")";
   }
 
   /** Whether a row can take effect at its loaded_at. */
@@ -110,14 +147,29 @@ record SourceValues(DimensionSql db, SourceTable table) {
 
   String isUnstated(Attribute attribute) {
     return Sql.all(
-        hasMarker(attribute), table.deleted() == null ? "" : "(" + isDeleted() + ") IS NOT TRUE");
+        Sql.any(hasMarker(attribute), isListed(attribute)),
+        table.deleted() == null ? "" : "(" + isDeleted() + ") IS NOT TRUE");
+  }
+
+  /** Whether a value is NULL, and the JSON column that unchanged gives for "?" names its column. */
+  private String isListed(Attribute attribute) {
+    String listing = db.options().reading().listing();
+    return listing == null
+        ? ""
+        : "num_nulls(%s) = 1 AND jsonb_path_exists(lower(%s::text)::jsonb, '$.** ? (@ == $name)', jsonb_build_object('name', lower(%s)))"
+            .formatted(
+                of(source(attribute)),
+                of(table.source().require(listing)),
+                Sql.literal(attribute.carried().source()));
   }
 
   private String hasMarker(Attribute attribute) {
     Column source = source(attribute);
     String marker = requireNonNull(attribute.carried().unchanged()).text();
     return marker == null
-        ? "num_nulls(" + of(source) + ") = 1"
+        ? Sql.when(
+            db.options().reading().leavesNullUnstated(source.name()),
+            "num_nulls(" + of(source) + ") = 1")
         : "%s %s %s"
             .formatted(
                 Alias.comparable(source, of(source) + "::" + source.baseType()),
@@ -137,7 +189,13 @@ record SourceValues(DimensionSql db, SourceTable table) {
     Column source = source(attribute);
     Column target = attribute.column();
     String collation = target.collation();
+    // A float stands for the number that it prints as. Other loaders have cast it bit by bit.
+    boolean printed =
+        db.dimension().declaration().created()
+            && Capacity.of(source.baseType()).family().equals("float")
+            && !source.baseType().equals(target.baseType());
     return stated(attribute)
+        + Sql.when(printed, "::text")
         + Sql.when(!source.declaredType().equals(target.baseType()), "::" + target.baseType())
         + Sql.when(
             collation != null && !collation.equals(source.collation()), " COLLATE " + collation);

@@ -51,7 +51,7 @@ public record TextOrder(DimensionSql db, Batch batch) {
             .with("name", name)
             .with("batch", batch.table())
             .with("form", form("_value"))
-            .when("time", !db.timing().sequenced(), ", _at")
+            .when("time", !db.timing().sequenced() && !db.options().reading().landed(), ", _at")
             .when("same time", !db.timing().sequenced(), " AND entry._at = source._at")
             .when(
                 "stored",

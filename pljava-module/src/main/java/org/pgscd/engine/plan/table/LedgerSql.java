@@ -26,7 +26,7 @@ public record LedgerSql(DimensionSql db) {
 
   /** The names under which loaded_at, or the columns of sequence, are kept. */
   public static List<String> orderNames(Reading reading) {
-    return reading.loadedAt() != null
+    return reading.sequence().isEmpty() && (reading.loadedAt() != null || reading.landed())
         ? List.of("_loaded_at")
         : IntStream.rangeClosed(1, reading.sequence().size())
             .mapToObj(n -> "_sequence" + n)
@@ -100,11 +100,14 @@ public record LedgerSql(DimensionSql db) {
   /** What an observation says, apart from its key and its values. */
   public Columns facts() {
     String time = db.term("time");
+    boolean landed = db.options().reading().landed();
     Columns columns = new Columns().add("_kind", "text").add("_at", time);
     order().forEach(column -> columns.add(column.name(), column.baseType()));
     return columns
         .addIf(db.timing().timedDeletions(), "_ends_at", time)
-        .addIf(db.timing().turns(), "_seen_at", time)
+        .addIf(db.timing().turns() || landed, "_seen_at", time)
+        .addIf(landed, "_swept", "boolean")
+        .addIf(landed, "_load", "text")
         .addIf(db.timing().turns(), "_renews", "boolean")
         .addIf(db.dimension().inherits(), "_unstated", "smallint[]")
         .addIf(!db.dimension().addedLater().isEmpty(), "_lacks", "smallint[]");
@@ -214,14 +217,20 @@ public record LedgerSql(DimensionSql db) {
 
   /** Stores the rows of a query, which has those columns. */
   public Template insert(Columns columns, Object rows) {
+    return insert(columns, rows, "_at");
+  }
+
+  /** The same, with an order in which each key's entries are numbered. */
+  public Template insert(Columns columns, Object rows, String order) {
     // The sort also ends every lookup in the ledger before it starts to grow.
     return db.sql(
             """
             INSERT INTO ${ledger} (${columns})
             SELECT ${columns} FROM (
               ${rows}) entry
-            ORDER BY ${key}, _at
+            ORDER BY ${key}, ${order}
             """)
+        .with("order", order)
         .with("columns", Sql.list(columns.names()))
         .with("rows", rows);
   }

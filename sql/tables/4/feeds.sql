@@ -1,0 +1,1 @@
+ALTER TABLE scd._registry ADD captured_at text;
