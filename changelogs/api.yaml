@@ -51,10 +51,20 @@ databaseChangeLog:
       changes:
         - sqlFile: {path: org/pgscd/sql/api/link.sql, splitStatements: false, stripComments: false}
   - changeSet:
+      id: sql/api/merge.sql
+      author: pgscd
+      changes:
+        - sqlFile: {path: org/pgscd/sql/api/merge.sql, splitStatements: false, stripComments: false}
+  - changeSet:
       id: sql/api/merge_all.sql
       author: pgscd
       changes:
         - sqlFile: {path: org/pgscd/sql/api/merge_all.sql, splitStatements: false, stripComments: false}
+  - changeSet:
+      id: sql/api/observations.sql
+      author: pgscd
+      changes:
+        - sqlFile: {path: org/pgscd/sql/api/observations.sql, splitStatements: false, stripComments: false}
   - changeSet:
       id: sql/api/preview.sql
       author: pgscd
@@ -70,6 +80,11 @@ databaseChangeLog:
       author: pgscd
       changes:
         - sqlFile: {path: org/pgscd/sql/api/prune.sql, splitStatements: false, stripComments: false}
+  - changeSet:
+      id: sql/api/rebuild.sql
+      author: pgscd
+      changes:
+        - sqlFile: {path: org/pgscd/sql/api/rebuild.sql, splitStatements: false, stripComments: false}
   - changeSet:
       id: sql/api/refresh.sql
       author: pgscd

@@ -63,3 +63,8 @@ databaseChangeLog:
       author: pgscd
       changes:
         - sqlFile: {path: org/pgscd/sql/tables/4/feeds.sql, splitStatements: false, stripComments: false}
+  - changeSet:
+      id: tables-4-past
+      author: pgscd
+      changes:
+        - sqlFile: {path: org/pgscd/sql/tables/4/past.sql, splitStatements: false, stripComments: false}

@@ -4,13 +4,13 @@ databaseChangeLog:
       id: buyer-staging
       author: example
       changes:
-        - sql: CREATE TABLE buyer (buyer_id int PRIMARY KEY, name text, city text, email text)
+        - sql: CREATE TABLE buyer (buyer_id int PRIMARY KEY, name text, city text, email text, tier text DEFAULT 'basic')
   - changeSet:
       id: buyer-dimension
       author: example
       runOnChange: true
       changes:
-        - scdDimension: {dimension: dim_buyer, source: buyer, key: buyer_id, onMissing: close, timeType: date}
+        - scdDimension: {dimension: dim_buyer, source: buyer, key: buyer_id, overwrite: tier, onMissing: close, timeType: date}
   - changeSet:
       id: purchases
       author: example

@@ -46,3 +46,20 @@ SELECT scd.erase('dim_buyer', '{"buyer_id": 1}', replacement => '{"name": "erase
 SELECT scd2_merge('dim_buyer', '2024-06-05');
 
 SELECT * FROM purchase_report ORDER BY bought_on, amount;
+
+-- Bo's tier is overwritten, so when he turns gold, all of his past says so.
+UPDATE buyer SET tier = 'gold' WHERE buyer_id = 2;
+
+SELECT scd2_merge('dim_buyer', '2024-06-06');
+
+SELECT scd_id, city, tier, valid_from FROM dim_buyer WHERE buyer_id = 2 AND valid_from < valid_to ORDER BY valid_from;
+
+-- The ledger has what was seen, and when.
+SELECT at::date, "values" ->> 'tier' AS tier, stands FROM scd.observations('dim_buyer', '{"buyer_id": 2}');
+
+-- So the column can be tracked from now on, and get its history back.
+SELECT scd.define('dim_buyer', 'buyer', '{buyer_id}', on_missing => 'close', time_type => 'date');
+
+SELECT inserted, updated FROM scd.rebuild('dim_buyer');
+
+SELECT scd_id, city, tier, valid_from FROM dim_buyer WHERE buyer_id = 2 AND valid_from < valid_to ORDER BY valid_from;

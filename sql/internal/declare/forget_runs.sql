@@ -5,7 +5,7 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
   SELECT scd._execute(format('DELETE FROM %I.%I', schema_name, scd._beside('_scdlog_', table_name)))
   FROM scd._registry WHERE dimension = label;
   SELECT scd._forget_mark(label);
-  UPDATE scd._progress SET last_run_time = NULL, horizon = NULL, filled = false, last_write = NULL, pruned_before = NULL,
+  UPDATE scd._progress SET last_run_time = NULL, horizon = NULL, exact_from = NULL, filled = false, last_write = NULL, pruned_before = NULL,
                            known_from = _forget_runs.known_from
   WHERE dimension = label
 $$;

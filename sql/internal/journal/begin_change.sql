@@ -7,7 +7,7 @@ DECLARE
 BEGIN
   IF row_security_active(target) THEN
     PERFORM scd._raise('42501', format('row security hides part of dimension %s', label),
-                       'A merge must see every row of a key.', 'Merge as its owner, or as a role with BYPASSRLS.');
+                       'This must see every row of a key.', 'Do it as its owner, or as a role with BYPASSRLS.');
   END IF;
   -- Higher than any run's, until a number is drawn.
   run := 9223372036854775807;
@@ -15,7 +15,7 @@ BEGIN
   journaled := r.undo_for > '0';
   -- A key that has no entry in the ledger came with the first load.
   SELECT concat(max(c.run_id)), coalesce(max(c.run_time), '-infinity') INTO first_run, first_at
-  FROM (SELECT * FROM scd._change WHERE dimension = label AND first_load ORDER BY dimension, run_id DESC LIMIT 1) c;
+  FROM (SELECT * FROM scd._journaled WHERE dimension = label AND first_load ORDER BY dimension, run_id DESC LIMIT 1) c;
   SELECT coalesce(string_agg(DISTINCT quote_ident(tgname), ', '), '') INTO triggers
   FROM pg_trigger
   WHERE tgrelid = ANY (target::oid || ARRAY(SELECT relid::oid FROM pg_partition_tree(target)))

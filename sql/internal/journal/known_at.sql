@@ -5,8 +5,8 @@ DECLARE
                                            WHERE oid = pg_typeof(row_type)), pg_typeof(row_type)::text), path);
   earliest timestamptz;
 BEGIN
-  PERFORM scd._may_merge(r.dimension);
-  earliest := (SELECT greatest(known_from, clock_timestamp() - r.undo_for) FROM scd._progress WHERE dimension = r.dimension);
+  PERFORM scd._may_read_past(r);
+  earliest := (SELECT greatest(known_from, clock_timestamp() - r.undo_for) FROM scd._journal_start WHERE dimension = r.dimension);
   IF at IS NULL THEN
     PERFORM scd._raise('22023', 'at is NULL', NULL, 'Give the time to look back at.');
   ELSIF at < earliest THEN

@@ -1,10 +1,10 @@
-CREATE OR REPLACE FUNCTION scd._past_run(r scd._registry, wanted bigint) RETURNS scd._change
+CREATE OR REPLACE FUNCTION scd._past_run(r scd._registry, wanted bigint) RETURNS scd._journaled
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  change scd._change;
+  change scd._journaled;
 BEGIN
-  PERFORM scd._may_merge(r.dimension);
-  SELECT * INTO change FROM scd._change
+  PERFORM scd._may_read_past(r);
+  SELECT * INTO change FROM scd._journaled
   WHERE dimension = r.dimension AND run_id = wanted AND written_at > clock_timestamp() - r.undo_for;
   IF FOUND THEN
     RETURN change;

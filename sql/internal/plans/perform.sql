@@ -13,7 +13,7 @@ AS $$
 DECLARE
   build text := scd._hold_release();
   reads_source boolean := operation IN ('merge', 'preview', 'explain');
-  writes boolean := operation IN ('merge', 'preview', 'prune', 'undo', 'correct', 'remove', 'erase', 'infer');
+  writes boolean := operation IN ('merge', 'preview', 'prune', 'undo', 'correct', 'remove', 'rebuild', 'erase', 'infer');
   memory text := nullif(current_setting('scd.work_mem', true), '');
   shape text;
   result text;

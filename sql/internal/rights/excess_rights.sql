@@ -1,4 +1,4 @@
--- pgscd gives a merging role four rights on each side table, and a reader some columns of the ledger. In schema scd it
+-- pgscd gives a merging role four rights on each side table, an auditor one, and a reader some columns of the ledger. In schema scd it
 -- gives rights only to PUBLIC, on views, and advises that the database's owner may read the tables for its dumps.
 CREATE OR REPLACE FUNCTION scd._excess_rights() RETURNS TABLE (role text, relation regclass, rights text)
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -11,7 +11,8 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   LEFT JOIN (SELECT scd._relation(schema_name, table_name) AS dimension, scd._relation(schema_name, scd._beside(prefix, table_name)) AS beside
              FROM scd._registry, unnest('{_scd_,_scdlog_,_scdrun_}'::text[]) prefix) r ON beside = g.oid
   WHERE CASE WHEN beside IS NOT NULL
-               THEN grantee = 0 OR rights <> '{DELETE,INSERT,SELECT,UPDATE}' OR has_table_privilege(grantee, dimension, 'INSERT') IS NOT TRUE
+               THEN (grantee = 0 OR rights <> '{DELETE,INSERT,SELECT,UPDATE}' OR has_table_privilege(grantee, dimension, 'INSERT') IS NOT TRUE)
+                    AND NOT (rights = '{SELECT}' AND grantee IN (SELECT a.grantee FROM pg_attribute, aclexplode(attacl) a WHERE attrelid = g.oid AND attname = '_run'))
              WHEN relnamespace <> 'scd'::regnamespace OR relkind = 'S' THEN false
              WHEN relname ^@ '_all_' THEN rights <> '{SELECT}' OR grantee <> (SELECT datdba FROM pg_database WHERE datname = current_database())
              ELSE rights && '{TRIGGER,TRUNCATE}' OR grantee <> 0 AND rights <> '{SELECT}' END

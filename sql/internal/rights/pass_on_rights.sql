@@ -18,6 +18,10 @@ BEGIN
                   FROM (SELECT *, true AS on_table FROM aclexplode(t.relacl) UNION ALL SELECT *, false FROM aclexplode(shown.relacl)) a
                   WHERE privilege_type = 'SELECT' AND grantee <> t.relowner GROUP BY grantee HAVING count(DISTINCT on_table) = 1) differing;
   END IF;
+  -- The past has every key, so an auditor loses it once row security hides some.
+  PERFORM scd._execute(format('REVOKE SELECT ON %s FROM %s; GRANT SELECT (_kind) ON %s TO %2$s', attrelid::regclass, grantee::regrole, ledger))
+  FROM pg_attribute, aclexplode(attacl) JOIN pg_roles auditor ON auditor.oid = grantee
+  WHERE t.relrowsecurity AND NOT rolbypassrls AND attname = '_run' AND attrelid IN (ledger, scd._relation(schema_name, scd._beside('_scdlog_', table_name)));
   -- Readers get the ledger's keys for scd.validate, but not where row security hides some from them.
   PERFORM scd._execute(format(CASE WHEN hidden THEN 'REVOKE SELECT (%I) ON %s FROM %s' ELSE 'GRANT SELECT (%I) ON %s TO %s' END, part, ledger, grantee::regrole))
   FROM pg_attribute kind, aclexplode(kind.attacl) JOIN pg_roles reader ON reader.oid = grantee, scd._ledger_key(ledger) part,

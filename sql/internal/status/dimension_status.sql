@@ -15,8 +15,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
               WHEN now() - good.started_at >= max_age THEN failures || format('has had no successful merge for %s.', scd._age(good.started_at))
               ELSE failures END
   FROM scd.dimension d JOIN scd._registry r USING (dimension) CROSS JOIN scd._sees_runs(d.dimension) seen
-  LEFT JOIN LATERAL (SELECT * FROM scd.run x WHERE x.dimension = d.dimension AND status = 'succeeded'
-                       AND (x.dimension, x.run_id) NOT IN (SELECT dimension, run_id FROM scd._journaled WHERE operation <> 'merge')
+  LEFT JOIN LATERAL (SELECT * FROM scd.run x WHERE x.dimension = d.dimension AND status = 'succeeded' AND coalesce(operation, 'merge') = 'merge'
                      ORDER BY run_id DESC LIMIT 1) good ON true
   LEFT JOIN LATERAL (SELECT * FROM scd.run x WHERE x.dimension = d.dimension AND status = 'failed' ORDER BY run_id DESC LIMIT 1) bad ON true
   CROSS JOIN LATERAL (

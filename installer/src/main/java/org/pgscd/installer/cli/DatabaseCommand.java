@@ -73,6 +73,10 @@ abstract class DatabaseCommand implements Callable<Integer> {
         "Write it as 2024-01-31, or as \"2024-01-31 18:00+01\".");
   }
 
+  static void requireKey(Jdbc jdbc, String key) {
+    requireCast(jdbc, key, "jsonb", "KEY is not JSON", "Write it as '{\"customer_id\": 7}'.");
+  }
+
   /** A typing mistake is one of usage, and not a failed run. */
   static void requireCast(
       Jdbc jdbc, @Nullable String typed, String type, String message, String hint) {

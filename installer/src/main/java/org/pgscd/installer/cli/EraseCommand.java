@@ -42,7 +42,7 @@ final class EraseCommand extends DatabaseCommand {
 
   @Override
   Outcome run(Database database, Jdbc jdbc) throws SQLException {
-    requireCast(jdbc, key, "jsonb", "KEY is not JSON", "Write it as '{\"customer_id\": 7}'.");
+    requireKey(jdbc, key);
     requireCast(
         jdbc,
         replacement,

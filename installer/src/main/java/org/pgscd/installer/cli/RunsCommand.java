@@ -46,6 +46,7 @@ final class RunsCommand extends DatabaseCommand {
   private static Map<String, @Nullable Object> summary(Map<String, @Nullable Object> run) {
     Map<String, @Nullable Object> shown = new LinkedHashMap<>(run);
     shown.put("started_at", String.valueOf(run.get("started_at")).replaceFirst("\\.\\d+", ""));
+    shown.remove("note");
     shown.put("note", note(run));
     shown
         .keySet()
@@ -62,6 +63,7 @@ final class RunsCommand extends DatabaseCommand {
     if (run.get("undone_by") != null) {
       return "undone by run " + run.get("undone_by");
     }
-    return Objects.equals(run.get("in_journal"), true) ? "" : "not in the journal";
+    return Objects.toString(
+        run.get("note"), Objects.equals(run.get("in_journal"), true) ? "" : "not in the journal");
   }
 }

@@ -33,6 +33,7 @@ import picocli.CommandLine.ScopeType;
       StatusCommand.class,
       RunsCommand.class,
       ChangesCommand.class,
+      WhyCommand.class,
       UndoCommand.class,
       EraseCommand.class,
       ValidateCommand.class,

@@ -13,8 +13,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "undo",
-    description = "Take back one merge, correction or removal, and keep what later runs brought.",
-    footer = {"  scd undo dim_customer 42", "  scd undo dim_customer 42 --remove"})
+    description = "Take back one run, or the merges of a range, and keep what later runs brought.",
+    footer = {"  scd undo dim_customer 42", "  scd undo dim_customer 42 --through 45 --remove"})
 final class UndoCommand extends DatabaseCommand {
   @Parameters(index = "0", paramLabel = "DIMENSION", description = "One that this role owns.")
   private String dimension = "";
@@ -27,6 +27,12 @@ final class UndoCommand extends DatabaseCommand {
       description = "Delete the rows that only this run supported, instead of retiring them.")
   private boolean remove;
 
+  @Option(
+      names = "--through",
+      paramLabel = "RUN",
+      description = "Take back every merge up to this one.")
+  private @Nullable Long through;
+
   @Override
   Outcome run(Database database, Jdbc jdbc) throws SQLException {
     Installation.requireCurrent(jdbc);
@@ -36,16 +42,19 @@ final class UndoCommand extends DatabaseCommand {
             "Undoing run " + run,
             """
             SELECT run_id, dimension, inserted, updated, deleted, round(extract(epoch FROM elapsed), 3) AS seconds
-            FROM scd.undo(?, ?, ?)
+            FROM scd.undo(?, ?, ?, ?::bigint)
             """,
             dimension,
             run,
-            remove);
+            remove,
+            through);
     return new Outcome(
         true,
         TextTable.of(result)
-            + "\nRun %d is undone. Repair the source before the next merge. Facts follow at the next refresh or scd.assign_keys."
-                .formatted(run),
-        Map.of("undone", run, "run", result.get(0)));
+            + (through == null
+                ? "\nRun " + run + " is"
+                : "\nThe merges from run " + run + " through " + through + " are")
+            + " undone. Repair the source before the next merge. Facts follow at the next refresh or scd.assign_keys.",
+        Map.of("undone", run, "run", result.get(result.size() - 1), "runs", result));
   }
 }

@@ -22,6 +22,7 @@ import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TableName;
+import org.pgscd.engine.plan.history.Origin;
 import org.pgscd.engine.plan.schema.HistoryChanges;
 import org.pgscd.engine.plan.schema.IndexPlan;
 import org.pgscd.engine.plan.schema.LedgerPlan;
@@ -76,7 +77,10 @@ public final class Definer {
     boolean purged = former != null && catalog.hasConstraint(former.name(), LedgerPlan.PURGED);
     Table ledger = purged ? null : former;
     ExistingTable existingTable = existingTable(ledger);
-    migrateUnderPrior(existingTable);
+    // An older ledger can only be read under the declaration that wrote it.
+    if (isReadableUnderPrior(existingTable)) {
+      new SideTables(session, requireNonNull(existingTable.prior())).migrate();
+    }
     Set<String> converted = followTypes(sourceTable.source(), existingTable);
     existingTable = existingTable(ledger);
     String timeTypeBefore = registry.effectiveType(options.label());
@@ -111,6 +115,13 @@ public final class Definer {
     boolean restarts = restarts(existingTable, declaration);
     distribution.check(declaration, existingTable, restarts);
     Declaration prior = existingTable.prior();
+    // A rebuild must be able to tell an edit by hand from what the new roles change.
+    if (!foreignRows
+        && existingTable.filled()
+        && isReadableUnderPrior(existingTable)
+        && !Changes.between(requireNonNull(prior), declaration.carried()).moved().isEmpty()) {
+      new SideTables(session, prior).adoptWhereRowsDiffer(Origin.EDIT);
+    }
     if (prior != null && !restarts && new BindingChanges(prior, declaration).widensKey()) {
       new WiderKey(session, declaration, prior).widen();
     }
@@ -163,18 +174,14 @@ public final class Definer {
     return declaration;
   }
 
-  /** An older ledger can only be read under the declaration that wrote it. */
-  private void migrateUnderPrior(ExistingTable existingTable) throws SQLException {
+  private boolean isReadableUnderPrior(ExistingTable existingTable) throws SQLException {
     Declaration prior = existingTable.prior();
     Table table = existingTable.table();
-    if (prior != null
+    return prior != null
         && table != null
         && catalog.owns(options.table())
         && table.columns().keySet().containsAll(prior.service().values())
-        && prior.carried().stream()
-            .allMatch(column -> table.columns().containsKey(column.name()))) {
-      new SideTables(session, prior).migrate();
-    }
+        && prior.carried().stream().allMatch(column -> table.columns().containsKey(column.name()));
   }
 
   private Set<String> followTypes(Table source, ExistingTable existingTable) throws SQLException {

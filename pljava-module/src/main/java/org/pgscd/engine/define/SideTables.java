@@ -18,6 +18,7 @@ import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TableName;
+import org.pgscd.engine.plan.history.Origin;
 import org.pgscd.engine.plan.schema.Format4;
 import org.pgscd.engine.plan.schema.JournalPlan;
 import org.pgscd.engine.plan.schema.LedgerMigrations;
@@ -80,19 +81,19 @@ public record SideTables(Session session, Declaration declaration) {
     }
     if (format < 4) {
       Runner.run(session, new Format4(tables()).steps());
-      adoptWhereRowsDiffer();
+      adoptWhereRowsDiffer(Origin.TABLE);
     }
   }
 
   /** A ledger that lacks a column of this declaration is checked once it has been given that. */
-  private void adoptWhereRowsDiffer() throws SQLException {
+  void adoptWhereRowsDiffer(Origin origin) throws SQLException {
     DimensionSql db = tables();
     List<String> needed =
         new ArrayList<>(
             db.ledger().ordered() ? LedgerSql.orderNames(db.options().reading()) : List.of());
     declaration.carried().forEach(column -> needed.add(Alias.workName(column.name())));
     if (db.dimension().ledger().columns().keySet().containsAll(needed)) {
-      Runner.run(session, new RedeclarationPlan(db).adoptWhereRowsDiffer());
+      Runner.run(session, new RedeclarationPlan(db).adoptWhereRowsDiffer(origin));
     }
     if (db.location() instanceof Shards shards) {
       Runner.run(session, List.of(shards.dropWorkTables()));

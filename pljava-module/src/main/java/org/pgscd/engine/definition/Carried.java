@@ -31,6 +31,10 @@ public record Carried(
         row.isTrue("inherits") ? new Marker(row.find("marker")) : null);
   }
 
+  Carried withRole(Role other) {
+    return new Carried(name, source, other, sourceType, addedLater, unchanged);
+  }
+
   public Carried withMarker(@Nullable Marker marker) {
     return new Carried(name, source, role, sourceType, addedLater, marker);
   }

@@ -144,6 +144,24 @@ public record Dimension(
         .toList();
   }
 
+  /** Whether some column has one value in all of a key's versions. */
+  public boolean spansVersions() {
+    return history() && !withRole(Role.OVERWRITE, Role.FIXED).isEmpty();
+  }
+
+  /** The same dimension, but each version has its own value in such a column. */
+  public Dimension withoutSpanning() {
+    List<Attribute> own = new ArrayList<>();
+    for (Attribute attribute : attributes) {
+      Role role = attribute.role().takesFirst() ? Role.IGNORE : Role.UPDATE_LATEST;
+      own.add(
+          history() && attribute.role().spansVersions()
+              ? new Attribute(attribute.carried().withRole(role), attribute.column())
+              : attribute);
+    }
+    return new Dimension(declaration, key, own, service, table, ledger, journal, cryptoSchema);
+  }
+
   /** The same dimension under another min_valid_from. */
   public Dimension withFirstStart(@Nullable String start) {
     Periods periods = new Periods(periods().type(), start, periods().openEnd(), periods().endGap());

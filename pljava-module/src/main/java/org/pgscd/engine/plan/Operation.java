@@ -9,12 +9,14 @@ import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.plan.merge.MergePlan;
 import org.pgscd.engine.plan.repair.CorrectionPlan;
+import org.pgscd.engine.plan.repair.RebuildPlan;
 import org.pgscd.engine.plan.repair.RemovalPlan;
 import org.pgscd.engine.plan.repair.UndoPlan;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.upkeep.ErasePlan;
 import org.pgscd.engine.plan.upkeep.InferPlan;
 import org.pgscd.engine.plan.upkeep.LookupPlan;
+import org.pgscd.engine.plan.upkeep.ObservationsPlan;
 import org.pgscd.engine.plan.upkeep.PastPlan;
 import org.pgscd.engine.plan.upkeep.PrunePlan;
 import org.pgscd.engine.plan.upkeep.ValidatePlan;
@@ -32,6 +34,8 @@ public enum Operation {
   LOOKUP,
   CHANGES,
   AS_KNOWN_AT,
+  OBSERVATIONS,
+  REBUILD,
   UNDO,
   CORRECT,
   REMOVE,
@@ -66,6 +70,8 @@ public enum Operation {
       case LOOKUP -> new LookupPlan(db).steps();
       case CHANGES -> new PastPlan(db).changes();
       case AS_KNOWN_AT -> new PastPlan(db).asKnownAt();
+      case OBSERVATIONS -> new ObservationsPlan(db).steps();
+      case REBUILD -> new RebuildPlan(db).steps();
       case UNDO -> new UndoPlan(db).steps();
       case CORRECT -> new CorrectionPlan(db).steps();
       case REMOVE -> new RemovalPlan(db).steps();

@@ -47,7 +47,35 @@ final class Repairs {
           lab.digest("scd_id, value, valid_from, valid_to", "TABLE dim"),
           digest);
     }
-    return timings.table() + "\n" + ofOneLongKey(lab);
+    return timings.table() + "\n" + ofOneLongKey(lab) + "\n" + rebuild(lab);
+  }
+
+  /** Each key has three observations, and one in ten changes in the column that gains a history. */
+  private static String rebuild(Lab lab) throws SQLException {
+    Timings timings = new Timings();
+    String size = String.format(Locale.ROOT, "%,d keys", lab.keys());
+    String rows =
+        "SELECT id, md5(id::text) AS name, CASE WHEN id %% 10 = 0 THEN n ELSE 0 END AS value, date '2024-01-01' + n AS at FROM generate_series(1, %s) id, generate_series(0, 2) n";
+    String versions = "SELECT count(*) FROM dim WHERE valid_from < valid_to";
+    lab.dropDimension();
+    lab.fill("landing", rows.formatted(lab.keys()));
+    lab.define("landing", "{id}", "effective_at => 'at'");
+    timings.add("a first load", size, lab.merge("2024-06-01"));
+    long wanted = lab.number(versions);
+    lab.dropDimension();
+    lab.define("landing", "{id}", "effective_at => 'at', overwrite => '{value}'");
+    lab.merge("2024-06-01");
+    long started = System.nanoTime();
+    lab.define("landing", "{id}", "effective_at => 'at'");
+    timings.add("the change of roles", size, (System.nanoTime() - started) / 1e9);
+    lab.settleDimension();
+    timings.add("the rebuild", size, lab.time("SELECT scd.rebuild('dim')"));
+    Lab.check("the versions", lab.number(versions), wanted);
+    timings.add(
+        "observations of one key",
+        size,
+        lab.time("SELECT scd.observations('dim', '{\"id\": 10}')"));
+    return timings.table();
   }
 
   /** Each must take about ten times as long for ten times the versions. */

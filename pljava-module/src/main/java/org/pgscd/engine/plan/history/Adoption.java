@@ -76,7 +76,7 @@ public record Adoption(DimensionSql db) {
   }
 
   /** Checks a table of {@link Cuts}. If keys differ, it adopts them, and takes some more steps. */
-  List<Step> ofEditedKeys(WorkTable cuts, Supplier<List<Step>> afterwards) {
+  List<Step> ofEditedKeys(WorkTable cuts, Origin origin, Supplier<List<Step>> afterwards) {
     WorkTable edited = db.workTable("edited", new Columns());
     Function<String, Template> sql =
         template -> db.sql(template).with("cuts", cuts).with("edited", edited);
@@ -108,7 +108,9 @@ public record Adoption(DimensionSql db) {
                                 () ->
                                     new Steps()
                                         .then(
-                                            ofKeys("SELECT " + db.term("key") + " FROM " + edited))
+                                            ofKeys(
+                                                "SELECT " + db.term("key") + " FROM " + edited,
+                                                origin))
                                         .then(afterwards.get())))))));
   }
 
@@ -129,23 +131,25 @@ public record Adoption(DimensionSql db) {
   /**
    * Adopts the keys of a query from their rows. What was recorded of them stays, but is overruled.
    */
-  public List<Step> ofKeys(Object keys) {
-    Columns columns = db.ledger().observation();
+  public List<Step> ofKeys(Object keys, Origin origin) {
+    Columns columns = db.ledger().observation().add("_origin", "smallint");
     WorkTable adopted = db.workTable("adopted", columns);
     return new Steps()
         .then(
             db.fill(
                 "Read their rows as observations, and their gaps as deletions.",
                 adopted,
-                entries(keys)))
+                entries(keys, columns.row().set("_origin", origin.rank()))))
         .then(
             db.run(
                 "Overrule what was recorded.",
                 db.ledger()
                     .update(
-                        "_overruled = true",
+                        "_overruled = " + origin.rank(),
                         keys,
-                        "${stands} AND _kind IN ('live', 'deleted', 'absent', 'pin', 'floor')")))
+                        "_retracted_by IS NULL AND coalesce(_overruled, 0) < "
+                            + origin.rank()
+                            + " AND _kind IN ('live', 'deleted', 'absent', 'pin', 'floor')")))
         .then(db.run("Record those in its place.", db.ledger().insert(columns, "TABLE " + adopted)))
         .then(
             markRetired(
@@ -158,15 +162,12 @@ public record Adoption(DimensionSql db) {
    * The key's final state is recorded again as of its last observation, so that older rows stay
    * late.
    */
-  private Template entries(Object keys) {
+  private Template entries(Object keys, Columns.Row entry) {
     Dimension dimension = db.dimension();
-    Columns columns = db.ledger().observation();
-    Columns.Row entry =
-        columns
-            .row()
-            .from("shown", db.keyAndScope())
-            .from("made", "_kind", "_at")
-            .setIfThere("_lacks", "CASE WHEN made._kind = 'live' THEN " + lacks() + " END");
+    entry
+        .from("shown", db.keyAndScope())
+        .from("made", "_kind", "_at")
+        .setIfThere("_lacks", "CASE WHEN made._kind = 'live' THEN " + lacks() + " END");
     for (Attribute attribute : dimension.attributes()) {
       if (!dimension.scope().contains(attribute)) {
         entry.set(

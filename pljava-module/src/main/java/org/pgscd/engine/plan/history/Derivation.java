@@ -34,6 +34,13 @@ public record Derivation(DimensionSql db) {
         .with("stages", stages());
   }
 
+  /** The WITH queries from "observed" to "placed", which has the _effect of each that counts. */
+  public String placement() {
+    Stages stages = new Stages(db, "observed");
+    new Placement(db).place(stages);
+    return stages.toString();
+  }
+
   String stages() {
     Stages stages = new Stages(db, "observed");
     new Placement(db).place(stages);

@@ -15,8 +15,13 @@ import org.pgscd.engine.sql.Template;
 /**
  * One query that reads some keys from their cuts on, runs the {@link Derivation}, and sets its
  * versions against the rows. It has the columns of the table of {@link Writes}, and writes nothing.
+ *
+ * @param restates whether every row takes the values that its roles give, whatever it has now
  */
-public record Differences(DimensionSql db) {
+public record Differences(DimensionSql db, boolean restates) {
+  public Differences(DimensionSql db) {
+    this(db, false);
+  }
 
   /** The differences that only an edit by hand explains, if the ledger has not changed. */
   public static final String EDITED =
@@ -120,8 +125,7 @@ public record Differences(DimensionSql db) {
    * column. Each keeps its value until that of the key changes.
    */
   private boolean keepsValues() {
-    return db.dimension().history()
-        && !db.dimension().withRole(Role.OVERWRITE, Role.FIXED).isEmpty();
+    return !restates && db.dimension().spansVersions();
   }
 
   /** A version stays with the row that has its start, if that has its tracked values too. */

@@ -32,10 +32,10 @@ record Pairing(DimensionSql db, WorkTable writes) {
     if (db.dimension().startsAreUnique()) {
       steps.then(byStart());
     }
-    steps.then(byObservation());
     if (!undone.isEmpty()) {
       steps.then(byFormerStart(undone));
     }
+    steps.then(byObservation());
     if (db.options().reading().wholeHistory()) {
       steps.then(byNearness());
     }
@@ -98,8 +98,8 @@ record Pairing(DimensionSql db, WorkTable writes) {
             SELECT version.ctid AS _version, stored.ctid AS _row, stored._from AS _row_from
             FROM ${journal} record JOIN ${dimension} d ON ${its row}
             JOIN ${writes} stored ON stored._address = d.ctid AND stored._table = d.tableoid AND stored._write IN ('retire', 'spare')
-            JOIN ${writes} version ON ${version is stored} AND version._from = (record._old ->> ${start})::${time} AND version._write = 'insert'
-            WHERE record._run = ${undone}
+            JOIN ${writes} version ON ${version is stored} AND version._from = coalesce((record._old ->> ${start})::${time}, ${d.from}) AND version._write = 'insert'
+            WHERE record._run = ${undone} AND record._old IS NOT NULL
             """)
             .with("its row", db.journal().isRowOf("record"))
             .with("start", Sql.literal(db.dimension().column(Service.VALID_FROM).name()))

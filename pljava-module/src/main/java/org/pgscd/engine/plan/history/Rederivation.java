@@ -38,7 +38,16 @@ public record Rederivation(DimensionSql db) {
             () ->
                 new Adoption(db)
                     .ofEditedKeys(
-                        keys(), () -> new Steps().then(afterAdoption.get()).then(cut(cuts)))));
+                        keys(),
+                        Origin.EDIT,
+                        () -> new Steps().then(afterAdoption.get()).then(cut(cuts)))));
+  }
+
+  /** Adopts those of some keys whose rows are not what their observations give. */
+  public List<Step> adoptDiffering(Object keys, Origin origin) {
+    return new Steps()
+        .then(cut(new Cuts(db).whole(keys)))
+        .then(new Adoption(db).ofEditedKeys(keys(), origin, List::of));
   }
 
   /** Finds the cuts, with no check for edits by hand. */
@@ -52,13 +61,17 @@ public record Rederivation(DimensionSql db) {
    * @param undone the run that is being undone, or ""
    */
   public List<Step> derive(String undone) {
+    return derive(undone, new Differences(db));
+  }
+
+  public List<Step> derive(String undone, Differences differences) {
     Writes writes = new Writes(db);
     return new Steps()
         .then(
             db.fill(
                 "Derive their versions from there on, and compare them with the rows.",
                 writes.table(),
-                new Differences(db).of("TABLE " + keys(), "true")))
+                differences.of("TABLE " + keys(), "true")))
         .then(writes.countUnpaired())
         .then(
             Step.rare(

@@ -1,8 +1,10 @@
 package org.pgscd.engine.plan.repair;
 
 import java.util.List;
+import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.history.Adoption;
 import org.pgscd.engine.plan.history.Cuts;
+import org.pgscd.engine.plan.history.Origin;
 import org.pgscd.engine.plan.history.Rederivation;
 import org.pgscd.engine.plan.history.Writes;
 import org.pgscd.engine.plan.source.Source;
@@ -22,6 +24,25 @@ import org.pgscd.engine.sql.WorkTable;
  * <p>The argument undone is the run, which scd._check_undo has accepted.
  */
 public record UndoPlan(DimensionSql db) {
+
+  /** What a change of roles has overruled must stand again, or retracting it would do nothing. */
+  private List<Step> restoreOverruled(WorkTable touched) {
+    String overruled =
+        db.sql(
+                "SELECT * FROM ${touched} wanted WHERE (SELECT max(_overruled) FROM ${ledger} entry WHERE ${entry is wanted} AND (_run = @undone OR NOT @was_merge AND _origin IS NULL AND _run < @undone) AND _retracted_by IS NULL)")
+            .with("touched", touched)
+            .toString();
+    int roles = Origin.UNRECORDED_ROLES.rank();
+    return new Steps()
+        .then(
+            db.offenders(
+                SqlState.WARNING,
+                "the undo leaves keys of " + db.named() + " as they are",
+                "Keys that were adopted from their rows after that run",
+                overruled + db.text(" > " + roles + " AND @was_merge"),
+                "They were edited by hand, or carried over by an upgrade or a declaration. Put them right with scd.correct."))
+        .then(new Restoration(db).of(overruled + " <= " + roles, String.valueOf(roles)));
+  }
 
   public List<Step> steps() {
     WorkTable touched = db.workTable("touched", new Columns());
@@ -55,6 +76,7 @@ public record UndoPlan(DimensionSql db) {
                     UNION SELECT ${key} FROM ${ledger} WHERE NOT @was_merge AND _kind = 'patch' AND _run = @undone
                     """)))
         .then(rederivation.begin(new Cuts(db).whole(keys)))
+        .then(restoreOverruled(touched))
         .then(Step.when("@was_merge", Source.of(db).beforeUndo(keys)))
         .then(
             db.run(

@@ -6,6 +6,7 @@ import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.plan.history.Adoption;
+import org.pgscd.engine.plan.history.Origin;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.upkeep.ValidatePlan;
 import org.pgscd.engine.sql.Columns;
@@ -36,7 +37,7 @@ record AdoptionPlan(DimensionSql db) {
       steps.then(allowNull(dimension.column(Service.VERSION).name()));
     }
     if (pinsEveryRow) {
-      steps.then(new Adoption(db).ofKeys(new RedeclarationPlan(db).allKeys("true")));
+      steps.then(new Adoption(db).ofKeys(new RedeclarationPlan(db).allKeys("true"), Origin.TABLE));
     }
     String times =
         db.text(

@@ -3,6 +3,7 @@ package org.pgscd.engine.plan.schema;
 import java.util.List;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.plan.history.Origin;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.sql.Columns;
@@ -48,9 +49,9 @@ public record FirstVersionsPlan(DimensionSql db, Declaration prior) {
                 "The rows do not show what was observed before that.",
                 db.ledger()
                     .update(
-                        "_overruled = true",
+                        "_overruled = " + Origin.TABLE.rank(),
                         keys,
-                        "${stands} AND (_kind = 'floor' OR _kind ${is observation} AND _at < wanted._live_at)")))
+                        "_retracted_by IS NULL AND (_overruled IS NOT NULL OR _kind = 'floor' OR _kind ${is observation} AND _at < wanted._live_at)")))
         .then(
             db.run(
                 "Start the placeholders there too.",
@@ -60,7 +61,7 @@ public record FirstVersionsPlan(DimensionSql db, Declaration prior) {
                 "Keep the start of each version that was observed later.",
                 sql(
                     "INSERT INTO ${ledger} (${key}, _at, _kind) SELECT ${key}, ${start}, 'floor' FROM ${rows} WHERE _member AND _live_at > ${start}")))
-        .then(new RedeclarationPlan(db).adoptWhereRowsDiffer());
+        .then(new RedeclarationPlan(db).adoptWhereRowsDiffer(Origin.TABLE));
   }
 
   private Template firstVersions() {

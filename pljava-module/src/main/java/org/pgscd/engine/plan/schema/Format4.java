@@ -120,7 +120,7 @@ public record Format4(DimensionSql db) {
         """
             SELECT scd._execute('DROP INDEX ' || indexrelid::regclass) FROM pg_index WHERE indrelid = ${oid} AND NOT indisprimary AND indpred IS NOT NULL;
             ALTER TABLE ${table} ADD _retracted_by bigint, ADD _like bigint, ADD _like_at ${time}, ADD _seen_at ${time}, ADD _ends_at ${time},
-              ADD _renews boolean, ADD _overruled boolean, ADD _patch text[]
+              ADD _renews boolean, ADD _overruled smallint, ADD _origin smallint, ADD _restored bigint[], ADD _patch text[]
             """);
   }
 

@@ -12,9 +12,11 @@ import org.pgscd.engine.definition.Changes;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.ExistingTable;
+import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
+import org.pgscd.engine.plan.history.Origin;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.plan.table.UnknownRow;
@@ -117,21 +119,29 @@ public record HistoryChanges(DimensionSql db, ExistingTable existingTable, Set<S
     if (foreignRows) {
       steps.then(new ErasePlan(db).again()).then(adoption.adopt(newLedger || gainsTimes));
     }
-    boolean readsOtherwise = !prior.options().reading().meansTheSameAs(now.options().reading());
-    if (!newLedger
-        && !gainsTimes
-        && (foreignRows
-            || readsOtherwise
-            || !changes.moved().isEmpty()
-            || movesFirstStarts(prior)
-            || changes.added().stream()
-                .anyMatch(column -> table.columns().containsKey(column.name())))) {
+    Reading before = prior.options().reading();
+    boolean readsOtherwise = !before.meansTheSameAs(now.options().reading());
+    Origin origin =
+        foreignRows
+                || readsOtherwise
+                || movesFirstStarts(prior)
+                || changes.added().stream()
+                    .anyMatch(column -> table.columns().containsKey(column.name()))
+            ? Origin.TABLE
+            : followsUnrecordedColumn(changes) ? Origin.UNRECORDED_ROLES : Origin.ROLES;
+    if (foreignRows || followsUnrecordedColumn(changes)) {
+      steps.then(
+          progress(
+              "The ledger does not say all that happened until now.",
+              "exact_from = last_run_time"));
+    }
+    if (!newLedger && !gainsTimes && (origin == Origin.TABLE || !changes.moved().isEmpty())) {
       RedeclarationPlan underOldStarts =
           new RedeclarationPlan(
               new DimensionSql(dimension.withFirstStart(prior.periods().minValidFrom())));
       steps
-          .then(dimension.history() ? List.of(redeclaration.pinEqualNeighbours()) : List.of())
-          .then(underOldStarts.adoptWhereRowsDiffer());
+          .then(dimension.history() ? List.of(redeclaration.pinEqualNeighbours(origin)) : List.of())
+          .then(underOldStarts.adoptWhereRowsDiffer(origin));
     }
     if (!prior
         .options()
@@ -146,9 +156,9 @@ public record HistoryChanges(DimensionSql db, ExistingTable existingTable, Set<S
     changes.moved().forEach(column -> steps.then(notice(column)));
 
     boolean meansTheSame =
-        changes.added().isEmpty()
-            && changes.moved().isEmpty()
-            && !readsOtherwise
+        now.key().equals(prior.key())
+            && now.options().history() == prior.options().history()
+            && (!readsOtherwise || (prior.options().feed() != null && !before.landed()))
             && prior.periods().equals(now.periods())
             && prior.unknownMembers().equals(now.unknownMembers());
     if (foreignRows || !meansTheSame) {
@@ -158,6 +168,18 @@ public record HistoryChanges(DimensionSql db, ExistingTable existingTable, Set<S
               "undo_from = (SELECT coalesce(max(run_id), 0) + 1 FROM scd._change WHERE dimension = ${label})"));
     }
     return steps;
+  }
+
+  /** Without a time of its own, a row that differs only in ignore or fixed is not recorded. */
+  private boolean followsUnrecordedColumn(Changes changes) {
+    Reading reading = db.options().reading();
+    return (reading.landed() || !(reading.dated() || db.timing().sequenced()))
+        && changes.moved().stream()
+            .filter(column -> column.role().takesFirst())
+            .anyMatch(
+                column ->
+                    db.dimension().following().stream()
+                        .anyMatch(now -> now.name().equals(column.name())));
   }
 
   private boolean movesFirstStarts(Declaration prior) {
@@ -211,6 +233,6 @@ public record HistoryChanges(DimensionSql db, ExistingTable existingTable, Set<S
         "SELECT 'Stored versions are not restated: none is split or joined, and each keeps the value that it has.' AS detail",
         "It was in "
             + before.role().word()
-            + ". Old rows that the source sends again are judged by the new role, and may count as corrections.");
+            + ". To restate them, call scd.rebuild. Old rows that the source sends again are judged by the new role.");
   }
 }

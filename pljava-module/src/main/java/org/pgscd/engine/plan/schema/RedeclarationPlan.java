@@ -6,6 +6,7 @@ import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.plan.history.Adoption;
 import org.pgscd.engine.plan.history.Cuts;
+import org.pgscd.engine.plan.history.Origin;
 import org.pgscd.engine.plan.history.Rederivation;
 import org.pgscd.engine.plan.history.Writes;
 import org.pgscd.engine.plan.table.Alias;
@@ -28,7 +29,7 @@ public record RedeclarationPlan(DimensionSql db) {
   }
 
   /** Adopts each key whose rows are not what its observations give now. */
-  public List<Step> adoptWhereRowsDiffer() {
+  public List<Step> adoptWhereRowsDiffer(Origin origin) {
     WorkTable unrecorded = db.workTable("unrecorded", new Columns());
     return new Steps()
         .then(
@@ -38,10 +39,10 @@ public record RedeclarationPlan(DimensionSql db) {
                 db.sql(
                     allKeys("(${d.current}) IS NOT TRUE")
                         + " AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d})")))
-        .then(new Adoption(db).ofKeys("TABLE " + unrecorded))
+        .then(new Adoption(db).ofKeys("TABLE " + unrecorded, Origin.TABLE))
         .then(
             new Rederivation(db)
-                .begin(new Cuts(db).whole(db.text("SELECT DISTINCT ${key} FROM ${ledger}"))));
+                .adoptDiffering(db.text("SELECT DISTINCT ${key} FROM ${ledger}"), origin));
   }
 
   /** For columns that were converted by hand, and that the ledger has no values for. */
@@ -52,7 +53,7 @@ public record RedeclarationPlan(DimensionSql db) {
             .toList();
     return attributes.isEmpty()
         ? List.of()
-        : new Steps().then(fillFromRows(attributes)).then(adoptWhereRowsDiffer());
+        : new Steps().then(fillFromRows(attributes)).then(adoptWhereRowsDiffer(Origin.TABLE));
   }
 
   /** What was observed while a column was left out gets the value that its row has. */
@@ -93,13 +94,13 @@ public record RedeclarationPlan(DimensionSql db) {
   }
 
   /** Versions that differed only in a column that is no longer tracked stay apart. */
-  Step pinEqualNeighbours() {
+  Step pinEqualNeighbours(Origin origin) {
     return db.run(
         "Pin each version that has the tracked values of the one before.",
         db.sql(
                 """
-                INSERT INTO ${ledger} (${key}, _at, _kind)
-                SELECT ${key}, _from, 'pin'
+                INSERT INTO ${ledger} (${key}, _at, _kind, _origin)
+                SELECT ${key}, _from, 'pin', ${origin}
                 FROM (SELECT ${d.key}, ${d.from} AS _from, lag(${d.end}) OVER w = ${d.from} AND NOT (${differs}) AS _repeats
                       FROM ${dimension} d WHERE ${d.version} AND EXISTS (SELECT FROM ${ledger} l WHERE ${l is d})
                       WINDOW w AS (PARTITION BY ${key of d} ORDER BY ${d.from})) s
@@ -107,6 +108,7 @@ public record RedeclarationPlan(DimensionSql db) {
                 ORDER BY ${key}
                 """)
             .with("differs", Alias.D.differsFromPrevious(db.dimension().withRole(Role.TRACK)))
+            .with("origin", origin.rank())
             .with("key of d", Alias.D.values(db.dimension().key())));
   }
 

@@ -5,7 +5,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.definition.Capacity;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.OnSameTime;
 import org.pgscd.engine.definition.Reading;
@@ -38,9 +37,7 @@ sealed class Events extends Source permits DatedExtracts, ChangeLog, WholeHistor
 
   @Override
   public boolean observesRowsAsTheyAre() {
-    return db.options().reading().onMissing() == Reading.OnMissing.KEEP
-        && db.ledger().order().stream()
-            .noneMatch(column -> Capacity.related(column.baseType(), "text"));
+    return db.options().reading().onMissing() == Reading.OnMissing.KEEP && !isOrderedByText();
   }
 
   /** A row meets each entry of its identity, and is known only if it equals them all. */
@@ -159,7 +156,7 @@ sealed class Events extends Source permits DatedExtracts, ChangeLog, WholeHistor
     // An old row that is loaded again does not revert an edit, unless its run has changed it first.
     String reloads =
         Sql.all(
-            "replaced._overruled AND source._kind = 'live'",
+            "replaced._overruled IS NOT NULL AND source._kind = 'live'",
             db.ledger().after("source", "replaced"),
             news.equal("replaced", db.dimension().attributes()),
             "(source._first_load OR NOT source._differs)");

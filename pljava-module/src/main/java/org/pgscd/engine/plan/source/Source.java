@@ -3,6 +3,7 @@ package org.pgscd.engine.plan.source;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.pgscd.engine.definition.Capacity;
 import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
@@ -74,6 +75,11 @@ public abstract sealed class Source permits Snapshots, Events, UndatedChangeLog 
    */
   public boolean observesRowsAsTheyAre() {
     return false;
+  }
+
+  boolean isOrderedByText() {
+    return db.ledger().order().stream()
+        .anyMatch(column -> Capacity.related(column.baseType(), "text"));
   }
 
   /** The variable with the number of source rows that the run read. */

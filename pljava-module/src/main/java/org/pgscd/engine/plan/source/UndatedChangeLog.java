@@ -25,7 +25,8 @@ final class UndatedChangeLog extends Source {
     return new Sieve(
         db.text(
             "LEFT JOIN ${ledger} entry ON ${entry is source} AND ${same order} AND entry._retracted_by IS NULL"),
-        Sql.any("entry._kind IS NOT NULL", isPassed()),
+        // Text must reach the check of its width.
+        Sql.any("entry._kind IS NOT NULL", Sql.when(!isOrderedByText(), isPassed())),
         "false",
         "");
   }

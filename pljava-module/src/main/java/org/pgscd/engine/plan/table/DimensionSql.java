@@ -154,7 +154,7 @@ public final class DimensionSql {
     for (Column column : columns) {
       shape.append(column.name()).append(column.declaredType()).append(column.collation());
     }
-    for (Carried carried : dimension.declaration().carried()) {
+    for (Carried carried : dimension.carried().stream().map(Attribute::carried).toList()) {
       shape
           .append(carried.name())
           .append(carried.role())

@@ -153,7 +153,8 @@ public record LedgerSql(DimensionSql db) {
         .formatted(db.sameKey("base", sharing), sharing);
   }
 
-  private String whole() {
+  /** The values of "entry", with those that it shares with "base". */
+  public String whole() {
     Alias entry = Alias.work("entry");
     Columns.Row row = observation().row().from("entry", observation());
     for (Attribute attribute : db.dimension().attributes()) {

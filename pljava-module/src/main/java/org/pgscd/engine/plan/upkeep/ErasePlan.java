@@ -3,15 +3,18 @@ package org.pgscd.engine.plan.upkeep;
 import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.history.Adoption;
 import org.pgscd.engine.plan.history.Cuts;
+import org.pgscd.engine.plan.history.Origin;
 import org.pgscd.engine.plan.history.Rederivation;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.Erasure;
 import org.pgscd.engine.plan.table.GivenValues;
 import org.pgscd.engine.plan.table.RowWrites;
+import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Steps;
@@ -164,17 +167,28 @@ public record ErasePlan(DimensionSql db) {
             .with("replacement", new GivenValues(db).row("@replacement", attributes)));
   }
 
+  /** A rebuild may take back the pin of a version that still differs from the one before. */
   private Step pinVersions(String key) {
+    List<Attribute> tracked = db.dimension().withRole(Role.TRACK);
+    Columns.Row masked =
+        db.columns(tracked).add("_from", db.term("time")).row().set("_from", db.term("d.from"));
+    tracked.forEach(
+        column -> masked.set(Alias.BARE.value(column), new Erasure(db).masked(column, Alias.D)));
     return db.run(
         "Pin its versions, which may now look alike.",
         db.sql(
                 """
-                INSERT INTO ${ledger} (${key}, _at, _kind)
-                SELECT ${key}, _from, 'pin'
-                FROM (SELECT ${d.key}, ${d.from} AS _from FROM ${the key} JOIN ${dimension} d ON ${d is s} WHERE ${d.version} ORDER BY _from OFFSET 1) s
+                INSERT INTO ${ledger} (${key}, _at, _kind, _origin)
+                SELECT ${key}, _from, 'pin', CASE WHEN _differs THEN ${roles} END
+                FROM (SELECT ${key}, _from, ${differs} AS _differs
+                      FROM (SELECT ${d.key}, ${masked} FROM ${the key} JOIN ${ledger} l ON ${l is s} AND l._kind = 'erased' JOIN ${dimension} d ON ${d is s} WHERE ${d.version}) s
+                      WINDOW w AS (ORDER BY _from) ORDER BY _from OFFSET 1) s
                 WHERE NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._at = s._from AND l._kind = 'pin' AND ${stands})
                 """)
-            .with("the key", key));
+            .with("the key", key)
+            .with("roles", Origin.ROLES.rank())
+            .with("differs", Alias.BARE.differsFromPrevious(tracked))
+            .with("masked", masked));
   }
 
   private Template unblankedRows() {

@@ -34,7 +34,7 @@ public record PastPlan(DimensionSql db) {
                 "Find the first write after that time.",
                 """
             SELECT coalesce(min(run_id), 9223372036854775807) AS since, coalesce(bool_or(first_load), false) AS unloaded
-            FROM scd._change WHERE dimension = ${label} AND written_at > @at
+            FROM scd._journaled WHERE dimension = ${label} AND written_at > @at
             """))
         .then(
             db.location()
