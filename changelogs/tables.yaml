@@ -68,3 +68,8 @@ databaseChangeLog:
       author: pgscd
       changes:
         - sqlFile: {path: org/pgscd/sql/tables/4/past.sql, splitStatements: false, stripComments: false}
+  - changeSet:
+      id: tables-4-filed
+      author: pgscd
+      changes:
+        - sqlFile: {path: org/pgscd/sql/tables/4/filed.sql, splitStatements: false, stripComments: false}

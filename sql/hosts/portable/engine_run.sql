@@ -6,13 +6,14 @@ DECLARE
   result text;
   lost text;
 BEGIN
-  IF arguments::jsonb @> '{"reshaped": true}' THEN
+  PERFORM scd._check_filings(r, dimension) WHERE operation IN ('merge', 'preview');
+  IF arguments::jsonb @> '{"reshaped": true}' AND scd._new_columns(r) IS NULL THEN
     lost := (SELECT min(c ->> 'source') FROM jsonb_array_elements(r.settled -> 'carried') c
              WHERE c ->> 'source' NOT IN (SELECT name FROM scd._columns(scd._relation(r.source_schema, r.source_name))));
     PERFORM scd._raise('55000', format('the columns of dimension %s or of its source have changed', dimension),
                        'The source has lost column "' || lost || '".',
                        CASE WHEN lost IS NULL THEN 'Run "scd apply" as its owner.'
-                            ELSE 'Name it in renamedColumns if it was renamed, or in exclude if it is gone. Then run "scd apply CHANGELOG" as its owner.' END);
+                            ELSE 'Declare it in renamed_columns if it was renamed, or in exclude if it is gone. Then run "scd apply" as its owner.' END);
   END IF;
   -- A function of that name made by anyone but the table's owner is never run.
   IF (SELECT proowner FROM pg_proc WHERE oid = to_regprocedure(plan || '(text, jsonb)'))

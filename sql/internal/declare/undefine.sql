@@ -7,6 +7,10 @@ DECLARE
   r scd._registry;
 BEGIN
   PERFORM scd._hold_release();
+  DELETE FROM scd._filing WHERE dimension = scd._label(wanted.schema_name, wanted.table_name);
+  IF FOUND AND NOT EXISTS (SELECT FROM scd._registry WHERE schema_name = wanted.schema_name AND table_name = wanted.table_name AND (declared OR purge)) THEN
+    RETURN;
+  END IF;
   -- What an earlier undefine kept can still be purged.
   SELECT * INTO r FROM scd._registry WHERE purge AND schema_name = wanted.schema_name AND table_name = wanted.table_name;
   IF purge AND NOT FOUND AND EXISTS (SELECT FROM pg_constraint

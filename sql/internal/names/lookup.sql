@@ -7,6 +7,7 @@ BEGIN
   SELECT * INTO r FROM scd._registry
   WHERE schema_name = wanted.schema_name AND table_name = wanted.table_name AND declared;
   IF NOT FOUND THEN
+    PERFORM scd._check_filings(NULL, scd._label(wanted.schema_name, wanted.table_name));
     PERFORM scd._raise('42704', format('dimension %s is not declared', given), NULL,
                        coalesce((SELECT format('Did you mean %s?', string_agg(dimension, ' or '))
                                  FROM scd._registry WHERE declared AND lower(table_name) = lower(wanted.table_name)

@@ -23,7 +23,7 @@ BEGIN
     FROM jsonb_each_text(pending) e
     JOIN (SELECT name, x.source FROM jsonb_to_recordset(r.settled -> 'carried') x (name text, source text)
           UNION ALL
-          SELECT NULL, unnest(r.sequence || ARRAY[r.effective_at, r.captured_at, r.loaded_at, r.deleted, r.incremental_by, r.effective_until, r.effective_through])
+          SELECT NULL, jsonb_path_query(to_jsonb(r) -> option, 'lax $[*]') #>> '{}' FROM unnest(scd._column_options()) option
          ) c (old_name, old_source) ON lower(old_source) = lower(e.key) AND old_source <> ALL (renamed)
     JOIN scd._columns(source_table) s ON lower(s.name) = lower(scd._last_name(pending, e.key, source_table)) AND s.name <> old_source
     LEFT JOIN scd._columns(scd._relation(r.schema_name, r.table_name)) t ON t.name = s.name

@@ -7,9 +7,7 @@ BEGIN
   UPDATE scd.reject SET source_row = source_row - old_source || jsonb_build_object(new_name, source_row -> old_source)
   WHERE dimension = r.dimension AND source_row ? old_source;
   -- An option may spell the name in another case.
-  FOREACH option IN ARRAY '{key, track, overwrite, update_latest, ignore, fixed, sequence, missing_within, effective_at, captured_at, loaded_at,
-                            effective_until, effective_through, deleted, incremental_by, distribute_by, unchanged,
-                            source_columns, table_columns}'::text[] LOOP
+  FOREACH option IN ARRAY scd._column_options() || '{unchanged, source_columns, table_columns}'::text[] LOOP
     renamed := renamed || jsonb_build_object(option, CASE jsonb_typeof(renamed -> option)
       WHEN 'string' THEN to_jsonb(scd._renamed(renamed ->> option, old_source, new_name, r))
       WHEN 'array' THEN to_jsonb(ARRAY(SELECT scd._renamed(name, old_source, new_name, r) FROM jsonb_array_elements_text(renamed -> option) name))

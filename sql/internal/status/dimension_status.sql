@@ -22,6 +22,9 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT (SELECT max(started_at) FROM scd._unfinished u WHERE u.dimension = d.dimension AND (u.started_at <= good.started_at) IS NOT TRUE),
            CASE WHEN good.rejected > 0 THEN scd._rejected_keys(d.dimension, good.run_id) END) loose (unfinished_at, rejected_keys)
   CROSS JOIN LATERAL (SELECT array_remove(ARRAY[
+      scd._loss(r),
+      CASE WHEN seen AND (SELECT host FROM scd.installation) = 'portable'
+           THEN 'lacks new columns of its source: ' || nullif(array_to_string(scd._new_columns(r), ', '), '') || '. Run "scd apply" as its owner.' END,
       'is failing. Its last merge began at ' || (to_json(unfinished_at) #>> '{}') || ' and did not finish: its session was ended.',
       CASE WHEN seen AND bad.run_id > coalesce(good.run_id, 0) THEN format(E'is failing. It last failed at %s:\n%s', to_json(bad.started_at) #>> '{}', bad.error) END,
       CASE WHEN good.rejected > 0

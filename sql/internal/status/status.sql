@@ -10,6 +10,8 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     'dimensions', (SELECT coalesce(json_agg(dimension.*), '[]') FROM dimension),
     'facts', (SELECT coalesce(json_agg(fact.*), '[]') FROM fact),
     'problems', (SELECT coalesce(json_agg(p), '[]')
-                 FROM (SELECT dimension, unnest(problems) AS problem FROM dimension UNION ALL SELECT fact, unnest(problems) FROM fact) p))
+                 FROM (SELECT dimension, unnest(problems) AS problem FROM dimension
+                       UNION ALL SELECT * FROM scd._filing_status() WHERE names = '{}' OR dimension IN (TABLE wanted)
+                       UNION ALL SELECT fact, unnest(problems) FROM fact) p))
 $$;
 COMMENT ON FUNCTION scd._status IS 'Internal: all that "scd status" shows.';

@@ -48,10 +48,11 @@ class ManualTest {
         page.endsWith("distributing.md") ? Distributed.on(host, 4) : Warehouse.on(host)) {
       w.run(
           "SET TimeZone = 'UTC'; CREATE TABLE customer AS SELECT 1 AS customer_id, 'Ada' AS name, 'Lyon' AS city");
+      String url = w instanceof Distributed cluster ? cluster.url() : ((Warehouse) w).url();
       for (Matcher block = BLOCK.matcher(Files.readString(Testbed.file(page))); block.find(); ) {
         if (block.group(1).equals("yaml")) {
           Cli.at(
-                  w instanceof Distributed cluster ? cluster.url() : ((Warehouse) w).url(),
+                  url,
                   "apply",
                   Files.writeString(folder.resolve(block.start() + ".yaml"), block.group(2))
                       .toString())
@@ -60,7 +61,14 @@ class ManualTest {
         }
         List<String> rows = List.of();
         for (String statement : block.group(2).split(";( +--.*)?\n(?! |END)", -1)) {
-          rows = statement.isBlank() ? rows : w.run(statement);
+          if (statement.contains("scd.define(")) {
+            w.jdbc().execute(statement);
+            if (host == Host.PORTABLE) {
+              Cli.at(url, "apply").orThrow();
+            }
+          } else if (!statement.isBlank()) {
+            rows = w.run(statement);
+          }
         }
         if (block.group(3) != null) {
           assertThat(rows)

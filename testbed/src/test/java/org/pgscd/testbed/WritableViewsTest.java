@@ -68,6 +68,9 @@ class WritableViewsTest {
               OWN_LINK.formatted("'sale'", false).replace("'sk'", "'id'"),
               OWN_LINK.formatted("'later'", false),
               OWN_LINK.formatted("current_user", false).replace("'{id}'", "'{at}'")),
+          "_filing",
+          List.of(
+              "INSERT INTO scd._filing (dimension, filed_by, request) VALUES ('d', 'postgres', '{}')"),
           "_link_target",
           List.of("UPDATE scd._link_target SET dimension = 'e'"),
           "_step",

@@ -43,6 +43,7 @@ public final class Applier {
    * @param dimensions those that were brought up to date
    * @param undeclared those that the changelog declared, and that were undefined outside it
    * @param untried the changesets that a dry run left out, since it could not take them back
+   * @param refused the filed declarations that the engine refused
    * @param differences what a dry run found that the dimensions would change by
    */
   public record Applied(
@@ -50,6 +51,7 @@ public final class Applier {
       List<String> dimensions,
       List<String> undeclared,
       List<String> untried,
+      List<Declarations.Filed> refused,
       List<DeclaredState.Difference> differences) {}
 
   public Applier(Jdbc jdbc, Consumer<ServerMessage> notices, boolean dryRun) {
@@ -109,6 +111,7 @@ public final class Applier {
                 refreshed,
                 mentions.undeclared(declarations.notices()),
                 updated.untried(),
+                List.of(),
                 differencesSince(before));
           });
     } finally {
@@ -226,17 +229,29 @@ public final class Applier {
         (Object) names.toArray(String[]::new));
   }
 
-  /** Makes every dimension that the current role owns follow its source. */
+  /** Carries out the role's filed declarations, and makes its dimensions follow their sources. */
   public Applied refreshOwn() throws SQLException {
     Installation.requireCurrent(jdbc);
     DeclaredState before = stateToCompare();
     jdbc.connection().setAutoCommit(false);
     try {
-      List<String> refreshed =
-          refresh(
+      List<Declarations.Filed> refused = new ArrayList<>();
+      for (Optional<Declarations.Filed> filed = declarations.carryOutFiled();
+          filed.isPresent();
+          filed = declarations.carryOutFiled()) {
+        filed.filter(each -> each.error() != null).ifPresent(refused::add);
+        if (!dryRun) {
+          jdbc.connection().commit();
+        }
+      }
+      List<String> labels =
+          new ArrayList<>(
               jdbc.texts(
                   "SELECT dimension FROM scd.dimension WHERE owner = current_user ORDER BY 1"));
-      return new Applied(List.of(), refreshed, List.of(), List.of(), differencesSince(before));
+      // Following its source would most likely fail as its declaration did.
+      refused.forEach(filed -> labels.remove(filed.dimension()));
+      return new Applied(
+          List.of(), refresh(labels), List.of(), List.of(), refused, differencesSince(before));
     } finally {
       endDryRun();
     }

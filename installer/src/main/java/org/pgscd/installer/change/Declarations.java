@@ -3,8 +3,10 @@ package org.pgscd.installer.change;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.Engine;
 import org.pgscd.installer.Host;
 import org.pgscd.installer.Installation;
@@ -68,6 +70,45 @@ public record Declarations(Jdbc jdbc, Consumer<ServerMessage> notices) {
       }
     }
   }
+
+  /**
+   * Carries out the oldest declaration that this role has filed, in the open transaction. One that
+   * is refused stays, with its error.
+   */
+  public Optional<Filed> carryOutFiled() throws SQLException {
+    List<Map<String, @Nullable Object>> waiting =
+        jdbc.rows(
+            "SELECT id, dimension, request FROM scd._filing WHERE error IS NULL ORDER BY id LIMIT 1 FOR UPDATE");
+    if (waiting.isEmpty()) {
+      return Optional.empty();
+    }
+    Map<String, @Nullable Object> filing = waiting.get(0);
+    Installation installation = Installation.requireCurrent(jdbc);
+    Optional<ServerMessage> refusal =
+        jdbc.failureOf(
+                () -> {
+                  String label = engine().define(String.valueOf(filing.get("request")));
+                  if (installation.host() == Host.PORTABLE) {
+                    engine().storePlans(label, installation.build());
+                  }
+                  jdbc.update(
+                      "DELETE FROM scd._filing WHERE id = ? OR id < ? AND dimension = ?",
+                      filing.get("id"),
+                      filing.get("id"),
+                      label);
+                })
+            .map(ServerMessage::of);
+    if (refusal.isPresent()) {
+      jdbc.update(
+          "UPDATE scd._filing SET error = ? WHERE id = ?",
+          refusal.get().format("ERROR"),
+          filing.get("id"));
+    }
+    return Optional.of(new Filed(String.valueOf(filing.get("dimension")), refusal.orElse(null)));
+  }
+
+  /** A filed declaration that was carried out, unless it has an error. */
+  public record Filed(String dimension, @Nullable ServerMessage error) {}
 
   /**
    * Makes a dimension follow its source's columns, and on the portable host plans it anew. Returns

@@ -36,7 +36,7 @@ final class ApplyCommand extends DatabaseCommand {
       arity = "0..1",
       paramLabel = "CHANGELOG",
       description =
-          "YAML, XML or formatted SQL. Without one, the dimensions that this role owns follow their sources.")
+          "YAML, XML or formatted SQL. Without one, this role's filed declarations are carried out, and its dimensions follow their sources.")
   private @Nullable Path changelog;
 
   @Option(
@@ -86,7 +86,9 @@ final class ApplyCommand extends DatabaseCommand {
     if (!applied.undeclared().isEmpty()) {
       lines.add("Not declared: " + listed(applied.undeclared()));
     }
-    return new Outcome(true, String.join("\n", lines), facts);
+    facts.put("refused", applied.refused());
+    applied.refused().forEach(output()::refusal);
+    return new Outcome(applied.refused().isEmpty(), String.join("\n", lines), facts);
   }
 
   private static List<String> forecast(Applier.Applied applied) {

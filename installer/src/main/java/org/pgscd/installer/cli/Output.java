@@ -13,6 +13,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.pgscd.installer.Failure;
 import org.pgscd.installer.ServerMessage;
+import org.pgscd.installer.change.Declarations;
 import org.postgresql.util.PSQLWarning;
 
 /** Prints outcomes and failures as text or JSON, and gives each its exit code. */
@@ -63,6 +64,16 @@ record Output(PrintWriter out, PrintWriter err, boolean json, boolean verbose) {
 
   void notice(ServerMessage notice) {
     tell(notice.format("00000".equals(notice.code()) ? "NOTICE" : "WARNING"));
+  }
+
+  void refusal(Declarations.Filed filed) {
+    if (filed.error() != null) {
+      tell(
+          "The declaration of "
+              + filed.dimension()
+              + " is refused.\n"
+              + filed.error().format("ERROR"));
+    }
   }
 
   /** Shows a notice of ours, or the progress of a refresh. */

@@ -27,6 +27,7 @@ import picocli.CommandLine.ScopeType;
       InstallCommand.class,
       UpgradeCommand.class,
       ApplyCommand.class,
+      ExecCommand.class,
       PreviewCommand.class,
       MergeCommand.class,
       RefreshCommand.class,

@@ -174,7 +174,10 @@ public record Registry(Session session) {
                 "settled",
                 settled(declaration)
                     + " || "
-                    + object("effective_type", sourceTable.effectiveType()))
+                    + object("effective_type", sourceTable.effectiveType())
+                    + " || jsonb_build_object('source_names', "
+                    + Sql.array(List.copyOf(sourceTable.source().columns().keySet()))
+                    + "::text[])")
             .with(
                 "source",
                 options.roles().containsKey(Role.TRACK) ? Sql.array(sourceColumns) : "NULL")

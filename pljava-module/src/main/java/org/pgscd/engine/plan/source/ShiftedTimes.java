@@ -25,7 +25,7 @@ public record ShiftedTimes(DimensionSql db, SourceTable table) {
                 Sql.name(name), typeBefore.contains("with time") ? "timestamp" : "timestamptz");
     String remedy =
         type.equals("date")
-            ? "'To let the last row win, run: ' || scd._define_call(r, jsonb_build_object('captured_at', ${name}))"
+            ? "'To let the last row win, run: ' || scd._define_call(to_jsonb(r) || jsonb_build_object('captured_at', ${name}, 'source', ${oid}, 'dimension', format('%I.%I', schema_name, table_name)))"
             : "'If they are in UTC, run: ' || scd._casting_view(r, ${oid}, ${name}, ${in utc})";
     return List.of(
         new Step.Run(

@@ -1,0 +1,4 @@
+name: shop
+version: 1.0.0
+config-version: 2
+profile: shop
