@@ -19,6 +19,7 @@
 
   <modules>
     <module>pljava-module</module>
+    <module>extension</module>
     <module>installer</module>
     <module>testbed</module>
   </modules>
@@ -31,6 +32,16 @@
   <dependencyManagement>
     <!-- Liquibase 4 is the last under an open-source licence, so the libraries that it brings are kept current here. -->
     <dependencies>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.15</version>
+      </dependency>
+      <dependency>
+        <groupId>org.liquibase</groupId>
+        <artifactId>liquibase-core</artifactId>
+        <version>4.33.0</version>
+      </dependency>
       <dependency>
         <groupId>org.apache.commons</groupId>
         <artifactId>commons-lang3</artifactId>

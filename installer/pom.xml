@@ -9,18 +9,13 @@
   </parent>
 
   <artifactId>installer</artifactId>
-  <description>The scd command line, and the scdDimension change type for Liquibase.</description>
+  <description>The scd command line, with the SQL that it deploys.</description>
 
   <dependencies>
     <dependency>
       <groupId>org.pgscd</groupId>
-      <artifactId>pljava-module</artifactId>
+      <artifactId>extension</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.postgresql</groupId>
-      <artifactId>postgresql</artifactId>
-      <version>42.7.15</version>
     </dependency>
     <dependency>
       <!-- The annotations in pgjdbc's signatures, which the linters read. -->
@@ -30,9 +25,12 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.liquibase</groupId>
       <artifactId>liquibase-core</artifactId>
-      <version>4.33.0</version>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -59,10 +57,6 @@
 
   <build>
     <resources>
-      <resource>
-        <directory>src/main/resources</directory>
-        <filtering>true</filtering>
-      </resource>
       <resource>
         <directory>..</directory>
         <targetPath>org/pgscd</targetPath>
@@ -154,6 +148,15 @@
                   <include>org.pgscd:*</include>
                 </includes>
               </artifactSet>
+              <!-- The extension needs the engine, and of this module only the signature of scd.define. -->
+              <filters>
+                <filter>
+                  <artifact>org.pgscd:installer</artifact>
+                  <includes>
+                    <include>org/pgscd/sql/api/define.sql</include>
+                  </includes>
+                </filter>
+              </filters>
             </configuration>
           </execution>
         </executions>

@@ -2,7 +2,7 @@ CREATE OR REPLACE FUNCTION scd._dimension_status(max_age interval)
 RETURNS TABLE (dimension text, type int, owner name, last_success timestamptz, age_seconds bigint, rows_read bigint, inserted bigint, updated bigint,
                deleted bigint, rejected bigint, last_error_at timestamptz, last_error text, failing boolean, recovered boolean,
                unfinished_at timestamptz, rejected_keys text, jobs json, problems text[])
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
   WITH job AS MATERIALIZED (SELECT * FROM scd._jobs())
   SELECT d.dimension, d.type, d.owner, good.started_at, extract(epoch FROM now() - good.started_at)::bigint,
          good.rows_read, good.inserted, good.updated, good.deleted, good.rejected, bad.started_at, bad.error,

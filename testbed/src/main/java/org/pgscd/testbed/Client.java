@@ -10,9 +10,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
-import org.pgscd.installer.Jdbc;
-import org.pgscd.installer.ServerMessage;
-import org.pgscd.installer.change.Declarations;
+import org.pgscd.extension.Declarations;
+import org.pgscd.extension.Jdbc;
+import org.pgscd.extension.ServerMessage;
 import org.pgscd.installer.connection.Database;
 
 /** A SQL client that can also declare dimensions on the portable host, as "scd apply" does. */

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Assumptions;
-import org.pgscd.installer.Host;
+import org.pgscd.extension.Host;
 import org.pgscd.testbed.server.Cluster;
 
 /**
@@ -60,7 +60,7 @@ public final class Distributed extends Client {
     }
   }
 
-  static synchronized Cluster cluster() {
+  public static synchronized Cluster cluster() {
     if (cluster == null) {
       try {
         cluster =
@@ -77,7 +77,7 @@ public final class Distributed extends Client {
     return on(cluster(), "spread" + ++count, host, shards);
   }
 
-  static Distributed on(Cluster cluster, String database, Host host, int shards)
+  public static Distributed on(Cluster cluster, String database, Host host, int shards)
       throws SQLException {
     String url = cluster.createDatabase(database);
     Cli.at(url, "install", "--host", host.toString()).orThrow();
@@ -87,7 +87,7 @@ public final class Distributed extends Client {
     return client;
   }
 
-  String url() {
+  public String url() {
     return url;
   }
 

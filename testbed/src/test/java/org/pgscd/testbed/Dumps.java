@@ -12,17 +12,17 @@ import org.pgscd.testbed.server.LocalServer;
 /**
  * Runs PostgreSQL's own client programs. A test that calls them is skipped where there are none.
  */
-final class Dumps {
+public final class Dumps {
   private Dumps() {}
 
-  static String run(String program, String... arguments) throws IOException {
+  public static String run(String program, String... arguments) throws IOException {
     Binaries binaries = Warehouse.local(Warehouse.server()).binaries();
     return Binaries.run(
         Stream.concat(Stream.of(binaries.program(program)), Stream.of(arguments)).toList());
   }
 
   /** The schema scd: its outline and, where there is a pg_dump, every definition. */
-  static List<String> schema(String url) throws IOException, SQLException {
+  public static List<String> schema(String url) throws IOException, SQLException {
     try (Client client = new Client(url)) {
       List<String> lines =
           new ArrayList<>(

@@ -12,8 +12,8 @@ import java.util.Map;
  * A dimension of each layout, type 1 and 2, dated and undated. Their late rows and backfills come
  * out right only if their ledgers and the times of their extracts have survived.
  */
-final class EveryShape {
-  static final String SOURCES =
+public final class EveryShape {
+  public static final String SOURCES =
       "CREATE TABLE feed (id int, v text, at timestamp); CREATE TABLE extract (id int, v text)";
 
   private static final Map<String, String> STARTS =
@@ -54,20 +54,20 @@ final class EveryShape {
     return shapes;
   }
 
-  static String changelog() {
+  public static String changelog() {
     return ALL.stream()
         .map(Shape::declaration)
         .collect(joining("\n", "--liquibase formatted sql\n--changeset test:shapes\n", "\n"));
   }
 
   /** Key 1 is A on days 1 and 3 and C on day 5. Key 2 is last seen on day 3. */
-  static void fill(Client client) throws SQLException {
+  public static void fill(Client client) throws SQLException {
     load(client, 1, "(1, 'A'), (2, 'X')");
     load(client, 3, "(1, 'A'), (2, 'X')");
     load(client, 5, "(1, 'C')");
   }
 
-  static List<String> rows(Client client) throws SQLException {
+  public static List<String> rows(Client client) throws SQLException {
     return client.run(
         ALL.stream()
             .map(shape -> "SELECT '%1$s', d::text FROM %1$s d".formatted(shape.name()))
@@ -75,7 +75,7 @@ final class EveryShape {
   }
 
   /** Merges what {@link #fill} left in the sources once more. */
-  static void assertTheSameStagingChangesNothing(Client client) throws SQLException {
+  public static void assertTheSameStagingChangesNothing(Client client) throws SQLException {
     List<String> before = rows(client);
     for (Shape shape : ALL) {
       merge(client, shape, 6);
@@ -84,7 +84,7 @@ final class EveryShape {
   }
 
   /** A repeat changes nothing, and B on day 2 cuts the first version in three. */
-  static void assertLateRowsAndBackfills(Client client) throws SQLException {
+  public static void assertLateRowsAndBackfills(Client client) throws SQLException {
     List<String> before = rows(client);
     load(client, 6, "(1, 'C')");
     assertThat(rows(client)).isEqualTo(before);

@@ -11,14 +11,14 @@ import java.util.List;
 import java.util.Map;
 
 /** The runnable jar, in a process of its own and away from the checkout. */
-record Jar(Path file) {
-  static final Path BUILT = Testbed.file("installer/target/scd.jar");
+public record Jar(Path file) {
+  public static final Path BUILT = Testbed.file("installer/target/scd.jar");
 
-  static Jar copyTo(Path folder) throws IOException {
+  public static Jar copyTo(Path folder) throws IOException {
     return new Jar(Files.copy(BUILT, Files.createDirectories(folder).resolve("scd.jar")));
   }
 
-  Process start(Map<String, String> environment, String... arguments) throws IOException {
+  public Process start(Map<String, String> environment, String... arguments) throws IOException {
     return startIn(file.getParent(), environment, arguments);
   }
 
@@ -42,26 +42,26 @@ record Jar(Path file) {
     return builder.start();
   }
 
-  Cli run(Map<String, String> environment, String... arguments) throws IOException {
+  public Cli run(Map<String, String> environment, String... arguments) throws IOException {
     return finish(start(environment, arguments));
   }
 
-  Cli run(String... arguments) throws IOException {
+  public Cli run(String... arguments) throws IOException {
     return run(Map.of(), arguments);
   }
 
-  Cli runIn(Path folder, String... arguments) throws IOException {
+  public Cli runIn(Path folder, String... arguments) throws IOException {
     return finish(startIn(folder, Map.of(), arguments));
   }
 
-  static Cli finish(Process process) throws IOException {
+  public static Cli finish(Process process) throws IOException {
     String out = new String(process.getInputStream().readAllBytes(), UTF_8);
     String err = new String(process.getErrorStream().readAllBytes(), UTF_8);
     return new Cli(process.onExit().join().exitValue(), out, err);
   }
 
   /** Writes a file that only its owner can read, as libpq wants for passwords and keys. */
-  static Path writePrivate(Path file, String text) throws IOException {
+  public static Path writePrivate(Path file, String text) throws IOException {
     return Files.setPosixFilePermissions(
         Files.writeString(file, text), PosixFilePermissions.fromString("rw-------"));
   }

@@ -5,21 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.sql.SQLException;
 
 /** A dimension whose next merge comes out right only if its ledger has survived. */
-final class LateRow {
+public final class LateRow {
   private LateRow() {}
 
-  static void prepare(Client client) throws SQLException {
+  public static void prepare(Client client) throws SQLException {
     client.run(
         "CREATE TABLE s (id int, v text, at date); INSERT INTO s VALUES (1, 'A', '2024-01-01'), (1, 'A', '2024-01-03')");
     define(client);
     client.run("SELECT scd2_merge('d')");
   }
 
-  static void define(Client client) throws SQLException {
+  public static void define(Client client) throws SQLException {
     client.run("SELECT scd.define('d', 's', '{id}', effective_at => 'at')");
   }
 
-  static void assertMerges(String url) throws SQLException {
+  public static void assertMerges(String url) throws SQLException {
     try (Client client = new Client(url)) {
       client.run("TRUNCATE s; INSERT INTO s VALUES (1, 'B', '2024-01-02'); SELECT scd2_merge('d')");
       assertThat(

@@ -4,18 +4,18 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.pgscd.installer.Host;
+import org.pgscd.extension.Host;
 import org.pgscd.testbed.server.Server;
 
 /** The server with logical decoding that tests share. */
-final class LogicalServer {
+public final class LogicalServer {
   private static final AtomicInteger COUNT = new AtomicInteger();
   private static Server server;
 
   private LogicalServer() {}
 
   /** The URL of a new database without pgscd. */
-  static synchronized String empty() throws IOException, SQLException {
+  public static synchronized String empty() throws IOException, SQLException {
     Warehouse.local(Warehouse.server());
     if (server == null) {
       server =
@@ -30,7 +30,7 @@ final class LogicalServer {
   }
 
   /** The URL of a new database with pgscd installed. */
-  static String on(Host host) throws IOException, SQLException {
+  public static String on(Host host) throws IOException, SQLException {
     Warehouse.require(host);
     String url = empty();
     Cli.at(url, "install", "--host", host.toString()).orThrow();

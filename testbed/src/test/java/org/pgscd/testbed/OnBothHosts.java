@@ -6,11 +6,11 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.pgscd.installer.Host;
+import org.pgscd.extension.Host;
 
 /** Runs a test once for each host, which it takes as its parameter. */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @ParameterizedTest(name = "on {0}")
 @EnumSource(Host.class)
-@interface OnBothHosts {}
+public @interface OnBothHosts {}

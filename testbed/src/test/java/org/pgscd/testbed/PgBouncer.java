@@ -16,10 +16,11 @@ import java.util.stream.Stream;
 import org.pgscd.testbed.server.Server;
 
 /** A real PgBouncer in transaction mode, which hands out a pool's backends in turn. */
-record PgBouncer(Process process, int port) implements AutoCloseable {
+public record PgBouncer(Process process, int port) implements AutoCloseable {
 
   /** Skips the test where there is none. */
-  static PgBouncer before(Server server, Path folder) throws IOException, InterruptedException {
+  public static PgBouncer before(Server server, Path folder)
+      throws IOException, InterruptedException {
     Optional<String> program =
         Stream.of("/usr/sbin/pgbouncer", "/usr/bin/pgbouncer", "/usr/local/bin/pgbouncer")
             .filter(path -> Files.isExecutable(Path.of(path)))
@@ -69,7 +70,7 @@ record PgBouncer(Process process, int port) implements AutoCloseable {
     }
   }
 
-  String url(String database) {
+  public String url(String database) {
     return "postgresql://postgres@127.0.0.1:" + port + "/" + database;
   }
 

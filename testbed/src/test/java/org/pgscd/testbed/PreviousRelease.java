@@ -18,7 +18,7 @@ public enum PreviousRelease {
   SECOND("2.0.0", "a93a406"),
   THIRD("3.0.0", "a14b95e");
 
-  final String version;
+  public final String version;
   private final String commit;
 
   PreviousRelease(String version, String commit) {
@@ -27,7 +27,7 @@ public enum PreviousRelease {
   }
 
   /** Skips the test where there is no history to build it from. */
-  synchronized Jar jar() throws IOException {
+  public synchronized Jar jar() throws IOException {
     Path folder = Testbed.file("testbed/target/release-" + commit);
     Path jar = folder.resolve("scd.jar");
     // The tests run in several processes.

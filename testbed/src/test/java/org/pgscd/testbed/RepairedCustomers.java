@@ -6,19 +6,19 @@ import java.sql.SQLException;
 import java.util.List;
 
 /** A dimension with an erased name that its source still sends, and a bad run to undo. */
-final class RepairedCustomers {
-  static final String CHANGESET =
+public final class RepairedCustomers {
+  public static final String CHANGESET =
       """
       --changeset test:customers
       CREATE TABLE stg_customer AS SELECT * FROM (VALUES (1, 'Ada', 'Lyon'), (2, 'Bo', 'Nice')) v (id, name, city);
       SELECT scd.define('customer', 'stg_customer', '{id}', time_type => 'date');
       """;
 
-  static final String ROWS = "SELECT * FROM customer ORDER BY scd_id";
+  public static final String ROWS = "SELECT * FROM customer ORDER BY scd_id";
 
   private RepairedCustomers() {}
 
-  static void fill(Client client) throws SQLException {
+  public static void fill(Client client) throws SQLException {
     client.run(
         """
         SELECT scd2_merge('customer', '2024-01-01 12:00+00');
@@ -28,7 +28,7 @@ final class RepairedCustomers {
         """);
   }
 
-  static void assertErasedAndUndoable(Client client) throws SQLException {
+  public static void assertErasedAndUndoable(Client client) throws SQLException {
     String badRun = client.one("SELECT max(run_id) FROM scd.run WHERE dimension = 'customer'");
     List<String> before = client.run(ROWS);
     client.run("SELECT scd2_merge('customer', '2024-01-03 12:00+00')");

@@ -12,9 +12,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
-import org.pgscd.installer.Host;
-import org.pgscd.installer.ServerMessage;
+import org.pgscd.extension.Host;
+import org.pgscd.extension.ServerMessage;
 import org.pgscd.testbed.server.LocalServer;
 import org.pgscd.testbed.server.Server;
 
@@ -47,7 +48,7 @@ public final class Warehouse extends Client {
   }
 
   /** Skips the test unless the server's own files and programs are within reach. */
-  static LocalServer local(Server server) {
+  public static LocalServer local(Server server) {
     assumeTrue(
         server instanceof LocalServer,
         "needs installed PostgreSQL binaries, and this is " + server);
@@ -63,13 +64,19 @@ public final class Warehouse extends Client {
     }
   }
 
+  /** The host that -Dscd.host names, else PL/Java where it is installed. */
+  public static Stream<Host> oneHost() throws SQLException {
+    String named = System.getProperty("scd.host", available("pljava") ? "pljava" : "portable");
+    return Stream.of(Host.values()).filter(host -> host.toString().equals(named));
+  }
+
   public static boolean available(String extension) throws SQLException {
     return !admin("SELECT 1 FROM pg_available_extensions WHERE name = '" + extension + "'")
         .isEmpty();
   }
 
   /** A database without pgscd. */
-  static Warehouse empty() throws SQLException {
+  public static Warehouse empty() throws SQLException {
     return new Warehouse(create("template0"));
   }
 
@@ -101,7 +108,7 @@ public final class Warehouse extends Client {
   }
 
   /** A copy, with its settings, of a database to which nobody is connected. */
-  static Warehouse copyOf(String template) throws SQLException {
+  public static Warehouse copyOf(String template) throws SQLException {
     String copy = create(template);
     for (String setting :
         admin(
@@ -132,30 +139,30 @@ public final class Warehouse extends Client {
   }
 
   /** What Java 18 to 23 need before a dump can be restored here. */
-  void allowJava() throws SQLException {
+  public void allowJava() throws SQLException {
     run("ALTER DATABASE " + name + " SET pljava.vmoptions = '-Djava.security.manager=allow'");
   }
 
   /** A new role that can log in. */
-  String newRole() throws SQLException {
+  public String newRole() throws SQLException {
     String role = "role" + COUNT.incrementAndGet();
     run("CREATE ROLE " + role + " LOGIN");
     return role;
   }
 
-  String name() {
+  public String name() {
     return name;
   }
 
-  String url() {
+  public String url() {
     return url("postgres");
   }
 
-  String url(String role) {
+  public String url(String role) {
     return server().url(name, role);
   }
 
-  Client connect() {
+  public Client connect() {
     return new Client(url());
   }
 
@@ -164,7 +171,7 @@ public final class Warehouse extends Client {
   }
 
   /** Waits until a query gives a row. */
-  static void await(Client client, String query) throws SQLException, InterruptedException {
+  public static void await(Client client, String query) throws SQLException, InterruptedException {
     for (int tries = 0; client.run(query).isEmpty(); tries++) {
       assertThat(tries).as("waiting for: " + query).isLessThan(4000);
       Thread.sleep(25);
@@ -172,7 +179,7 @@ public final class Warehouse extends Client {
   }
 
   /** The error that a statement fails with. */
-  static ServerMessage refusal(Client client, String sql) {
+  public static ServerMessage refusal(Client client, String sql) {
     SQLException failure = catchThrowableOfType(SQLException.class, () -> client.run(sql));
     assertThat((Throwable) failure).as("failure of: " + sql).isNotNull();
     return ServerMessage.of(failure);

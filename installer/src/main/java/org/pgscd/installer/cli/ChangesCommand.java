@@ -1,7 +1,7 @@
 package org.pgscd.installer.cli;
 
 import java.sql.SQLException;
-import org.pgscd.installer.Jdbc;
+import org.pgscd.extension.Jdbc;
 import org.pgscd.installer.connection.Database;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;

@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.pgscd.installer.Failure;
-import org.pgscd.installer.Installation;
-import org.pgscd.installer.Jdbc;
+import org.pgscd.extension.Failure;
+import org.pgscd.extension.Installation;
+import org.pgscd.extension.Jdbc;
 import org.pgscd.installer.connection.Database;
 import picocli.CommandLine.ParentCommand;
 

@@ -1,7 +1,7 @@
 package org.pgscd.installer.cli;
 
 import java.util.concurrent.Callable;
-import org.pgscd.installer.Failure;
+import org.pgscd.extension.Failure;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;

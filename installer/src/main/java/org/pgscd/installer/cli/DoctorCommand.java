@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.pgscd.engine.definition.Spelling;
-import org.pgscd.installer.Jdbc;
+import org.pgscd.extension.Jdbc;
 import org.pgscd.installer.connection.Database;
 import org.pgscd.installer.deploy.Doctor;
 import org.pgscd.installer.deploy.Finding;

@@ -9,8 +9,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.pgscd.installer.Installation;
-import org.pgscd.installer.Jdbc;
+import org.pgscd.extension.Installation;
+import org.pgscd.extension.Jdbc;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 

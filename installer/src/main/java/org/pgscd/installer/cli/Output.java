@@ -11,9 +11,9 @@ import java.sql.SQLWarning;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import org.pgscd.installer.Failure;
-import org.pgscd.installer.ServerMessage;
-import org.pgscd.installer.change.Declarations;
+import org.pgscd.extension.Declarations;
+import org.pgscd.extension.Failure;
+import org.pgscd.extension.ServerMessage;
 import org.postgresql.util.PSQLWarning;
 
 /** Prints outcomes and failures as text or JSON, and gives each its exit code. */

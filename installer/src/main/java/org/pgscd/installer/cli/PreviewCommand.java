@@ -2,7 +2,7 @@ package org.pgscd.installer.cli;
 
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
-import org.pgscd.installer.Jdbc;
+import org.pgscd.extension.Jdbc;
 import org.pgscd.installer.connection.Database;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

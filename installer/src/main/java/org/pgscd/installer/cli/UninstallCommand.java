@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import org.pgscd.installer.Jdbc;
+import org.pgscd.extension.Jdbc;
 import org.pgscd.installer.connection.Database;
 import org.pgscd.installer.deploy.Uninstaller;
 import picocli.CommandLine.Command;

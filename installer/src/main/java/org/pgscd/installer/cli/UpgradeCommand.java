@@ -2,8 +2,8 @@ package org.pgscd.installer.cli;
 
 import java.io.IOException;
 import java.sql.SQLException;
-import org.pgscd.installer.Installation;
-import org.pgscd.installer.Jdbc;
+import org.pgscd.extension.Installation;
+import org.pgscd.extension.Jdbc;
 import org.pgscd.installer.connection.Database;
 import org.pgscd.installer.deploy.Deployer;
 import picocli.CommandLine.Command;

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import org.pgscd.installer.Jdbc;
+import org.pgscd.extension.Jdbc;
 import org.pgscd.installer.connection.Database;
 
 /** Runs one job several times at once, each on its own connection. */

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.pgscd.installer.Failure;
+import org.pgscd.extension.Failure;
 
 /** Reads a libpq connection string, as a URI or as keyword=value pairs. Errors never quote it. */
 final class ConnectionString {

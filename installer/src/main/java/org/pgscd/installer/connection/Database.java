@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
-import org.pgscd.installer.Failure;
-import org.pgscd.installer.ServerMessage;
+import org.pgscd.extension.Failure;
+import org.pgscd.extension.ServerMessage;
 import org.pgscd.installer.Terminal;
 import org.postgresql.Driver;
 

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Spelling;
-import org.pgscd.installer.Failure;
+import org.pgscd.extension.Failure;
 
 /** The libpq connection keywords, with their variables, and what pgjdbc can do about each. */
 enum Keyword {

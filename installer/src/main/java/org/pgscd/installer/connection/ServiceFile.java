@@ -8,7 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.pgscd.installer.Failure;
+import org.pgscd.extension.Failure;
 
 /** Reads pg_service.conf. The driver's own reader refuses libpq's names for most options. */
 final class ServiceFile {

@@ -7,12 +7,12 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.pgscd.installer.Failure;
-import org.pgscd.installer.Host;
-import org.pgscd.installer.Installation;
-import org.pgscd.installer.Jdbc;
-import org.pgscd.installer.ServerMessage;
-import org.pgscd.installer.change.Declarations;
+import org.pgscd.extension.Declarations;
+import org.pgscd.extension.Failure;
+import org.pgscd.extension.Host;
+import org.pgscd.extension.Installation;
+import org.pgscd.extension.Jdbc;
+import org.pgscd.extension.ServerMessage;
 import org.pgscd.installer.connection.Database;
 
 /** Brings a database to this installer's release, in one transaction. */

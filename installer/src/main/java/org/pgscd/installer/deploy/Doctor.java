@@ -6,9 +6,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.pgscd.engine.sql.Sql;
-import org.pgscd.installer.Host;
-import org.pgscd.installer.Installation;
-import org.pgscd.installer.Jdbc;
+import org.pgscd.extension.Host;
+import org.pgscd.extension.Installation;
+import org.pgscd.extension.Jdbc;
 import org.pgscd.installer.connection.Database;
 import org.pgscd.installer.deploy.Finding.Verdict;
 

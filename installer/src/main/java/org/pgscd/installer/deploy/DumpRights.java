@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.sql.SQLException;
 import java.util.List;
 import org.pgscd.engine.sql.Sql;
-import org.pgscd.installer.Jdbc;
+import org.pgscd.extension.Jdbc;
 
 /** Whether the database's owner can still run pg_dump, which reads pgscd's tables too. */
 final class DumpRights {

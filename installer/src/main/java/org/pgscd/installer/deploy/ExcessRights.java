@@ -2,7 +2,7 @@ package org.pgscd.installer.deploy;
 
 import java.sql.SQLException;
 import java.util.List;
-import org.pgscd.installer.Jdbc;
+import org.pgscd.extension.Jdbc;
 
 /** Whether any role may read or write past values, or pgscd's own tables, that should not. */
 final class ExcessRights {

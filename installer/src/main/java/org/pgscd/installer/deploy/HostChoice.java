@@ -3,8 +3,8 @@ package org.pgscd.installer.deploy;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import org.pgscd.installer.Host;
-import org.pgscd.installer.Jdbc;
+import org.pgscd.extension.Host;
+import org.pgscd.extension.Jdbc;
 import org.pgscd.installer.connection.Database;
 
 /** The host of a new database for which none was asked, and the lines that say why. */

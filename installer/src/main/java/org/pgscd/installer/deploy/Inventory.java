@@ -4,9 +4,9 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.Loading;
-import org.pgscd.installer.Host;
-import org.pgscd.installer.Installation;
-import org.pgscd.installer.Jdbc;
+import org.pgscd.extension.Host;
+import org.pgscd.extension.Installation;
+import org.pgscd.extension.Jdbc;
 
 /** Compares what a database really has with what its release installed. A restore can lose some. */
 record Inventory(Jdbc jdbc, Release release) {

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.pgscd.engine.sql.Sql;
-import org.pgscd.installer.Jdbc;
+import org.pgscd.extension.Jdbc;
 
 /** Which settings PL/Java needs on a given JVM, and which of those the installer may make. */
 record JavaSettings(Jdbc jdbc) {

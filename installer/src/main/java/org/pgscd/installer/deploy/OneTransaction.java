@@ -3,7 +3,7 @@ package org.pgscd.installer.deploy;
 import java.sql.SQLException;
 import liquibase.database.jvm.JdbcConnection;
 import liquibase.exception.DatabaseException;
-import org.pgscd.installer.Jdbc;
+import org.pgscd.extension.Jdbc;
 
 /**
  * Turns Liquibase's commits into savepoints. A whole upgrade is then one transaction, so that being

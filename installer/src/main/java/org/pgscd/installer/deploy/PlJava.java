@@ -5,8 +5,8 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.pgscd.installer.Failure;
-import org.pgscd.installer.Jdbc;
+import org.pgscd.extension.Failure;
+import org.pgscd.extension.Jdbc;
 import org.pgscd.installer.connection.Database;
 import org.pgscd.installer.deploy.JavaSettings.Setting;
 

@@ -16,9 +16,9 @@ import liquibase.database.Database;
 import liquibase.exception.LiquibaseException;
 import liquibase.resource.ClassLoaderResourceAccessor;
 import liquibase.sqlgenerator.SqlGeneratorFactory;
-import org.pgscd.installer.Jdbc;
-import org.pgscd.installer.change.Liquibases;
-import org.pgscd.installer.change.TrackingTables;
+import org.pgscd.extension.Jdbc;
+import org.pgscd.extension.Liquibases;
+import org.pgscd.extension.TrackingTables;
 
 /** Has Liquibase run changelogs/pgscd.yaml, in the transaction that is open. */
 record ProductChangelog(Jdbc jdbc, List<String> contexts) {

@@ -21,23 +21,21 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.pgscd.engine.Loading;
 import org.pgscd.engine.pljava.Functions;
-import org.pgscd.installer.Host;
-import org.pgscd.installer.Installation;
+import org.pgscd.extension.Host;
+import org.pgscd.extension.Installation;
+import org.pgscd.extension.SqlWords;
 
 /**
  * What this installer deploys: its own engine classes, and a name for them and its SQL together.
  */
 final class Release {
   private static final String SQL = "org/pgscd/sql";
-
-  private static final Pattern CREATED =
-      Pattern.compile(
-          "^CREATE OR REPLACE (?:FUNCTION|PROCEDURE|VIEW) (\\w+\\.\\w+)", Pattern.MULTILINE);
 
   private final String build;
   private final SortedMap<String, byte[]> classes;
@@ -72,9 +70,18 @@ final class Release {
     Pattern folders = Pattern.compile(SQL + "/(views|internal|api|hosts/" + host + ")/.*\\.sql");
     return sql.entrySet().stream()
         .filter(file -> folders.matcher(file.getKey()).matches())
-        .flatMap(file -> CREATED.matcher(new String(file.getValue(), UTF_8)).results())
-        .map(created -> created.group(1))
+        .map(file -> SqlWords.of(new String(file.getValue(), UTF_8)))
+        .flatMap(Release::created)
         .toList();
+  }
+
+  private static Stream<String> created(SqlWords sql) {
+    return IntStream.range(0, sql.words().size())
+        .filter(
+            i ->
+                sql.at(i - 1).equals("replace")
+                    && List.of("function", "procedure", "view").contains(sql.at(i)))
+        .mapToObj(i -> sql.at(i + 1) + "." + sql.at(i + 3));
   }
 
   static String jarName(String build) {

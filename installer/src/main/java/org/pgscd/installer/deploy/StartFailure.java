@@ -9,8 +9,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.pgscd.engine.sql.Sql;
-import org.pgscd.installer.Jdbc;
-import org.pgscd.installer.ServerMessage;
+import org.pgscd.extension.Jdbc;
+import org.pgscd.extension.ServerMessage;
 import org.pgscd.installer.connection.Database;
 import org.pgscd.installer.deploy.JavaSettings.Setting;
 

@@ -3,10 +3,10 @@ package org.pgscd.installer.deploy;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
-import org.pgscd.installer.Failure;
-import org.pgscd.installer.Host;
-import org.pgscd.installer.Installation;
-import org.pgscd.installer.Jdbc;
+import org.pgscd.extension.Failure;
+import org.pgscd.extension.Host;
+import org.pgscd.extension.Installation;
+import org.pgscd.extension.Jdbc;
 
 /** Removes the product. Dimension tables stay, and so do their ledgers and journals. */
 public record Uninstaller(Jdbc jdbc) {

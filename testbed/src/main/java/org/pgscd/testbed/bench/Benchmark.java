@@ -12,7 +12,7 @@ import java.util.StringJoiner;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
-import org.pgscd.installer.Host;
+import org.pgscd.extension.Host;
 import org.pgscd.testbed.Cli;
 import org.pgscd.testbed.Client;
 import org.pgscd.testbed.server.Server;

@@ -3,7 +3,7 @@ package org.pgscd.testbed.bench;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Locale;
-import org.pgscd.installer.Host;
+import org.pgscd.extension.Host;
 
 /** Daily and trickle with ten times the keys. The large daily merge is timed only once. */
 final class Scale {

@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.pgscd.installer.Host;
+import org.pgscd.extension.Host;
 
 /** The scenarios, for the baseline and for us in turn. Our rows must equal the baseline's. */
 final class Scenarios {

@@ -2,7 +2,7 @@ package org.pgscd.testbed.bench;
 
 import java.sql.SQLException;
 import java.util.List;
-import org.pgscd.installer.Host;
+import org.pgscd.extension.Host;
 
 /**
  * A new connection's first merge of a tiny dimension, beside a first call that only starts the JVM.

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.pgscd.installer.Host;
+import org.pgscd.extension.Host;
 import org.pgscd.testbed.Warehouse;
 import org.pgscd.testbed.feeds.Upstream.State;
 
@@ -35,14 +35,15 @@ class FeedPropertiesTest {
   private Warehouse w;
   private Upstream source;
 
-  static Stream<Arguments> feeds() {
+  static Stream<Arguments> feeds() throws SQLException {
+    Host host = Warehouse.oneHost().findFirst().orElseThrow();
     long first = Long.getLong("scd.seed", 0);
     return LOADERS.keySet().stream()
         .filter(feed -> feed.contains(System.getProperty("scd.feed", "")))
         .flatMap(
             feed ->
-                LongStream.range(first, first + Long.getLong("scd.feedTries", 2))
-                    .mapToObj(seed -> Arguments.of(feed, Host.values()[(int) (seed % 2)], seed)));
+                LongStream.range(first, first + Long.getLong("scd.feedTries", 1))
+                    .mapToObj(seed -> Arguments.of(feed, host, seed)));
   }
 
   @ParameterizedTest(name = "{0} on {1}, seed {2}")

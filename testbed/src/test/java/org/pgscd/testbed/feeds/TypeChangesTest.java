@@ -12,8 +12,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.pgscd.installer.Host;
-import org.pgscd.installer.ServerMessage;
+import org.pgscd.extension.Host;
+import org.pgscd.extension.ServerMessage;
 import org.pgscd.testbed.Warehouse;
 
 /**
@@ -51,7 +51,7 @@ class TypeChangesTest {
 
   private record Change(Use use, String from, String to, boolean viewOnTop) {}
 
-  static Stream<Arguments> changes() {
+  static Stream<Arguments> changes() throws SQLException {
     List<Change> all = new ArrayList<>();
     List<String> types = TYPES.keySet().stream().sorted().toList();
     for (String from : types) {
@@ -68,12 +68,8 @@ class TypeChangesTest {
       }
     }
     Collections.shuffle(all, new Random(Long.getLong("scd.seed", 0)));
-    int count = Math.min(all.size(), Integer.getInteger("scd.typePairs", 16));
-    // Both hosts run the same SQL, and one of them needs a command for each change.
-    int portable = Math.min(count / 2, 40);
-    return Stream.of(
-        Arguments.of(Host.PORTABLE, all.subList(0, portable)),
-        Arguments.of(Host.PLJAVA, all.subList(0, count)));
+    int count = Math.min(all.size(), Integer.getInteger("scd.typePairs", 12));
+    return Warehouse.oneHost().map(host -> Arguments.of(host, all.subList(0, count)));
   }
 
   @ParameterizedTest(name = "on {0}")

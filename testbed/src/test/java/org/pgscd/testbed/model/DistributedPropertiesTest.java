@@ -5,7 +5,7 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.pgscd.installer.Host;
+import org.pgscd.extension.Host;
 import org.pgscd.testbed.Distributed;
 
 /** The trials of {@link HistoryPropertiesTest} on a cluster, -Dscd.clusterTries for each host. */

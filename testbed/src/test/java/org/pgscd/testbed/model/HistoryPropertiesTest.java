@@ -12,7 +12,6 @@ import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.lifecycle.AddLifecycleHook;
 import net.jqwik.api.lifecycle.AfterProperty;
 import net.jqwik.api.lifecycle.PropagationMode;
-import org.pgscd.installer.Host;
 import org.pgscd.testbed.Warehouse;
 
 /**
@@ -31,20 +30,10 @@ class HistoryPropertiesTest {
     return Arbitraries.randomValue(Random::nextLong);
   }
 
-  @AddLifecycleHook(NeedsPlJava.class)
   @Property
-  void holdOnPlJava(@ForAll("seeds") long seed) throws SQLException {
-    check(Host.PLJAVA, seed);
-  }
-
-  @Property
-  void holdOnThePortableHost(@ForAll("seeds") long seed) throws SQLException {
-    check(Host.PORTABLE, seed);
-  }
-
-  private void check(Host host, long seed) throws SQLException {
+  void hold(@ForAll("seeds") long seed) throws SQLException {
     if (warehouse == null) {
-      warehouse = Warehouse.on(host);
+      warehouse = Warehouse.on(Warehouse.oneHost().findFirst().orElseThrow());
     }
     new Trial(warehouse, seed, KEYS).run();
   }

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
-import org.pgscd.installer.Host;
+import org.pgscd.extension.Host;
 import org.pgscd.testbed.Warehouse;
 
 /**

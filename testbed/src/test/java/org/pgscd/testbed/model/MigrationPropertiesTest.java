@@ -5,7 +5,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
-import org.pgscd.installer.Host;
+import org.pgscd.extension.Host;
 import org.pgscd.testbed.PreviousRelease;
 import org.pgscd.testbed.Warehouse;
 

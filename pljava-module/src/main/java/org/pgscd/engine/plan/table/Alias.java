@@ -117,15 +117,6 @@ public record Alias(String name, boolean isDimension) {
     return Sql.all(tests);
   }
 
-  /** The same, but with no lookup at all where a condition on the other row fails. */
-  public String matchesIf(String condition, Alias other, List<Attribute> key) {
-    Attribute first = key.get(0);
-    return Sql.all(
-        "%s %s CASE WHEN %s THEN %s END"
-            .formatted(value(first), operator(first.column(), "="), condition, other.value(first)),
-        matches(other, key.subList(1, key.size())));
-  }
-
   public static String notDistinct(Column column, String left, String right) {
     String equals = operator(column, "=");
     return equals.equals("=")

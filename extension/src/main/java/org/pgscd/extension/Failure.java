@@ -1,0 +1,40 @@
+package org.pgscd.extension;
+
+import org.jspecify.annotations.Nullable;
+
+/** Something that the installer could not or would not do, with the way out. */
+public final class Failure extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  /** In the order of their exit codes, from 1. */
+  public enum Kind {
+    REFUSED,
+    USAGE,
+    NO_CONNECTION
+  }
+
+  private final Kind kind;
+  private final String hint;
+
+  public Failure(Kind kind, String message, String hint, @Nullable Throwable cause) {
+    super(message, cause);
+    this.kind = kind;
+    this.hint = hint;
+  }
+
+  public static Failure refused(String message, String hint) {
+    return new Failure(Kind.REFUSED, message, hint, null);
+  }
+
+  public static Failure usage(String message, String hint) {
+    return new Failure(Kind.USAGE, message, hint, null);
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  public String hint() {
+    return hint;
+  }
+}
