@@ -1,27 +1,31 @@
 package org.pgscd.testbed;
 
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.HashSet;
+import java.util.Set;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.TestPlan;
 
-/** Prints why tests were skipped, and how many for each reason. */
+/** Prints why tests of a class were skipped, each reason once. */
 public final class SkippedTests implements TestExecutionListener {
-  private final Map<String, Integer> reasons = new TreeMap<>();
+  private final Set<String> reasons = new HashSet<>();
 
   @Override
   public void executionFinished(TestIdentifier test, TestExecutionResult result) {
     if (result.getStatus() == TestExecutionResult.Status.ABORTED) {
-      reasons.merge(
-          result.getThrowable().map(Throwable::getMessage).orElse("no reason"), 1, Integer::sum);
+      result.getThrowable().ifPresent(cause -> reasons.add(cause.getMessage()));
     }
   }
 
   @Override
   public void testPlanExecutionFinished(TestPlan plan) {
-    reasons.forEach((reason, count) -> System.out.println("Skipped " + count + ": " + reason));
+    for (TestIdentifier root : plan.getRoots()) {
+      for (TestIdentifier tests : plan.getChildren(root)) {
+        reasons.forEach(
+            reason -> System.out.println("Skipped in " + tests.getDisplayName() + ": " + reason));
+      }
+    }
     reasons.clear();
   }
 }

@@ -38,7 +38,9 @@ public final class Warehouse extends Client {
     if (server == null) {
       try {
         server =
-            Server.start(Map.of("fsync", "off", "full_page_writes", "off", "autovacuum", "off"));
+            Server.start(
+                Map.of(
+                    "fsync", "off", "full_page_writes", "off", "autovacuum", "off", "jit", "off"));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

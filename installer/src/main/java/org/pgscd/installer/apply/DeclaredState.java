@@ -31,17 +31,16 @@ public record DeclaredState(Map<Property, String> values) {
 
   private static final String PROPERTIES =
       """
-      SELECT d.dimension, p.*
-      FROM scd.dimension d JOIN scd._registry r USING (dimension),
-           LATERAL (SELECT 1, 'dimension', d.dimension, CASE WHEN (settled ->> 'created')::boolean THEN 'created' ELSE 'adopted' END
-                    UNION ALL
-                    SELECT 1, 'name', unnest(former_names), d.dimension FROM scd._progress p WHERE p.dimension = d.dimension
-               UNION ALL
-               SELECT 2, 'option', o.key, o.value FROM jsonb_each_text(to_jsonb(d) - '{dimension,ledger,journal}'::text[]) o
-                    UNION ALL
-                    SELECT 2 + attnum, 'column', attname::text, format_type(atttypid, atttypmod) FROM pg_attribute
-                    WHERE attrelid = scd._relation(schema_name, table_name) AND attnum > 0 AND NOT attisdropped
-           ) p (position, part, name, value)
+      SELECT * FROM (
+        SELECT dimension, 1, 'dimension', dimension, CASE WHEN (settled ->> 'created')::boolean THEN 'created' ELSE 'adopted' END FROM scd._registry WHERE declared
+        UNION ALL
+        SELECT dimension, 1, 'name', unnest(former_names), dimension FROM scd._progress JOIN scd.dimension USING (dimension)
+        UNION ALL
+        SELECT dimension, 2, 'option', o.key, o.value FROM scd.dimension d, jsonb_each_text(to_jsonb(d) - '{dimension,ledger,journal}'::text[]) o
+        UNION ALL
+        SELECT dimension, 2 + attnum, 'column', attname::text, format_type(atttypid, atttypmod)
+        FROM scd._registry JOIN pg_attribute ON attrelid = scd._relation(schema_name, table_name) WHERE declared AND attnum > 0 AND NOT attisdropped
+      ) p (dimension, position, part, name, value)
       WHERE value IS NOT NULL
       UNION ALL
       SELECT fact, 0, 'link', surrogate,

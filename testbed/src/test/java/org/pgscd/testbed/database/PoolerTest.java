@@ -105,8 +105,8 @@ class PoolerTest {
 
       if (host == Host.PORTABLE) {
         try (Client pooled = new Client(url)) {
-          assertThat(Warehouse.refusal(pooled, "SELECT scd.\"define\"('d', 's', '{id}')").code())
-              .isEqualTo("55000");
+          pooled.jdbc().execute("SELECT scd.define('filed', 's', '{id}')");
+          assertThat(pooled.one("DELETE FROM scd._filing RETURNING dimension")).isEqualTo("filed");
         }
       }
       Cli.at(url, "uninstall", "--force").orThrow();

@@ -71,7 +71,7 @@ class RolesTest {
                     .code())
             .isEqualTo("42501");
 
-        owner.run("ALTER TABLE s ADD extra int");
+        owner.run("ALTER TABLE s ALTER id TYPE numeric");
         ServerMessage reshaped = Warehouse.refusal(bi, merge);
         assertThat(reshaped.code()).isEqualTo("55000");
         assertThat(reshaped.hint()).contains("scd apply");
@@ -159,9 +159,8 @@ class RolesTest {
                 owner.one(
                     "INSERT INTO item_extract VALUES (1, 1); SELECT inserted FROM scd2_merge('dim_item')"))
             .isEqualTo("1");
-        assertThat(
-                Warehouse.refusal(owner, "SELECT scd.\"define\"('d', 'stg_item', '{id1}')").hint())
-            .contains("scd apply");
+        owner.jdbc().execute("SELECT scd.define('d', 'stg_item', '{id1}')");
+        assertThat(Warehouse.refusal(owner, "SELECT scd2_merge('d')").hint()).contains("scd apply");
       }
       Cli.at(w.url(role), "uninstall", "--force").orThrow();
     }

@@ -108,7 +108,7 @@ class TypeChangesTest {
     }
     String versions = "SELECT scd_id, city, valid_from, valid_to FROM d ORDER BY 1";
     List<String> before = w.run(versions);
-    String value = time ? "" : stored(w);
+    String value = time ? "" : stored(w, change);
     boolean sameValue = retype(w, change);
 
     ServerMessage refusal = merge(w, host);
@@ -120,7 +120,7 @@ class TypeChangesTest {
     if (sameValue) {
       assertThat(w.run(versions)).isEqualTo(before);
     } else {
-      assertThat(plain(stored(w))).isEqualTo(plain(value));
+      assertThat(plain(stored(w, change))).isEqualTo(plain(value));
     }
     assertThat(w.run("SELECT * FROM scd.validate('d')")).isEmpty();
     if (change.viewOnTop()) {
@@ -131,13 +131,19 @@ class TypeChangesTest {
     }
   }
 
-  private static String stored(Warehouse w) throws SQLException {
-    return w.one("SET LOCAL TimeZone = 'America/Chicago'; SELECT c::text FROM d WHERE scd_id = 1");
+  /** An instant prints in the zone of whoever converted it. */
+  private static String stored(Warehouse w, Change change) throws SQLException {
+    return w.one(
+        "SELECT %s FROM d WHERE scd_id = 1"
+            .formatted(
+                change.from().equals("timestamptz")
+                    ? "btrim(c::text, '\"')::timestamptz"
+                    : "c::text"));
   }
 
   /** A value as any type prints it. JSON quotes and spaces it in its own way, and true is 1. */
   private static String plain(String value) {
-    return value.replaceAll("[\" T]", "").replace("-06:00", "-06").replace("true", "1");
+    return value.replaceAll("[\" T]", "").replace("true", "1");
   }
 
   /** Converts the source's value as a loader would, or else gives it one of the new type. */

@@ -33,9 +33,12 @@ record Pairing(DimensionSql db, WorkTable writes) {
       steps.then(byStart());
     }
     if (!undone.isEmpty()) {
-      steps.then(byFormerStart(undone));
+      steps.then(byStartIfRestored());
     }
     steps.then(byObservation());
+    if (!undone.isEmpty()) {
+      steps.then(byFormerStart(undone));
+    }
     if (db.options().reading().wholeHistory()) {
       steps.then(byNearness());
     }
@@ -91,6 +94,20 @@ record Pairing(DimensionSql db, WorkTable writes) {
         "_row_from, _version_from");
   }
 
+  /** The undone run may have overwritten in place what is a tracked column now. */
+  private Step byStartIfRestored() {
+    return round(
+        "Where an undo restates a key, a row stays with the version that has its start.",
+        sql(
+            """
+            SELECT version.ctid AS _version, stored.ctid AS _row
+            FROM ${writes} version JOIN ${writes} stored ON ${version is stored} AND version._from = stored._from
+            WHERE version._write = 'insert' AND stored._write = 'retire'
+              AND EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is stored} AND _restored[1] = @run::bigint ${one key at a time})
+            """),
+        "_row, _version");
+  }
+
   private Step byFormerStart(String undone) {
     return round(
         "An undo gives a row back to the version that starts where the row did before.",
@@ -98,8 +115,8 @@ record Pairing(DimensionSql db, WorkTable writes) {
             SELECT version.ctid AS _version, stored.ctid AS _row, stored._from AS _row_from
             FROM ${journal} record JOIN ${dimension} d ON ${its row}
             JOIN ${writes} stored ON stored._address = d.ctid AND stored._table = d.tableoid AND stored._write IN ('retire', 'spare')
-            JOIN ${writes} version ON ${version is stored} AND version._from = coalesce((record._old ->> ${start})::${time}, ${d.from}) AND version._write = 'insert'
-            WHERE record._run = ${undone} AND record._old IS NOT NULL
+            JOIN ${writes} version ON ${version is stored} AND version._from = (record._old ->> ${start})::${time} AND version._write = 'insert'
+            WHERE record._run = ${undone}
             """)
             .with("its row", db.journal().isRowOf("record"))
             .with("start", Sql.literal(db.dimension().column(Service.VALID_FROM).name()))
