@@ -80,7 +80,7 @@ public record Batch(DimensionSql db, SourceRows rows) {
               "sharing"));
     }
     return steps
-        .then(compare())
+        .then(rows.incremental() ? withBitmaps(compare()) : List.of(compare()))
         .then(
             db.count(
                 "Count the rows.",
@@ -88,6 +88,18 @@ public record Batch(DimensionSql db, SourceRows rows) {
                     .with("batch", table()),
                 "rows_read",
                 "taken"));
+  }
+
+  /** Only a bitmap lets an index find both the rows past a mark and those that have none. */
+  private List<Step> withBitmaps(Step step) {
+    return List.of(
+        db.let(
+            "Allow bitmap scans.",
+            "SELECT set_config('enable_bitmapscan', 'on', true) AS bitmapscan"),
+        step,
+        db.let(
+            "Forbid them again.",
+            "SELECT set_config('enable_bitmapscan', 'off', true) AS bitmapscan"));
   }
 
   /** The planner would sort wide rows that it takes for few, and shuns a hash for compound keys. */

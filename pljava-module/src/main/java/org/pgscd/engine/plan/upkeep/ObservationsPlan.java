@@ -26,7 +26,7 @@ public record ObservationsPlan(DimensionSql db) {
                 """
                 WITH known AS MATERIALIZED (
                   SELECT ${whole}, entry._retracted_by, entry._columns, entry._patch
-                  FROM ${the key} JOIN ${ledger} entry ON ${entry is s}
+                  FROM ${the key} CROSS JOIN LATERAL (SELECT ctid, * FROM ${ledger} entry WHERE ${entry is s} ${one key at a time}) entry
                   LEFT JOIN LATERAL (SELECT * FROM ${ledger} base WHERE ${is base} ${one key at a time}) base ON true
                   WHERE entry._kind ${is observation} OR entry._kind IN ('patch', 'erased')),
                 observed AS (SELECT * FROM known WHERE _kind ${is observation} AND ${stands}),
@@ -46,7 +46,8 @@ public record ObservationsPlan(DimensionSql db) {
                 UNION ALL
                 -- A first load does not record a key whose one row says all.
                 SELECT ${first at}::timestamptz, 'live', ${row values}, nullif(@first_run, '')::bigint, true, NULL, NULL, ${version}, 0
-                FROM ${the key} JOIN ${dimension} d ON ${d is s} AND ${d.version} WHERE NOT EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is s})
+                FROM ${the key}, LATERAL (SELECT * FROM ${dimension} d WHERE ${d is s} AND ${d.version} ${one key at a time}) d
+                WHERE NOT EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is s} ${one key at a time})
                 """)
             .with("whole", db.ledger().whole())
             .with("the key", new GivenValues(db).key())
