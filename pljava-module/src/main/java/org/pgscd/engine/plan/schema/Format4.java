@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.definition.Role;
+import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.plan.table.Alias;
@@ -82,6 +83,7 @@ public record Format4(DimensionSql db) {
                     """
                     SELECT (SELECT concat(max(run_id)) FROM scd._change WHERE dimension = ${label} AND first_load) AS first_run,
                            (SELECT coalesce(array_agg(run_id), '{}')::text FROM scd._change WHERE dimension = ${label} AND operation = 'prune') AS prunes,
+                           (SELECT coalesce(array_agg(run_id), '{}')::text FROM scd._change WHERE dimension = ${label} AND operation = 'merge') AS merges,
                            (SELECT coalesce(jsonb_agg(e), '[]') FROM (SELECT run_time::${time} AS at, run_id AS run, scope FROM scd._extract WHERE dimension = ${label}) e) AS extracts
                     """))
             .then(db.run("Let no two entries of a key share a number.", renumber()))
@@ -138,16 +140,33 @@ public record Format4(DimensionSql db) {
   private Template recordImpliedRows() {
     return sql("""
             INSERT INTO ${ledger} (${key}, _at, _kind, _version_from, _opens, _shares, _run)
-            SELECT ${s.key}, s._from, 'live', s._from, true, true, coalesce(inserted._run, ${first load})
-            FROM (SELECT ${d.key}, ${d.from} AS _from, ${d.current} AS _current, count(*) OVER (PARTITION BY ${key of d}) AS _rows, ${d.version} AS _version
+            SELECT ${s.key}, s._from, 'live', s._from, true, true, coalesce(${mover}, inserted._run, ${first load})
+            FROM (SELECT ${d.key}, ${row} AS _row, ${d.from} AS _from, ${d.current} AS _current, count(*) OVER (PARTITION BY ${key of d}) AS _rows, ${d.version} AS _version
                   FROM ${dimension} d WHERE ${d.member}) s
             LEFT JOIN (${inserts}) inserted ON ${inserted is s} AND inserted._at = s._from
             LEFT JOIN (SELECT DISTINCT ${key}, ${opened} AS _from FROM ${ledger} WHERE ${opens}) opened ON ${opened is s} AND opened._from = s._from
             LEFT JOIN (SELECT DISTINCT ${key}, true AS _recorded FROM ${ledger} ${losers}) recorded ON ${recorded is s}
-            WHERE _version AND opened._from IS NULL AND (_recorded OR _rows > 1 OR _current IS NOT TRUE OR inserted._run IS NOT NULL)
+            ${moves}
+            WHERE _version AND opened._from IS NULL AND (_recorded OR _rows > 1 OR _current IS NOT TRUE OR coalesce(${mover}, inserted._run) IS NOT NULL)
             ORDER BY ${s.key}
             """)
         .with("key of d", Alias.D.values(db.dimension().key()))
+        .with("row", db.journal().row())
+        .with(
+            "start",
+            db.dimension().history()
+                ? Sql.literal(db.dimension().column(Service.VALID_FROM).name())
+                : "NULL::text")
+        // A merge that moved a row's start back brought the observation that the row stands for.
+        .when(
+            "moves",
+            true,
+            "LEFT JOIN (SELECT DISTINCT ON (${key}, _row) ${key}, _row, _run, (_old ->> ${start})::${time} AS _former FROM ${journal} WHERE _action = 'u' AND _old ? ${start}\n"
+                + "           ORDER BY ${key}, _row, _run DESC) moved ON ${moved is s} AND moved._row = s._row")
+        .when(
+            "mover",
+            true,
+            "CASE WHEN moved._former > s._from AND moved._run = ANY (@merges::bigint[]) THEN moved._run END")
         .when(
             "inserts",
             true,

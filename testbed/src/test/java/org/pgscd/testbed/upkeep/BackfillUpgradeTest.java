@@ -1,0 +1,38 @@
+package org.pgscd.testbed.upkeep;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import org.pgscd.extension.Host;
+import org.pgscd.testbed.OnOneHost;
+import org.pgscd.testbed.PreviousRelease;
+import org.pgscd.testbed.Warehouse;
+
+/** Release 3 kept no entry for a backfill that only moved a row's start. */
+class BackfillUpgradeTest {
+  private static final String CHANGELOG =
+      """
+      --liquibase formatted sql
+      --changeset a:backfill
+      CREATE TABLE s AS SELECT 1 AS id, 'Oslo' AS city;
+      SELECT scd.define('d', 's', '{id}', on_missing => 'close', time_type => 'date', time_zone => 'UTC');
+      """;
+
+  @OnOneHost
+  void itCanStillBeUndone(Host host, @TempDir Path folder) throws Exception {
+    try (Warehouse w = Warehouse.of(PreviousRelease.THIRD, host)) {
+      Path changelog = Files.writeString(folder.resolve("backfill.sql"), CHANGELOG);
+      PreviousRelease.THIRD.jar().run("apply", changelog.toString(), "--url", w.url()).orThrow();
+      w.run("SELECT scd2_merge('d', '2024-02-01Z')");
+      String backfill = w.one("SELECT run_id FROM scd2_merge('d', '2024-01-01Z')");
+      w.scd("upgrade").orThrow();
+      try (Warehouse upgraded = w.reconnected()) {
+        upgraded.run("SELECT scd.undo('d', " + backfill + ")");
+        assertThat(upgraded.run("SELECT scd_id, valid_from FROM d"))
+            .containsExactly("1 | 2024-02-01");
+      }
+    }
+  }
+}
