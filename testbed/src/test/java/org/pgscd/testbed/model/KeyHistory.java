@@ -155,7 +155,9 @@ final class KeyHistory {
     for (Timeline.Entry entry : timeline().entries()) {
       if (entry.observation().equals(observation)) {
         return isNews(observation)
-            || (before == null ? observation.live() : !observation.saysTheSameAs(before));
+            || (before == null
+                ? observation.live() || observation.ended() != null
+                : !observation.saysTheSameAs(before));
       }
       before = entry.observation();
     }

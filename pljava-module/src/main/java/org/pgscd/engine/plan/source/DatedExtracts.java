@@ -127,7 +127,8 @@ final class DatedExtracts extends Events {
     }
     return db.sql(
             """
-            SELECT *, _kind <> 'absent' AND lead(_kind) OVER w IS NULL AND count(_problem) OVER w = 0 AS _newest
+            SELECT *, _kind <> 'absent' AND (lead(_kind) OVER w IS NULL OR _at <> _own_at AND _at = max(_at) OVER (PARTITION BY ${key}))
+                      AND count(_problem) OVER (PARTITION BY ${key}) = 0 AS _newest
             FROM (SELECT ${row}, _at AS _own_at FROM ${batch} WHERE _kind IS NOT NULL) source
             WINDOW w AS (PARTITION BY ${key} ORDER BY _at NULLS FIRST, _own_at ROWS UNBOUNDED PRECEDING)
             """)

@@ -81,10 +81,17 @@ sealed class Snapshots extends Source permits Extracts {
         db.sql(
                 """
                 ${equal}
-                AND (@backfill OR _agrees OR ${corrected})
+                AND (@backfill OR _agrees OR ${corrected})${patched alike}
                 """)
             .with("equal", news.equal("last", db.dimension().following()))
-            .with("corrected", differsOnlyByCorrections());
+            .with("corrected", differsOnlyByCorrections())
+            // An extract observes its keys anew, and a correction may cover only one of the two
+            // times.
+            .when(
+                "patched alike",
+                db.options().reading().fullExtract(),
+                " AND NOT EXISTS (SELECT FROM ${ledger} patch WHERE ${patch is source} AND _kind = 'patch' AND ${stands}\n"
+                    + "    AND (last._at >= _at AND last._at < _ends_at) <> (source._at >= _at AND source._at < _ends_at) ${one key at a time})");
     Template repeats =
         !db.options().deletes()
             ? live
