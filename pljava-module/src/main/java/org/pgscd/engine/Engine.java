@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.sql.SQLException;
 import java.util.EnumMap;
-import java.util.List;
 import java.util.Map;
 import org.pgscd.engine.catalog.Catalog;
 import org.pgscd.engine.catalog.Registry;
@@ -141,7 +140,7 @@ public final class Engine {
    *
    * @param reshaped whether the columns have changed, and must be followed first
    */
-  public List<Step> plan(String label, Operation operation, boolean reshaped) throws SQLException {
+  public Step plan(String label, Operation operation, boolean reshaped) throws SQLException {
     try {
       Declaration declaration =
           reshaped
@@ -166,12 +165,10 @@ public final class Engine {
       Declaration declaration = registry.find(label).orElseThrow();
       Dimension dimension = current(declaration);
       SourceTable sourceTable = registry.isReshaped(label) ? null : sourceTable(declaration);
-      Map<Operation, List<Step>> plans = new EnumMap<>(Operation.class);
+      Map<Operation, Step> plans = new EnumMap<>(Operation.class);
       for (Operation operation : Operation.values()) {
         if (sourceTable != null || !operation.readsSource()) {
-          plans.put(
-              operation,
-              operation.plan(dimension, operation.readsSource() ? sourceTable : null, Script::of));
+          plans.put(operation, operation.plan(dimension, sourceTable, Script::of));
         }
       }
       String sent =

@@ -5,7 +5,7 @@
  * were.
  *
  * <p>In SQL here, ${term} is filled in when the plan is made. When a step runs, {@code @name} is a
- * variable's value, and {@code @@name} its text.
+ * variable's value, and {@code @@name} its text. See {@link org.pgscd.engine.sql.Template}.
  */
 @NullMarked
 package org.pgscd.engine;

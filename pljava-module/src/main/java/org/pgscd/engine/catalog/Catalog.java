@@ -15,10 +15,10 @@ import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Layout;
 import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Refusal;
+import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TableName;
-import org.pgscd.engine.plan.table.Alias;
 
 /** Reads the shapes of tables from PostgreSQL's catalog. */
 public record Catalog(Session session) {
@@ -109,7 +109,7 @@ public record Catalog(Session session) {
             ledger.name())
         .values()
         .keySet()
-        .equals(key.stream().map(Alias::workName).collect(Collectors.toSet()));
+        .equals(key.stream().map(Spelling::beside).collect(Collectors.toSet()));
   }
 
   private TableName beside(String prefix, TableName dimension) throws SQLException {

@@ -5,12 +5,10 @@ import static java.util.Objects.requireNonNull;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Declaration;
@@ -166,7 +164,7 @@ public record Registry(Session session) {
             .with("request", Sql.literal(request))
             .with(
                 "words",
-                object(
+                Sql.object(
                     "on_missing", Spelling.word(options.reading().onMissing()),
                     "on_bad_row", Spelling.word(options.limits().onBadRow()),
                     "layout", Spelling.word(options.layout())))
@@ -174,7 +172,7 @@ public record Registry(Session session) {
                 "settled",
                 settled(declaration)
                     + " || "
-                    + object("effective_type", sourceTable.effectiveType())
+                    + Sql.object("effective_type", sourceTable.effectiveType())
                     + " || jsonb_build_object('source_names', "
                     + Sql.array(List.copyOf(sourceTable.source().columns().keySet()))
                     + "::text[])")
@@ -193,7 +191,7 @@ public record Registry(Session session) {
             "${scalars} || jsonb_build_object('service', jsonb_object(${service}), 'unknown_members', ARRAY[${members}]::jsonb[], 'carried', ARRAY[${carried}])")
         .with(
             "scalars",
-            object(
+            Sql.object(
                 "time_type",
                 periods.type().word(),
                 "min_valid_from",
@@ -232,7 +230,7 @@ public record Registry(Session session) {
 
   private static String carried(Carried column) {
     Carried.Marker marker = column.unchanged();
-    return object(
+    return Sql.object(
         "name", column.name(),
         "source", column.source(),
         "role", column.role().word(),
@@ -240,11 +238,5 @@ public record Registry(Session session) {
         "late", String.valueOf(column.addedLater()),
         "inherits", String.valueOf(marker != null),
         "marker", marker == null ? null : marker.text());
-  }
-
-  private static String object(@Nullable String... namesAndValues) {
-    return Arrays.stream(namesAndValues)
-        .map(Sql::literal)
-        .collect(Collectors.joining(", ", "jsonb_object(ARRAY[", "])"));
   }
 }

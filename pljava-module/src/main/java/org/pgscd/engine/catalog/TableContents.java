@@ -138,14 +138,12 @@ public record TableContents(Session session, TableName table) {
         Template.of(
                 """
                 SELECT jsonb_object_agg(name, true) AS names
-                FROM (SELECT unnest(_columns) FROM ${ledger} WHERE _kind IN ('blank', 'older')${lacking}) c (name)
+                FROM (SELECT unnest(_columns) FROM ${ledger} WHERE _kind IN ('blank', 'older')
+                      ${has lacks?UNION SELECT regexp_replace((${all})[unnest(_lacks)], '^__', '_') FROM ${ledger}}) c (name)
                 """)
             .with("ledger", Sql.name(ledger.name()))
             .with("all", Sql.array(ledger.columns().keySet()))
-            .when(
-                "lacking",
-                ledger.columns().containsKey("_lacks"),
-                " UNION SELECT regexp_replace((${all})[unnest(_lacks)], '^__', '_') FROM ${ledger}");
+            .with("has lacks", ledger.columns().containsKey("_lacks"));
     return session
         .pairs(
             "SELECT key, value FROM jsonb_each_text(nullif(scd._evaluate(?) -> 'names', 'null'))",

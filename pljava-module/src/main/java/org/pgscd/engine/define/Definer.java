@@ -3,7 +3,6 @@ package org.pgscd.engine.define;
 import static java.util.Objects.requireNonNull;
 
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -30,11 +29,9 @@ import org.pgscd.engine.plan.schema.RedeclarationPlan;
 import org.pgscd.engine.plan.schema.TablePlan;
 import org.pgscd.engine.plan.source.ShiftedTimes;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.table.Shards;
 import org.pgscd.engine.run.Runner;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Steps;
 
 /** Carries out one declaration: makes the table, its ledger and the registry agree with it. */
 public final class Definer {
@@ -126,7 +123,7 @@ public final class Definer {
       new WiderKey(session, declaration, prior).widen();
     }
     TablePlan tablePlan = new TablePlan(declaration, sourceTable.source(), existingTable);
-    List<Step> changes = tablePlan.steps(restarts);
+    Step changes = tablePlan.steps(restarts);
     if (cause == Cause.RESHAPED && !catalog.owns(options.table())) {
       return withoutOwnership(declaration, sourceTable, existingTable, changes);
     }
@@ -156,17 +153,17 @@ public final class Definer {
       registry.save(request, declaration, sourceTable);
     }
     DimensionSql db = new DimensionSql(catalog.dimension(declaration));
-    Runner.run(session, new HistoryChanges(db, existingTable, late).steps(newLedger, foreignRows));
-    Runner.run(session, new RedeclarationPlan(db).refill(converted));
+    Runner.run(
+        session,
+        new HistoryChanges(db, existingTable, late, newLedger, foreignRows).steps(),
+        new RedeclarationPlan(db).refill(converted));
     if (cause == Cause.DECLARED) {
       session.execute("SELECT scd._check_required(" + Sql.literal(options.label()) + ")");
     }
     if (existingTable.filled() && timeTypeBefore != null) {
       Runner.run(session, new ShiftedTimes(db, sourceTable).refusal(timeTypeBefore));
     }
-    if (db.location() instanceof Shards shards) {
-      Runner.run(session, List.of(shards.dropWorkTables()));
-    }
+    Runner.run(session, db.location().dropWorkTables());
     fitIndexes(db, existingTable, restarts);
     if (options.views()) {
       views.fit(db);
@@ -266,10 +263,7 @@ public final class Definer {
 
   /** Another role may merge a reshaped source only as long as nothing stored has to change. */
   private Declaration withoutOwnership(
-      Declaration declaration,
-      SourceTable sourceTable,
-      ExistingTable existingTable,
-      List<Step> changes)
+      Declaration declaration, SourceTable sourceTable, ExistingTable existingTable, Step changes)
       throws SQLException {
     if (changes.isEmpty()
         && Changes.between(requireNonNull(existingTable.prior()), declaration.carried())
@@ -315,13 +309,12 @@ public final class Definer {
         prior != null
             && !restarts
             && prior.service().equals(db.dimension().declaration().service());
-    Steps steps = new Steps();
-    if (present && !fits) {
-      steps.then(new Step.Run("Drop the old index.", "DROP INDEX " + Sql.name(index)));
-    }
-    if (!present || !fits) {
-      steps.then(plan.indexKey());
-    }
-    Runner.run(session, steps.then(plan.fitSurrogate()).then(plan.identifyRows()));
+    Step drop = new Step.Run("Drop the old index.", "DROP INDEX " + Sql.name(index));
+    Runner.run(
+        session,
+        present && !fits ? drop : Step.NONE,
+        present && fits ? Step.NONE : plan.indexKey(),
+        plan.fitSurrogate(),
+        plan.identifyRows());
   }
 }

@@ -7,9 +7,9 @@ import org.pgscd.engine.catalog.Catalog;
 import org.pgscd.engine.catalog.Session;
 import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Refusal;
+import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
-import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.sql.Sql;
 
 /** Carries the erasures of a ledger over to the new one that replaces it. */
@@ -38,7 +38,7 @@ record KeptErasures(Session session, Declaration declaration) {
 
   void putBack(Table ledger) throws SQLException {
     List<String> columns = new ArrayList<>(List.of("_at", "_kind", "_columns"));
-    declaration.carried().forEach(column -> columns.add(Sql.name(Alias.workName(column.name()))));
+    declaration.carried().forEach(column -> columns.add(Sql.name(Spelling.beside(column.name()))));
     session.execute(
         "INSERT INTO %1$s (%2$s) SELECT %2$s FROM jsonb_populate_recordset(NULL::%1$s, current_setting(%3$s)::jsonb)"
             .formatted(Sql.name(ledger.name()), Sql.list(columns), SETTING));

@@ -21,7 +21,6 @@ import org.pgscd.engine.plan.schema.TablePlan;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.run.Runner;
 import org.pgscd.engine.sql.Sql;
-import org.pgscd.engine.sql.Steps;
 
 /** Gives a type 1 table the service columns of type 2, before its new declaration is settled. */
 record NewHistory(Session session, Options options, SourceTable sourceTable) {
@@ -84,11 +83,7 @@ record NewHistory(Session session, Options options, SourceTable sourceTable) {
     DimensionSql db = new DimensionSql(catalog.dimension(midway));
     Runner.run(session, new LedgerPlan(db).retime());
     db = new DimensionSql(catalog.dimension(midway));
-    Runner.run(
-        session,
-        new Steps()
-            .then(new FirstVersionsPlan(db, prior).steps())
-            .then(columns.requireValues(added)));
+    Runner.run(session, new FirstVersionsPlan(db, prior).steps(), columns.requireValues(added));
     // Its records are of rows that had no periods.
     session.execute("DROP TABLE " + Sql.name(db.dimension().journal().name()));
   }

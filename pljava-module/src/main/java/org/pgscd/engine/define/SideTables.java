@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.catalog.Catalog;
 import org.pgscd.engine.catalog.Session;
@@ -24,14 +22,11 @@ import org.pgscd.engine.plan.schema.JournalPlan;
 import org.pgscd.engine.plan.schema.LedgerMigrations;
 import org.pgscd.engine.plan.schema.LedgerPlan;
 import org.pgscd.engine.plan.schema.RedeclarationPlan;
-import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LedgerSql;
-import org.pgscd.engine.plan.table.Shards;
 import org.pgscd.engine.run.Runner;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Steps;
 
 /** Makes the ledger and the journal beside a dimension fit a declaration. */
 public record SideTables(Session session, Declaration declaration) {
@@ -88,16 +83,11 @@ public record SideTables(Session session, Declaration declaration) {
   /** A ledger that lacks a column of this declaration is checked once it has been given that. */
   void adoptWhereRowsDiffer(Origin origin) throws SQLException {
     DimensionSql db = tables();
-    List<String> needed =
-        new ArrayList<>(
-            db.ledger().ordered() ? LedgerSql.orderNames(db.options().reading()) : List.of());
-    declaration.carried().forEach(column -> needed.add(Alias.workName(column.name())));
-    if (db.dimension().ledger().columns().keySet().containsAll(needed)) {
+    if ((!db.reading().ordered() || new LedgerPlan(db).hasOrder())
+        && db.dimension().carried().stream().allMatch(db.ledger()::has)) {
       Runner.run(session, new RedeclarationPlan(db).adoptWhereRowsDiffer(origin));
     }
-    if (db.location() instanceof Shards shards) {
-      Runner.run(session, List.of(shards.dropWorkTables()));
-    }
+    Runner.run(session, db.location().dropWorkTables());
   }
 
   void restartJournal() throws SQLException {
@@ -120,12 +110,12 @@ public record SideTables(Session session, Declaration declaration) {
             .formatted(Sql.literal(table.schema()), Sql.literal(table.name())));
     DimensionSql db = tables();
     Runner.run(session, new LedgerPlan(db).create());
-    session.execute("SELECT scd._make_private(" + Sql.oid(db.dimension().ledger().name()) + ")");
     session.execute(
-        "ALTER TABLE "
-            + Sql.name(db.dimension().ledger().name())
-            + " OWNER TO "
-            + Sql.name(requireNonNull(catalog().owner(table))));
+        "SELECT scd._make_private(%s); ALTER TABLE %s OWNER TO %s"
+            .formatted(
+                db.term("ledger oid"),
+                db.term("whole ledger"),
+                Sql.name(requireNonNull(catalog().owner(table)))));
     Runner.run(session, new JournalPlan(db).create());
     Runner.run(session, new LedgerPlan(tables()).alter(sourceTable, false));
     if (erased) {
@@ -153,13 +143,11 @@ public record SideTables(Session session, Declaration declaration) {
   }
 
   /** What {@link #fit} would change in their columns. */
-  List<Step> alterations(SourceTable sourceTable, @Nullable Declaration prior) throws SQLException {
+  Step alterations(SourceTable sourceTable, @Nullable Declaration prior) throws SQLException {
     DimensionSql db = tables();
     Reading before = requireNonNullElse(prior, declaration).options().reading();
     boolean reordered = !order(before).equalsIgnoreCase(order(declaration.options().reading()));
-    return new Steps()
-        .then(new LedgerPlan(db).alter(sourceTable, reordered))
-        .then(new JournalPlan(db).alter());
+    return Step.of(new LedgerPlan(db).alter(sourceTable, reordered), new JournalPlan(db).alter());
   }
 
   private static String order(Reading reading) {

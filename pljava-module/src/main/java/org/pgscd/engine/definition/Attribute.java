@@ -6,6 +6,28 @@ public record Attribute(Carried carried, Column column) {
     return column.name();
   }
 
+  /** Its name outside the dimension. */
+  public String workName() {
+    return Spelling.beside(name());
+  }
+
+  public String source() {
+    return carried.source();
+  }
+
+  public String type() {
+    return column.baseType();
+  }
+
+  public boolean addedLater() {
+    return carried.addedLater();
+  }
+
+  /** Whether a source row may leave it unstated. */
+  public boolean inherits() {
+    return carried.unchanged() != null;
+  }
+
   public Role role() {
     return carried.role();
   }

@@ -9,6 +9,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -98,29 +99,31 @@ public record Dimension(
 
   /** The attributes in which two rows must differ to be a tie. */
   public List<Attribute> outsideIgnore() {
-    List<String> ignored = options().roles().getOrDefault(Role.IGNORE, List.of());
-    return attributes.stream()
-        .filter(attribute -> attribute.role() != Role.IGNORE)
-        .filter(
-            attribute -> ignored.stream().noneMatch(attribute.carried().source()::equalsIgnoreCase))
-        .toList();
+    return where(each -> each.role() != Role.IGNORE && !isListed(each, Role.IGNORE));
   }
 
   public List<Attribute> withRole(Role... roles) {
-    List<Attribute> found = new ArrayList<>();
-    for (Attribute attribute : attributes) {
-      if (Arrays.asList(roles).contains(attribute.role())) {
-        found.add(attribute);
-      }
-    }
-    return found;
+    return where(each -> Arrays.asList(roles).contains(each.role()));
+  }
+
+  public List<Attribute> where(Predicate<Attribute> wanted) {
+    return attributes.stream().filter(wanted).toList();
+  }
+
+  public List<Attribute> tracked() {
+    return withRole(Role.TRACK);
+  }
+
+  /** Whether an option lists a column, whatever role type 1 makes of that. */
+  private boolean isListed(Attribute attribute, Role... roles) {
+    return Stream.of(roles)
+        .flatMap(role -> options().roles().getOrDefault(role, List.of()).stream())
+        .anyMatch(attribute.source()::equalsIgnoreCase);
   }
 
   /** The tracked attributes that every observation has. */
   public List<Attribute> trackedFromTheStart() {
-    return withRole(Role.TRACK).stream()
-        .filter(attribute -> !attribute.carried().addedLater())
-        .toList();
+    return where(each -> each.role() == Role.TRACK && !each.addedLater());
   }
 
   /** The attributes that follow the source from one observation to the next. */
@@ -130,18 +133,11 @@ public record Dimension(
 
   /** The tracked attributes. Type 1 treats others like them, but those are not among these. */
   public List<Attribute> declaredAsTracked() {
-    List<String> others =
-        Stream.of(Role.OVERWRITE, Role.UPDATE_LATEST)
-            .flatMap(role -> options().roles().getOrDefault(role, List.of()).stream())
-            .toList();
-    String time = options().reading().loadedAt();
-    return withRole(Role.TRACK).stream()
-        .filter(
-            attribute ->
-                history()
-                    || (others.stream().noneMatch(attribute.carried().source()::equalsIgnoreCase)
-                        && !attribute.carried().source().equalsIgnoreCase(time)))
-        .toList();
+    Predicate<Attribute> other =
+        each ->
+            isListed(each, Role.OVERWRITE, Role.UPDATE_LATEST)
+                || each.source().equalsIgnoreCase(options().reading().loadedAt());
+    return where(each -> each.role() == Role.TRACK && (history() || !other.test(each)));
   }
 
   /** Whether some column has one value in all of a key's versions. */
@@ -183,7 +179,7 @@ public record Dimension(
 
   /** The attributes that came after some of the rows. */
   public List<Attribute> addedLater() {
-    return attributes.stream().filter(attribute -> attribute.carried().addedLater()).toList();
+    return where(Attribute::addedLater);
   }
 
   /** Whether a source row may leave values unstated. */
@@ -198,15 +194,12 @@ public record Dimension(
 
   /** The attributes that a source row may leave unstated. */
   public List<Attribute> inheriting() {
-    return attributes.stream()
-        .filter(attribute -> attribute.carried().unchanged() != null)
-        .toList();
+    return where(Attribute::inherits);
   }
 
   /** The columns of missing_within. */
   public List<Attribute> scope() {
-    List<String> sources =
-        carried().stream().map(attribute -> attribute.carried().source()).toList();
+    List<String> sources = carried().stream().map(Attribute::source).toList();
     return options().reading().missingWithin().stream()
         .map(name -> carried().get(sources.indexOf(Spelling.match(name, sources).orElseThrow())))
         .toList();
@@ -214,7 +207,7 @@ public record Dimension(
 
   /** The part of the key that its rows are distributed by, on a cluster. */
   public Optional<Attribute> distributedBy() {
-    List<String> names = key.stream().map(part -> part.carried().source()).toList();
+    List<String> names = key.stream().map(Attribute::source).toList();
     return Optional.ofNullable(options().distributeBy())
         .flatMap(name -> Spelling.match(name, names))
         .map(name -> key.get(names.indexOf(name)));

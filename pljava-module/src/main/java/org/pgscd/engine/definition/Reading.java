@@ -91,6 +91,11 @@ public record Reading(
     return onMissing == OnMissing.CLOSE;
   }
 
+  /** Whether the rows below a mark are skipped. A full extract must be read whole in any case. */
+  public boolean incremental() {
+    return incrementalBy != null && !fullExtract();
+  }
+
   /** Whether what the source lacks was never true. */
   public boolean wholeHistory() {
     return onMissing == OnMissing.WITHDRAW;

@@ -22,60 +22,69 @@ import org.pgscd.engine.plan.upkeep.PrunePlan;
 import org.pgscd.engine.plan.upkeep.ValidatePlan;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
+import org.pgscd.engine.sql.Variables;
 
-/** What the SQL functions ask of a dimension. Each is named as {@code scd._perform} names it. */
+/**
+ * What the SQL functions ask of a dimension, with the arguments that they pass. Each is named as
+ * {@code scd._perform} names it.
+ */
 public enum Operation {
-  MERGE,
-  PREVIEW,
-  EXPLAIN,
-  VALIDATE,
-  PRUNE,
-  INFER,
-  LOOKUP,
-  CHANGES,
-  AS_KNOWN_AT,
-  OBSERVATIONS,
-  REBUILD,
-  UNDO,
-  CORRECT,
-  REMOVE,
-  ERASE;
+  MERGE("started_at as_of dry_run force"),
+  PREVIEW("as_of dry_run force blank_row"),
+  EXPLAIN(""),
+  VALIDATE(""),
+  PRUNE("before"),
+  INFER("fact link"),
+  LOOKUP("link seen_run"),
+  CHANGES("run first_load restored"),
+  AS_KNOWN_AT("at restored"),
+  OBSERVATIONS("key"),
+  REBUILD("started_at undone force remove whole_row"),
+  UNDO("started_at undone remove whole_row"),
+  CORRECT("started_at undone key values columns at"),
+  REMOVE("started_at undone key whole_row restored stored_columns"),
+  ERASE("key columns replacement blank_uncarried uncarried_differ");
+
+  private final String arguments;
+
+  Operation(String arguments) {
+    this.arguments = arguments;
+  }
 
   public boolean readsSource() {
     return this == MERGE || this == PREVIEW || this == EXPLAIN;
   }
 
   /**
-   * The plan. Only those that {@link #readsSource} call for the feed.
+   * The plan. Only those that {@link #readsSource} call for the source.
    *
    * @param printer lays out a merge for {@link #EXPLAIN}
    */
-  public List<Step> plan(
-      Dimension dimension,
-      @Nullable SourceTable sourceTable,
-      Function<List<Step>, String> printer) {
-    DimensionSql db = new DimensionSql(dimension, sourceTable);
-    return switch (this) {
-      case MERGE -> new MergePlan(db, requireNonNull(sourceTable)).merge();
-      case PREVIEW -> new MergePlan(db, requireNonNull(sourceTable)).preview();
-      case EXPLAIN ->
-          List.of(
-              new Step.Return(
-                  "SELECT "
-                      + Sql.literal(printer.apply(MERGE.plan(dimension, sourceTable, printer)))
-                      + " AS sql"));
-      case VALIDATE -> new ValidatePlan(db).steps();
-      case PRUNE -> new PrunePlan(db).steps();
-      case INFER -> new InferPlan(db).steps();
-      case LOOKUP -> new LookupPlan(db).steps();
-      case CHANGES -> new PastPlan(db).changes();
-      case AS_KNOWN_AT -> new PastPlan(db).asKnownAt();
-      case OBSERVATIONS -> new ObservationsPlan(db).steps();
-      case REBUILD -> new RebuildPlan(db).steps();
-      case UNDO -> new UndoPlan(db).steps();
-      case CORRECT -> new CorrectionPlan(db).steps();
-      case REMOVE -> new RemovalPlan(db).steps();
-      case ERASE -> new ErasePlan(db).steps();
-    };
+  public Step plan(
+      Dimension dimension, @Nullable SourceTable source, Function<Step, String> printer) {
+    DimensionSql db = new DimensionSql(dimension, readsSource() ? source : null);
+    Step plan =
+        switch (this) {
+          case MERGE -> new MergePlan(db, requireNonNull(source)).merge();
+          case PREVIEW -> new MergePlan(db, requireNonNull(source)).preview();
+          case EXPLAIN -> asText(printer.apply(MERGE.plan(dimension, source, printer)));
+          case VALIDATE -> new ValidatePlan(db).steps();
+          case PRUNE -> new PrunePlan(db).steps();
+          case INFER -> new InferPlan(db).steps();
+          case LOOKUP -> new LookupPlan(db).steps();
+          case CHANGES -> new PastPlan(db).changes();
+          case AS_KNOWN_AT -> new PastPlan(db).asKnownAt();
+          case OBSERVATIONS -> new ObservationsPlan(db).steps();
+          case REBUILD -> new RebuildPlan(db).steps();
+          case UNDO -> new UndoPlan(db).steps();
+          case CORRECT -> new CorrectionPlan(db).steps();
+          case REMOVE -> new RemovalPlan(db).steps();
+          case ERASE -> new ErasePlan(db).steps();
+        };
+    return Variables.checked(plan, List.of(arguments.split(" ")));
+  }
+
+  private static Step asText(String script) {
+    return new Step.Return("SELECT " + Sql.literal(script) + " AS sql");
   }
 }

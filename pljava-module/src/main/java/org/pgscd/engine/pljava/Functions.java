@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.sql.SQLException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +18,7 @@ public final class Functions {
   private static final int MAX_CACHED_PLANS = 16;
 
   /** By operation and a digest of the declaration, which covers the shapes of its tables. */
-  private static final Map<String, List<Step>> plans = new HashMap<>();
+  private static final Map<String, Step> plans = new HashMap<>();
 
   /** By depth of nesting, so that one cut short by an error is replaced by the next. */
   private static final Map<Integer, Conversation> conversations = new HashMap<>();
@@ -86,12 +85,12 @@ public final class Functions {
       return runner.result();
     }
 
-    private List<Step> plan(Document given) throws SQLException {
+    private Step plan(Document given) throws SQLException {
       if (given.isTrue("reshaped")) {
         return new Engine(this).plan(dimension, operation, true);
       }
       String key = operation + given.text("declaration");
-      List<Step> known = plans.get(key);
+      Step known = plans.get(key);
       if (known == null) {
         known = new Engine(this).plan(dimension, operation, false);
         if (plans.size() == MAX_CACHED_PLANS) {

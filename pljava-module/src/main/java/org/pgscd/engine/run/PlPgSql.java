@@ -1,9 +1,7 @@
 package org.pgscd.engine.run;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.plan.Operation;
 import org.pgscd.engine.sql.Sql;
@@ -20,61 +18,53 @@ public final class PlPgSql {
    * The function takes the operation and its variables, and returns NULL under any other build, or
    * if the tables have changed.
    */
-  public static String body(Map<Operation, List<Step>> plans, String build, String tables) {
+  public static String body(Map<Operation, Step> plans, String build, String tables) {
     PlPgSql function = new PlPgSql();
     function.line("", "DECLARE\n  detail text;\nBEGIN");
     function.line(
         "  ",
-        "IF v ->> 'build' <> "
-            + Sql.literal(build)
-            + " OR v ->> 'tables' <> "
-            + Sql.literal(tables)
-            + " THEN\n    RETURN NULL;");
-    plans.forEach(
-        (operation, plan) -> {
-          function.line(
-              "  ", "ELSIF operation = " + Sql.literal(Spelling.word(operation)) + " THEN");
-          function.write(plan, "    ");
-        });
+        "IF v ->> 'build' <> %s OR v ->> 'tables' <> %s THEN\n    RETURN NULL;"
+            .formatted(Sql.literal(build), Sql.literal(tables)));
+    for (Map.Entry<Operation, Step> plan : plans.entrySet()) {
+      function.line("  ", "ELSIF operation = '" + Spelling.word(plan.getKey()) + "' THEN");
+      function.write(plan.getValue(), "    ");
+    }
     function.line("  ", "END IF;\n  RETURN NULL;\nEND");
     return function.body.toString();
   }
 
-  private void write(List<Step> steps, String indent) {
-    for (Step step : steps) {
-      if (step instanceof Step.Run run) {
-        String rows = "scd._execute(" + text(run.sql()) + ")";
-        line(indent, "-- " + run.comment());
-        line(
-            indent,
-            run.counter() == null
-                ? "PERFORM " + rows + ";"
-                : "v := v || jsonb_build_object('%1$s', (v ->> '%1$s')::bigint + %2$s);"
-                    .formatted(run.counter(), rows));
-      } else if (step instanceof Step.Let let) {
-        line(indent, "-- " + let.comment());
-        line(indent, "v := v || scd._evaluate(" + text(let.sql()) + ");");
-      } else if (step instanceof Step.Fill fill) {
-        line(indent, "-- " + fill.comment());
-        line(
-            indent,
-            "PERFORM scd._fill(" + Sql.literal(fill.table()) + ", " + text(fill.query()) + ");");
-      } else if (step instanceof Step.When when) {
-        line(indent, "IF " + holds(when.condition()) + " THEN");
-        write(when.steps(), indent + "  ");
-        line(indent, "END IF;");
-      } else if (step instanceof Step.Aside aside) {
-        write(List.of(aside.branch()), indent);
-      } else if (step instanceof Step.Raise raise) {
-        line(indent, "detail := scd._evaluate(" + text(raise.query()) + ") ->> 'detail';");
-        line(
-            indent,
-            "PERFORM scd._raise('%s', %s, detail, %s) WHERE detail IS NOT NULL;"
-                .formatted(
-                    raise.state().code(), Sql.literal(raise.message()), Sql.literal(raise.hint())));
-      } else if (step instanceof Step.Return result) {
-        line(indent, "RETURN " + text(result.query()) + ";");
-      }
+  private void write(Step step, String indent) {
+    if (step instanceof Step.Sequence sequence) {
+      sequence.steps().forEach(each -> write(each, indent));
+    } else if (step instanceof Step.When when) {
+      line(indent, "IF " + holds(when.condition()) + " THEN");
+      write(when.then(), indent + "  ");
+      line(indent, "END IF;");
+    } else if (step instanceof Step.Aside aside) {
+      write(aside.branch(), indent);
+    } else if (step instanceof Step.Single single) {
+      send(single, text(single.sql()), indent);
+    }
+  }
+
+  private void send(Step.Single step, String sql, String indent) {
+    if (step instanceof Step.Run run) {
+      String counting =
+          "v := v || jsonb_build_object('%1$s', (v ->> '%1$s')::bigint + scd._execute(%2$s));"
+              .formatted(run.counter(), sql);
+      line(indent, "-- " + run.comment());
+      line(indent, run.counter() == null ? "PERFORM scd._execute(" + sql + ");" : counting);
+    } else if (step instanceof Step.Let let) {
+      line(indent, "-- " + let.comment());
+      line(indent, "v := v || scd._evaluate(" + sql + ");");
+    } else if (step instanceof Step.Fill fill) {
+      line(indent, "-- " + fill.comment());
+      line(indent, "PERFORM scd._fill(" + Sql.literal(fill.table()) + ", " + sql + ");");
+    } else if (step instanceof Step.Raise raise) {
+      line(indent, "detail := scd._evaluate(" + sql + ") ->> 'detail';");
+      line(indent, "PERFORM " + raise.call() + " WHERE detail IS NOT NULL;");
+    } else if (step instanceof Step.Return) {
+      line(indent, "RETURN " + sql + ";");
     }
   }
 
@@ -94,20 +84,12 @@ public final class PlPgSql {
 
   /** An expression for a step's SQL, with the variables of the moment in it. */
   private static String text(String sql) {
-    List<String> variables = new ArrayList<>();
-    String pattern =
-        Template.bind(
-            sql.replace("%", "%%"),
-            (name, quoted) -> {
-              if (!variables.contains(name)) {
-                variables.add(name);
-              }
-              return "%" + (variables.indexOf(name) + 1) + (quoted ? "$L" : "$s");
-            });
-    return "format("
-        + dollarQuoted(pattern)
-        + variables.stream().map(name -> ", " + variable(name)).collect(Collectors.joining())
-        + ")";
+    List<String> variables = Template.variablesRead(sql);
+    return "format(%s)"
+        .formatted(
+            Sql.list(
+                dollarQuoted(Template.pattern(sql, variables)),
+                Sql.list(variables, PlPgSql::variable)));
   }
 
   public static String dollarQuoted(String text) {

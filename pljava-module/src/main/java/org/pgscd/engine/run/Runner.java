@@ -15,22 +15,25 @@ import org.pgscd.engine.definition.Document;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Template;
+import org.pgscd.engine.sql.Variables;
 
 /** Runs a plan in a session. Java decides what runs next, and PostgreSQL moves the rows. */
 public final class Runner implements Template.Binder {
   private final Session session;
   private final Map<String, @Nullable String> variables;
-  private final Deque<Step> pending;
+  private final Deque<Step> pending = new ArrayDeque<>();
   private String result = "";
 
-  public Runner(Session session, List<Step> plan, Document arguments) {
+  public Runner(Session session, Step plan, Document arguments) {
     this.session = session;
     variables = new HashMap<>(arguments.values());
-    pending = new ArrayDeque<>(plan);
+    pending.add(plan);
   }
 
-  public static void run(Session session, List<Step> plan) throws SQLException {
-    Runner runner = new Runner(session, plan, new Document(new HashMap<>()));
+  /** Runs steps that take no arguments. */
+  public static void run(Session session, Step... steps) throws SQLException {
+    Runner runner =
+        new Runner(session, Variables.checked(Step.of(steps), List.of()), new Document(Map.of()));
     while (!runner.isDone()) {
       runner.step();
     }
@@ -48,30 +51,37 @@ public final class Runner implements Template.Binder {
   /** Runs the next step. If the session throws, it is still the next. */
   public void step() throws SQLException {
     Step step = pending.getFirst();
-    List<Step> next = List.of();
-    if (step instanceof Step.Run run) {
-      count(run.counter(), session.execute(bound(run.sql())));
-    } else if (step instanceof Step.Fill fill) {
-      session.fill(fill.table(), bound(fill.query()));
-    } else if (step instanceof Step.Let let) {
-      variables.putAll(session.evaluate(bound(let.sql())).values());
+    List<? extends Step> next = List.of();
+    if (step instanceof Step.Sequence sequence) {
+      next = sequence.steps();
     } else if (step instanceof Step.When when) {
-      next = holds(when.condition()) ? when.steps() : next;
+      next = holds(when.condition()) ? List.of(when.then()) : next;
     } else if (step instanceof Step.Aside aside) {
       next = List.of(aside.branch());
+    } else if (step instanceof Step.Single single) {
+      send(single, Template.bind(single.sql(), this));
+    }
+    pending.pollFirst();
+    for (int i = next.size() - 1; i >= 0; i--) {
+      pending.addFirst(next.get(i));
+    }
+  }
+
+  private void send(Step.Single step, String sql) throws SQLException {
+    if (step instanceof Step.Run run) {
+      count(run.counter(), session.execute(sql));
+    } else if (step instanceof Step.Fill fill) {
+      session.fill(fill.table(), sql);
+    } else if (step instanceof Step.Let) {
+      variables.putAll(session.evaluate(sql).values());
     } else if (step instanceof Step.Raise raise) {
-      String detail = session.evaluate(bound(raise.query())).find("detail");
+      String detail = session.evaluate(sql).find("detail");
       if (detail != null) {
         session.raise(raise.state(), raise.message(), detail, raise.hint());
       }
-    } else if (step instanceof Step.Return last) {
-      result = bound(last.query());
+    } else if (step instanceof Step.Return) {
+      result = sql;
       pending.clear();
-      return;
-    }
-    pending.removeFirst();
-    for (int i = next.size() - 1; i >= 0; i--) {
-      pending.addFirst(next.get(i));
     }
   }
 
@@ -79,7 +89,7 @@ public final class Runner implements Template.Binder {
     Optional<String> variable = Template.onlyVariable(condition);
     return variable.isPresent()
         ? value(variable.get()).equals("true")
-        : session.holds(bound(condition));
+        : condition.equals("true") || session.holds(Template.bind(condition, this));
   }
 
   private void count(@Nullable String counter, long rows) {
@@ -88,12 +98,8 @@ public final class Runner implements Template.Binder {
     }
   }
 
-  private String bound(String sql) {
-    return Template.bind(sql, this);
-  }
-
   private String value(String variable) {
-    return requireNonNull(variables.get(variable), "variable " + variable + " is not set");
+    return requireNonNull(variables.get(variable), "variable " + variable + " is NULL");
   }
 
   @Override

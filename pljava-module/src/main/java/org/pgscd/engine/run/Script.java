@@ -1,6 +1,5 @@
 package org.pgscd.engine.run;
 
-import java.util.List;
 import java.util.Optional;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.sql.Sql;
@@ -13,7 +12,7 @@ public final class Script {
 
   private Script() {}
 
-  public static String of(List<Step> merge) {
+  public static String of(Step merge) {
     Script script = new Script();
     script.text.append(
         """
@@ -26,59 +25,38 @@ public final class Script {
         script.text.toString().strip(), (name, quoted) -> quoted ? ":'" + name + "'" : ":" + name);
   }
 
-  private void write(List<Step> steps, String indent) {
-    for (Step step : steps) {
-      if (step instanceof Step.Run run) {
-        String counter = run.counter();
-        paragraph(
-            indent,
-            run.comment(),
-            run.sql()
-                + ";"
-                + Sql.when(
-                    counter != null,
-                    "\nSELECT :%1$s + :ROW_COUNT AS %1$s \\gset".formatted(counter)));
-      } else if (step instanceof Step.Fill fill) {
-        paragraph(
-            indent,
-            fill.comment(),
-            "CREATE TEMP TABLE " + fill.table() + " ON COMMIT DROP AS\n" + fill.query() + ";");
-      } else if (step instanceof Step.Let let) {
-        paragraph(indent, let.comment(), let.sql() + " \\gset");
-      } else if (step instanceof Step.Raise raise) {
-        paragraph(
-            indent,
-            raise.state() == SqlState.WARNING ? "Warn if need be." : "Refuse if need be.",
-            Template.of(
-                    "SELECT scd._raise('${code}', ${message}, detail,\n  ${hint})\nFROM (${query}) found;")
-                .with("code", raise.state().code())
-                .with("message", Sql.literal(raise.message()))
-                .with("hint", Sql.literal(raise.hint()))
-                .with("query", raise.query())
-                .toString());
-      } else if (step instanceof Step.Return result) {
-        paragraph(indent, "The result.", result.query() + ";\n\\quit");
-      } else if (step instanceof Step.When when) {
-        branch(when, indent);
-      } else if (step instanceof Step.Aside aside) {
-        String stop = "SELECT scd._left_out() WHERE " + aside.branch().condition() + ";";
-        text.append(
-            ("-- Left out: " + aside.comment() + "\n" + Sql.when(aside.needed(), stop))
-                .indent(indent.length()));
-      }
+  private void write(Step step, String indent) {
+    if (step instanceof Step.Sequence sequence) {
+      sequence.steps().forEach(each -> write(each, indent));
+    } else if (step instanceof Step.Run run) {
+      String counting = "\nSELECT :%1$s + :ROW_COUNT AS %1$s \\gset".formatted(run.counter());
+      paragraph(indent, run.comment(), run.sql() + ";" + Sql.when(run.counter() != null, counting));
+    } else if (step instanceof Step.Fill fill) {
+      String create = "CREATE TEMP TABLE " + fill.table() + " ON COMMIT DROP AS\n";
+      paragraph(indent, fill.comment(), create + fill.sql() + ";");
+    } else if (step instanceof Step.Let let) {
+      paragraph(indent, let.comment(), let.sql() + " \\gset");
+    } else if (step instanceof Step.Raise raise) {
+      String comment =
+          raise.state() == SqlState.WARNING ? "Warn if need be." : "Refuse if need be.";
+      paragraph(indent, comment, "SELECT " + raise.call() + "\nFROM (" + raise.sql() + ") found;");
+    } else if (step instanceof Step.Return result) {
+      paragraph(indent, "The result.", result.sql() + ";\n\\quit");
+    } else if (step instanceof Step.When when) {
+      branch(when, indent);
+    } else if (step instanceof Step.Aside aside) {
+      String stop = "SELECT scd._left_out() WHERE " + aside.branch().condition() + ";";
+      String note = "-- Left out: " + aside.comment() + "\n" + Sql.when(aside.needed(), stop);
+      text.append(note.indent(indent.length()));
     }
   }
 
   private void branch(Step.When when, String indent) {
-    if (when.condition().equals("true")) {
-      write(when.steps(), indent);
-      return;
-    }
     Optional<String> variable = Template.onlyVariable(when.condition());
     String test =
         variable.isEmpty() ? "SELECT (" + when.condition() + ") IS TRUE AS holds \\gset " : "";
     text.append((test + "\\if :" + variable.orElse("holds")).indent(indent.length()));
-    write(when.steps(), indent + "  ");
+    write(when.then(), indent + "  ");
     text.setLength(text.toString().stripTrailing().length());
     text.append('\n').append(indent).append("\\endif\n\n");
   }

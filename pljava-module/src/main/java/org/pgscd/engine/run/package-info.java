@@ -1,4 +1,4 @@
-/** Runs plans, stores them as PL/pgSQL for the portable host, and carries out declarations. */
+/** Runs plans, stores them as PL/pgSQL for the portable host, and prints them. */
 @NullMarked
 package org.pgscd.engine.run;
 

@@ -2,15 +2,34 @@ package org.pgscd.engine.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import org.pgscd.engine.definition.Attribute;
 
 /** The columns of a work table or of a query, by name and with their types. */
 public final class Columns {
   private final Map<String, String> types = new LinkedHashMap<>();
+
+  /** Each is a name of ours, a space and a type. */
+  public Columns(String... definitions) {
+    and(definitions);
+  }
+
+  /** Attributes as work tables have them. */
+  public Columns(List<Attribute> attributes) {
+    attributes.forEach(each -> add(Sql.workName(each), each.type()));
+  }
+
+  public Columns and(String... definitions) {
+    for (String definition : definitions) {
+      String[] words = definition.split(" ", 2);
+      add(words[0], words[1]);
+    }
+    return this;
+  }
 
   public Columns add(String name, String type) {
     types.put(name, type);
@@ -36,9 +55,7 @@ public final class Columns {
 
   /** As CREATE TABLE lists them. */
   public String definitions() {
-    List<String> definitions = new ArrayList<>();
-    types.forEach((name, type) -> definitions.add(name + " " + type));
-    return Sql.list(definitions);
+    return Sql.list(names(), name -> name + " " + type(name));
   }
 
   /** A select list of these columns, each NULL until it is set. */
@@ -53,13 +70,23 @@ public final class Columns {
     return row;
   }
 
+  /** The same, but each is that of another row. */
+  public Row from(String alias) {
+    return row().from(alias, this);
+  }
+
   /** A select list in the making. */
   public final class Row {
     private final Map<String, String> values = new HashMap<>();
 
-    public Row set(String name, Object value) {
+    public Row set(String name, CharSequence value) {
       requireNonNull(types.get(name), name);
       values.put(name, value.toString());
+      return this;
+    }
+
+    public Row setEach(List<Attribute> attributes, Function<Attribute, String> value) {
+      attributes.forEach(each -> set(Sql.workName(each), value.apply(each)));
       return this;
     }
 
@@ -68,7 +95,7 @@ public final class Columns {
     }
 
     /** For a column that only some declarations have. */
-    public Row setIfThere(String name, Object value) {
+    public Row setIfThere(String name, CharSequence value) {
       return types.containsKey(name) ? set(name, value) : this;
     }
 
@@ -78,25 +105,17 @@ public final class Columns {
       return this;
     }
 
-    public Row from(String alias, String... names) {
-      for (String name : names) {
-        set(name, alias + "." + name);
-      }
-      return this;
-    }
-
     @Override
     public String toString() {
-      List<String> list = new ArrayList<>();
-      types.forEach(
-          (name, type) -> {
-            String value = values.getOrDefault(name, "NULL::" + type);
-            boolean named =
-                value.endsWith(name)
-                    && value.substring(0, value.length() - name.length()).matches("([a-z]+[.])?");
-            list.add(named ? value : value + " AS " + name);
-          });
-      return Sql.list(list);
+      return Sql.list(names(), this::selected);
+    }
+
+    private String selected(String name) {
+      String value = values.getOrDefault(name, "NULL::" + type(name));
+      boolean named =
+          value.endsWith(name)
+              && value.substring(0, value.length() - name.length()).matches("([a-z]+[.])?");
+      return named ? value : value + " AS " + name;
     }
   }
 }

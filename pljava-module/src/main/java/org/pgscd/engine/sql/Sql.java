@@ -5,8 +5,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.TableName;
 
@@ -47,14 +49,16 @@ public final class Sql {
     return "interval " + literal(length.toString());
   }
 
+  /** An attribute's name outside the dimension. */
+  public static String workName(Attribute attribute) {
+    return name(attribute.workName());
+  }
+
   /** Joins the parts that are not empty, starting a new line where one grows long. */
-  public static String join(String separator, List<String> parts) {
+  public static String join(String separator, Collection<? extends CharSequence> parts) {
     StringBuilder out = new StringBuilder();
     int lineStart = 0;
-    for (String part : parts) {
-      if (part.isEmpty()) {
-        continue;
-      }
+    for (String part : without("", parts)) {
       if (out.length() > 0) {
         boolean wraps = out.length() - lineStart + part.length() > 90 || part.indexOf('\n') >= 0;
         out.append(!wraps ? separator : separator.startsWith(",") ? ",\n  " : "\n " + separator);
@@ -65,46 +69,88 @@ public final class Sql {
     return out.toString();
   }
 
-  public static String list(List<String> parts) {
+  /** The parts that are neither empty nor a word that would change nothing. */
+  private static List<String> without(String neutral, Collection<? extends CharSequence> parts) {
+    List<String> texts = map(parts, CharSequence::toString);
+    texts.removeAll(List.of("", neutral));
+    return texts;
+  }
+
+  private static <T> List<String> map(
+      Collection<T> items, Function<T, ? extends CharSequence> text) {
+    List<String> texts = new ArrayList<>();
+    for (T item : items) {
+      texts.add(text.apply(item).toString());
+    }
+    return texts;
+  }
+
+  public static String list(Collection<String> parts) {
     return join(", ", parts);
   }
 
-  public static String list(String... parts) {
-    return list(Arrays.asList(parts));
+  public static String list(CharSequence... parts) {
+    return join(", ", Arrays.asList(parts));
+  }
+
+  public static <T> String list(Collection<T> items, Function<T, ? extends CharSequence> part) {
+    return list(map(items, part));
   }
 
   /** The conjunction of conditions, which is true if there are none. */
-  public static String all(List<String> conditions) {
-    List<String> real = new ArrayList<>(conditions);
-    real.removeAll(List.of("true", ""));
+  public static String all(List<? extends CharSequence> conditions) {
+    List<String> real = without("true", conditions);
     return real.isEmpty() ? "true" : join(" AND ", real);
   }
 
-  public static String all(String... conditions) {
+  public static String all(CharSequence... conditions) {
     return all(Arrays.asList(conditions));
   }
 
-  /** The text, or nothing if it does not apply. */
-  public static String when(boolean applies, String text) {
-    return applies ? text : "";
+  public static <T> String all(List<T> items, Function<T, ? extends CharSequence> condition) {
+    return all(map(items, condition));
   }
 
   /** The disjunction of conditions, which is false if there are none. */
-  public static String any(List<String> conditions) {
-    List<String> real = new ArrayList<>(conditions);
-    real.removeAll(List.of("false", ""));
+  public static String any(CharSequence... conditions) {
+    List<String> real = without("false", Arrays.asList(conditions));
     return real.isEmpty() ? "false" : "(" + join(" OR ", real) + ")";
   }
 
-  public static String any(String... conditions) {
-    return any(Arrays.asList(conditions));
+  public static <T> String any(List<T> items, Function<T, ? extends CharSequence> condition) {
+    return any(map(items, condition).toArray(String[]::new));
   }
 
-  public static String unionAll(List<?> queries) {
-    List<String> parts = new ArrayList<>();
-    queries.forEach(query -> parts.add(query.toString()));
-    parts.removeIf(String::isEmpty);
-    return String.join("\nUNION ALL\n", parts);
+  /** The text, or nothing if it does not apply. */
+  public static String when(boolean applies, CharSequence text) {
+    return applies ? text.toString() : "";
+  }
+
+  public static String either(CharSequence condition, CharSequence value, CharSequence otherwise) {
+    return "CASE WHEN " + condition + " THEN " + value + " ELSE " + otherwise + " END";
+  }
+
+  /** The value where a condition holds, and else NULL. */
+  public static String onlyIf(CharSequence condition, CharSequence value) {
+    return "CASE WHEN " + condition + " THEN " + value + " END";
+  }
+
+  /** An array with the names of the attributes for which a condition holds. */
+  public static String namesWhere(
+      List<Attribute> attributes, Function<Attribute, String> condition) {
+    return "array_remove(ARRAY[%s]::text[], NULL)"
+        .formatted(list(attributes, each -> onlyIf(condition.apply(each), literal(each.name()))));
+  }
+
+  public static String unionAll(CharSequence... queries) {
+    return String.join("\nUNION ALL\n", without("", Arrays.asList(queries)));
+  }
+
+  /** A JSON object of texts. */
+  public static String object(@Nullable String... namesAndValues) {
+    return Arrays.stream(namesAndValues)
+        .map(Sql::literal)
+        .collect(Collectors.joining(", ", "jsonb_object(ARRAY[", "])"));
   }
 
   private static boolean breaksLine(String text) {
@@ -119,12 +165,5 @@ public final class Sql {
   /** A table as a regclass. A cast could not read the escapes of a name with a line break. */
   public static String oid(TableName table) {
     return "scd._relation(" + Sql.literal(table.schema()) + ", " + Sql.literal(table.name()) + ")";
-  }
-
-  /**
-   * A condition that the planner takes to hold for half the rows, so that it does not hash them.
-   */
-  public static String likely(String condition) {
-    return "coalesce(" + condition + ", false)";
   }
 }

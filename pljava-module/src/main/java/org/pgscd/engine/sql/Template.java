@@ -3,19 +3,26 @@ package org.pgscd.engine.sql;
 import static java.util.Objects.requireNonNull;
 
 import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * SQL with gaps. {@code ${term}} is filled when the plan is made. {@code @name} stands for a
- * variable's value, and {@code @@name} for its text as SQL, when the step runs. What a term brings
- * in is never read as a template, and a line that its terms leave empty is dropped.
+ * SQL with gaps. Two kinds are filled when the plan is made: {@code ${term}}, and {@code ${term?
+ * text}}, which gives its text only if the term is true. What a term brings in is never read as a
+ * template, and a line that is left empty is dropped.
+ *
+ * <p>When the step runs, {@code @name} stands for a variable's value, and {@code @@name} for its
+ * text as SQL. {@code @=name} is the name of a column that sets the variable.
  */
-public final class Template {
+public final class Template implements CharSequence {
   /** Encloses a variable in a step's text. No name or value in PostgreSQL can hold it. */
-  private static final char MARK = '\0';
+  private static final String MARK = "\0";
 
   private final String text;
   private final Function<String, @Nullable String> shared;
@@ -41,26 +48,43 @@ public final class Template {
     return this;
   }
 
-  /** The same, but the term is empty unless it applies. Its text is a template of this one's. */
-  public Template when(String term, boolean applies, String template) {
-    own.put(term, !applies ? "" : (template.startsWith("\n") ? "\n" : "") + fill(template));
-    return this;
+  private String term(String name) {
+    return requireNonNull(own.containsKey(name) ? own.get(name) : shared.apply(name), name);
   }
 
   @Override
   public String toString() {
-    return fill(text);
-  }
-
-  private String fill(String template) {
-    StringBuilder out = new StringBuilder();
-    for (String line : template.split("\n", -1)) {
+    StringJoiner lines = new StringJoiner("\n");
+    for (String line : chosen(text).split("\n", -1)) {
       String filled = fillLine(line);
       if (!filled.isBlank()) {
-        out.append(out.length() == 0 ? "" : "\n").append(filled.stripTrailing());
+        lines.add(filled.stripTrailing());
       }
     }
-    return out.toString();
+    return lines.toString();
+  }
+
+  /** Keeps the optional parts whose terms are true. They may be nested. */
+  private String chosen(String template) {
+    for (int at = template.indexOf("${"); at >= 0; at = template.indexOf("${", at + 1)) {
+      int question = template.indexOf('?', at);
+      if (question >= 0 && question < template.indexOf('}', at)) {
+        int end = question;
+        for (int depth = 1; depth > 0; ) {
+          char next = template.charAt(++end);
+          depth += next == '{' ? 1 : next == '}' ? -1 : 0;
+        }
+        String kept =
+            Sql.when(
+                holds(template.substring(at + 2, question)), template.substring(question + 1, end));
+        return template.substring(0, at) + chosen(kept + template.substring(end + 1));
+      }
+    }
+    return template;
+  }
+
+  private boolean holds(String name) {
+    return name.startsWith("not ") ? !holds(name.substring(4)) : term(name).equals("true");
   }
 
   private String fillLine(String line) {
@@ -72,21 +96,17 @@ public final class Template {
       int variable = line.indexOf('@', at);
       if (term >= 0 && (variable < 0 || term < variable)) {
         int end = line.indexOf('}', term);
-        String name = line.substring(term + 2, end);
-        String value =
-            requireNonNull(own.containsKey(name) ? own.get(name) : shared.apply(name), name);
-        out.append(line, at, term).append(value.replace("\n", newline));
+        out.append(line, at, term)
+            .append(term(line.substring(term + 2, end)).replace("\n", newline));
         at = end + 1;
       } else if (variable >= 0) {
-        boolean raw = line.charAt(variable + 1) == '@';
-        int start = variable + (raw ? 2 : 1);
-        int end = start;
+        int end = variable + 2;
         while (end < line.length()
-            && (Character.isLetterOrDigit(line.charAt(end)) || line.charAt(end) == '_')) {
+            && Character.isJavaIdentifierPart(line.charAt(end))
+            && line.charAt(end) != '$') {
           end++;
         }
-        out.append(line, at, variable).append(MARK).append(raw ? "" : "'");
-        out.append(line, start, end).append(MARK);
+        out.append(line, at, variable).append(MARK).append(line, variable + 1, end).append(MARK);
         at = end;
       } else {
         return out.append(line, at, line.length()).toString();
@@ -94,28 +114,64 @@ public final class Template {
     }
   }
 
-  /** What {@code @@name} stands for in a step's text, for a name of any spelling. */
-  public static String gap(String name) {
-    return MARK + name + MARK;
+  @Override
+  public int length() {
+    return toString().length();
   }
 
-  /** A step's text with each variable replaced. */
+  @Override
+  public char charAt(int index) {
+    return toString().charAt(index);
+  }
+
+  @Override
+  public CharSequence subSequence(int start, int end) {
+    return toString().subSequence(start, end);
+  }
+
+  /** What {@code @@name} stands for in a step's text, for a name of any spelling. */
+  public static String gap(String name) {
+    return MARK + "@" + name + MARK;
+  }
+
+  /** A step's text with each variable replaced. Every second part between marks is one. */
   public static String bind(String text, Binder binder) {
-    StringBuilder out = new StringBuilder();
-    int at = 0;
-    for (int start = text.indexOf(MARK); start >= 0; start = text.indexOf(MARK, at)) {
-      int end = text.indexOf(MARK, start + 1);
-      boolean quoted = text.charAt(start + 1) == '\'';
-      out.append(text, at, start)
-          .append(binder.bind(text.substring(start + (quoted ? 2 : 1), end), quoted));
-      at = end + 1;
+    String[] parts = text.split(MARK, -1);
+    for (int i = 1; i < parts.length; i += 2) {
+      parts[i] =
+          switch (parts[i].charAt(0)) {
+            case '=' -> parts[i].substring(1);
+            case '@' -> binder.bind(parts[i].substring(1), false);
+            default -> binder.bind(parts[i], true);
+          };
     }
-    return out.append(text, at, text.length()).toString();
+    return String.join("", parts);
+  }
+
+  /** A step's text as a pattern for format(), whose arguments are some variables. */
+  public static String pattern(String text, List<String> variables) {
+    Binder place =
+        (name, quoted) ->
+            "%" + (variables.indexOf(name.replace("%%", "%")) + 1) + (quoted ? "$L" : "$s");
+    return bind(text.replace("%", "%%"), place);
+  }
+
+  /** Each once, in the order of a step's text. */
+  public static List<String> variablesRead(String text) {
+    Set<String> read = new LinkedHashSet<>();
+    bind(text, (variable, quoted) -> String.valueOf(read.add(variable)));
+    return List.copyOf(read);
+  }
+
+  public static List<String> variablesSet(String text) {
+    return variablesRead(text.replace(MARK + "=", MARK + "@=")).stream()
+        .filter(name -> name.startsWith("="))
+        .map(name -> name.substring(1))
+        .toList();
   }
 
   /** The variable's name, if the text is that variable and no more. */
   public static Optional<String> onlyVariable(String text) {
-    boolean only = text.startsWith(MARK + "'") && text.indexOf(MARK, 1) == text.length() - 1;
-    return only ? Optional.of(text.substring(2, text.length() - 1)) : Optional.empty();
+    return variablesRead(text).stream().filter(name -> text.equals(MARK + name + MARK)).findAny();
   }
 }

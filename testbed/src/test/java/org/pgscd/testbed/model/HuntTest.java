@@ -30,7 +30,13 @@ class HuntTest {
     int failures = 0;
     try (Warehouse warehouse = Warehouse.on(Host.PLJAVA)) {
       long start = System.nanoTime();
+      int done = 0;
       for (long seed : seeds) {
+        // Autovacuum is off, and each trial leaves the catalog larger and slower.
+        if (++done % 25 == 0) {
+          warehouse.run("VACUUM");
+          System.out.printf("%s trials, %s s%n", done, (System.nanoTime() - start) / 1_000_000_000);
+        }
         try {
           if (seed % Integer.getInteger("scd.migrating", 25) == 0) {
             List<String> differences = MigrationPropertiesTest.trial(seed, keys);

@@ -86,7 +86,7 @@ final class Intake {
   }
 
   private Stream<Observation> everObserved() {
-    return Stream.concat(key.replaced().stream(), key.observations().stream());
+    return key.everObserved().stream();
   }
 
   private Observation lastWord() {

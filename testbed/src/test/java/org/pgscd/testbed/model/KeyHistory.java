@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** All that is known of one key. Its versions are a function of that. */
 final class KeyHistory {
@@ -42,6 +43,10 @@ final class KeyHistory {
     return replaced;
   }
 
+  List<Observation> everObserved() {
+    return Stream.concat(replaced.stream(), observations.stream()).toList();
+  }
+
   Timeline timeline() {
     return new Timeline(setup, observations);
   }
@@ -65,7 +70,7 @@ final class KeyHistory {
 
   /** The versions that the source gave, without an inferred member. */
   List<Version> observedVersions() {
-    return Versions.of(setup, timeline().counting(corrections), pins);
+    return Versions.of(setup, timeline().counting(corrections, everObserved()), pins);
   }
 
   /** The values of the open version, or null. */
@@ -124,7 +129,7 @@ final class KeyHistory {
     Intake intake = new Intake(setup, this, run, rows);
     predictable &=
         (intake.hasOnlyRepeats() && !intake.hasNews())
-            || rows.stream().noneMatch(this::precedesCutOff);
+            || !(rows.stream().anyMatch(this::precedesCutOff) || replacesPrunedRun(run));
     // Without a time or a position, the source's old row is news for an edited key.
     boolean restated =
         !setup.sequenced()
@@ -135,14 +140,18 @@ final class KeyHistory {
       adoptEdit();
       intake = new Intake(setup, this, run, rows);
     }
-    if (!setup.history()) {
-      rows().forEach(row -> leftOver = row.values());
-    }
+    keepRow();
     observations.addAll(intake.recorded());
     if (setup.restates()) {
       extracts.add(run);
     }
     return intake.rejected();
+  }
+
+  private void keepRow() {
+    if (!setup.history()) {
+      rows().forEach(row -> leftOver = row.values());
+    }
   }
 
   private static boolean isNews(Observation observation) {
@@ -169,6 +178,9 @@ final class KeyHistory {
         || replaced.stream().anyMatch(each -> each.run() == run && isNews(each))
         || corrections.stream().anyMatch(each -> each.run() == run)) {
       adoptEdit();
+    }
+    keepRow();
+    if (observations.stream().anyMatch(each -> each.run() == run && each.live() && brings(each))) {
       leftOver = null;
     }
     observations.removeIf(each -> each.run() == run);
@@ -186,7 +198,13 @@ final class KeyHistory {
             ? versions().stream().filter(each -> each.covers(time)).findAny().orElseThrow()
             : rows().get(0);
     Version period = wholeKey ? new Version(Long.MIN_VALUE, null, version.values()) : version;
-    corrections.add(new Correction(run, column, value, period, latestTime(), false));
+    long adoptedUntil =
+        everObserved().stream()
+            .filter(each -> each.run() == Observation.NO_RUN)
+            .mapToLong(Observation::time)
+            .max()
+            .orElse(Long.MIN_VALUE);
+    corrections.add(new Correction(run, column, value, period, latestTime(), adoptedUntil, false));
   }
 
   private long latestTime() {
@@ -342,6 +360,12 @@ final class KeyHistory {
   /** An older release has followed other rules. */
   void giveUp() {
     predictable = false;
+  }
+
+  private boolean replacesPrunedRun(Run run) {
+    return !setup.dated()
+        && run.time() < cutOff
+        && observations.stream().anyMatch(each -> each.time() == run.time());
   }
 
   private boolean precedesCutOff(Row row) {

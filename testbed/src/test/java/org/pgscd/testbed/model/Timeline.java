@@ -25,14 +25,12 @@ final class Timeline {
   }
 
   private final Setup setup;
-  private final List<Observation> observations;
   private final List<Entry> entries = new ArrayList<>();
   private Entry lastLive;
   private long lastChange = Long.MIN_VALUE;
 
   Timeline(Setup setup, List<Observation> observations) {
     this.setup = setup;
-    this.observations = observations;
     observations.stream().sorted(order(setup)).forEach(this::add);
   }
 
@@ -53,12 +51,13 @@ final class Timeline {
   }
 
   /** The values that count from each time on, which are null in a gap. */
-  SortedMap<Long, Values> counting(List<Correction> corrections) {
+  SortedMap<Long, Values> counting(List<Correction> corrections, List<Observation> everObserved) {
     SortedMap<Long, Values> counting = new TreeMap<>();
     Values previous = null;
     for (Entry entry : entries.stream().sorted(Comparator.comparingLong(Entry::effect)).toList()) {
       if (!cancelled(entry)) {
-        previous = entry.live() ? stated(corrected(entry, corrections), previous) : null;
+        previous =
+            entry.live() ? stated(corrected(entry, corrections, everObserved), previous) : null;
         counting.put(setup.cut(entry.effect()), previous);
       }
     }
@@ -93,10 +92,11 @@ final class Timeline {
     return values;
   }
 
-  private Values corrected(Entry entry, List<Correction> corrections) {
+  private Values corrected(
+      Entry entry, List<Correction> corrections, List<Observation> everObserved) {
     Values values = entry.observation().values();
     for (Correction correction : corrections) {
-      if (correction.reaches(setup, entry.observation(), entry.effect(), observations)) {
+      if (correction.reaches(setup, entry.observation(), entry.effect(), everObserved)) {
         values = values.with(correction.column(), correction.value());
       }
     }

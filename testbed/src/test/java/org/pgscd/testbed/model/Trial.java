@@ -234,7 +234,17 @@ final class Trial {
     long run = undoable.remove(random.nextInt(undoable.size()));
     boolean remove = random.nextBoolean();
     story.add("undo run " + run + (remove ? " with remove" : ""));
-    subject().undo(run, remove);
+    try {
+      subject().undo(run, remove);
+    } catch (SQLException refusal) {
+      // Release 3 refused some undos that this one carries out.
+      if (upgrade == null || !"55000".equals(refusal.getSQLState())) {
+        throw refusal;
+      }
+      story.add("that is refused");
+      undoable.add(run);
+      return;
+    }
     keys.forEach(key -> key.undo(run));
     check(remove || !setup.history());
   }

@@ -1,11 +1,10 @@
 package org.pgscd.engine.plan.history;
 
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Role;
-import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Columns;
@@ -19,10 +18,6 @@ import org.pgscd.engine.sql.Template;
  * @param restates whether every row takes the values that its roles give, whatever it has now
  */
 public record Differences(DimensionSql db, boolean restates) {
-  public Differences(DimensionSql db) {
-    this(db, false);
-  }
-
   /** The differences that only an edit by hand explains, if the ledger has not changed. */
   public static final String EDITED =
       "(_write IN ('insert', 'retire') OR _write = 'update' AND (_revalued OR _to IS DISTINCT FROM _old_to))";
@@ -31,10 +26,9 @@ public record Differences(DimensionSql db, boolean restates) {
    * The query.
    *
    * @param cuts a query from {@link Cuts}, whose rows are named "changed"
-   * @param counting which of the standing observations count
+   * @param counting which of the standing observations count, or nothing for all
    */
-  public Template of(Object cuts, String counting) {
-    Derivation derivation = new Derivation(db);
+  public Template of(Template cuts, String counting) {
     return db.sql(
             """
             WITH ${observations},
@@ -46,11 +40,10 @@ public record Differences(DimensionSql db, boolean restates) {
             ${stages}
             ${compared}
             """)
-        .with("observations", db.ledger().observations())
         .with("cuts", cuts)
         .with("stored", stored())
-        .with("observed", observed(derivation.facts(), counting))
-        .with("stages", derivation.stages())
+        .with("observed", observed(counting))
+        .with("stages", new Derivation(db).stages())
         .with("compared", compared());
   }
 
@@ -58,33 +51,25 @@ public record Differences(DimensionSql db, boolean restates) {
   private Template stored() {
     return db.sql(
             """
-            SELECT shown.*, _cut, _inferred${deciding} FROM changed, LATERAL (
+            SELECT shown.*, _cut, _inferred${keeps?, first_value(_address) OVER w AS _fixed_row, last_value(_address) OVER w AS _overwrite_row} FROM changed, LATERAL (
               SELECT ${d.carried}, d.tableoid AS _table, d.ctid AS _address, ${d.from} AS _from, ${d.to} AS _to, ${d.end} AS _end,
-                     CASE WHEN ${d.retired} THEN 'retired'${tombstone} ELSE 'version' END AS _state, ${flagged} AS _flagged, ${d.status} AS _status, ${d.number} AS _number
+                     CASE WHEN ${d.retired} THEN 'retired'${has tombstone? WHEN ${d.tombstone} THEN 'tombstone'} ELSE 'version' END AS _state, ${d.flagged} AS _flagged, ${d.status} AS _status, ${d.number} AS _number
               FROM (SELECT tableoid, ctid, * FROM ${dimension} d WHERE _appends AND ${d is changed} AND ${d.current}
                     UNION ALL
                     SELECT tableoid, ctid, * FROM ${dimension} d WHERE NOT _appends AND ${d is changed} AND ${d.member} AND ${d.from} >= (
                       SELECT coalesce(max(${d.from}), '-infinity') FROM ${dimension} d WHERE isfinite(_cut) AND ${d is changed} AND ${d.version} AND ${d.from} <= _cut)
                     ${one key at a time}) d) shown
-            ${window}
+            ${keeps?WINDOW w AS (PARTITION BY ${shown.key}, _state ORDER BY _from ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)}
             """)
-        .when(
-            "tombstone",
-            db.dimension().has(Service.TOMBSTONE),
-            " WHEN ${d.tombstone} THEN 'tombstone'")
-        .with("flagged", db.periods().flagged("d."))
-        .when(
-            "deciding",
-            keepsValues(),
-            ", first_value(_address) OVER w AS _fixed_row, last_value(_address) OVER w AS _overwrite_row")
-        .when(
-            "window",
-            keepsValues(),
-            "WINDOW w AS (PARTITION BY ${shown.key}, _state ORDER BY _from ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)");
+        .with("keeps", keepsValues());
   }
 
-  private Template observed(Columns facts, String counting) {
-    Columns columns = db.columns(db.dimension().carried()).add(facts);
+  private Template observed(String counting) {
+    Columns carried = new Columns(db.dimension().carried());
+    Columns columns = new Columns().add(carried).add(new Derivation(db).facts());
+    Columns.Row entry = columns.from("entry").set("_skipped", "NULL::bigint");
+    Columns.Row start = columns.row().from("stored", carried).set("_kind", "'live'");
+    Columns.Row end = columns.row().from("stored", db.keyAndScope()).set("_kind", "'deleted'");
     return db.sql(
             """
             SELECT ${entry} FROM changed,
@@ -95,29 +80,10 @@ public record Differences(DimensionSql db, boolean restates) {
             UNION ALL
             SELECT ${end} FROM stored WHERE _state = 'version' AND _end < _cut
             """)
-        .with(
-            "entry",
-            columns
-                .row()
-                .from("entry", columns)
-                .set("_skipped", "NULL::bigint")
-                .set("_patched", "_patched"))
-        .with("counting", Sql.when(!counting.equals("true"), " AND " + counting))
-        .with(
-            "start",
-            columns
-                .row()
-                .from("stored", db.columns(db.dimension().carried()))
-                .set("_kind", "'live'")
-                .set("_at", "_from")
-                .set("_skipped", "coalesce(_number, 1) - 1"))
-        .with(
-            "end",
-            columns
-                .row()
-                .from("stored", db.keyAndScope())
-                .set("_kind", "'deleted'")
-                .set("_at", "_end"));
+        .with("entry", entry.set("_patched", "_patched"))
+        .with("counting", Sql.when(!counting.isEmpty(), " AND " + counting))
+        .with("start", start.set("_at", "_from").set("_skipped", "coalesce(_number, 1) - 1"))
+        .with("end", end.set("_at", "_end"));
   }
 
   /**
@@ -128,37 +94,37 @@ public record Differences(DimensionSql db, boolean restates) {
     return !restates && db.dimension().spansVersions();
   }
 
+  private String keeps(Attribute each) {
+    String asBefore = Alias.named("version").same(new Alias(each.role().word(), true), each);
+    return Sql.when(
+        keepsValues() && each.role().spansVersions(), "stored._from IS NOT NULL AND " + asBefore);
+  }
+
   /** A version stays with the row that has its start, if that has its tracked values too. */
   private Template compared() {
     Dimension dimension = db.dimension();
-    Alias version = Alias.work("version");
-    Alias stored = Alias.work("stored");
-    Columns.Row values = db.columns(dimension.carried()).row();
-    List<String> same = new ArrayList<>();
-    for (Attribute attribute : dimension.carried()) {
-      String kept =
-          !keepsValues() || !attribute.role().spansVersions()
-              ? ""
-              : "stored._from IS NOT NULL AND "
-                  + version.same(new Alias(attribute.role().word(), true), List.of(attribute));
-      values.set(
-          Alias.BARE.value(attribute),
-          "CASE WHEN %s THEN %s ELSE %s END"
-              .formatted(
-                  Sql.any("version._from IS NULL", kept),
-                  stored.value(attribute),
-                  version.value(attribute)));
-      if (attribute.role() != Role.KEY && !deciding().contains(attribute)) {
-        same.add(Sql.any(version.same(stored, List.of(attribute)), kept));
-      }
-    }
+    Alias version = Alias.named("version");
+    Alias stored = Alias.named("stored");
+    // Where no two rows of a key may share a start, the start alone decides.
+    List<Attribute> deciding =
+        !dimension.history() || dimension.startsAreUnique()
+            ? List.of()
+            : dimension.trackedFromTheStart();
+    List<Attribute> others = dimension.where(each -> !deciding.contains(each));
+    Function<Attribute, String> value =
+        each ->
+            Sql.either(
+                Sql.any("version._from IS NULL", keeps(each)),
+                stored.value(each),
+                version.value(each));
     return db.sql(
             """
             SELECT * FROM (
               SELECT ${values},
                      CASE WHEN stored._from IS NULL THEN 'insert'
-                          WHEN version._from IS NULL THEN CASE WHEN _state = 'version'${still open} THEN 'retire' WHEN _state = 'tombstone' THEN _state ELSE 'spare' END
-                          WHEN ${unchanged} THEN 'same' ELSE 'update' END AS _write,
+                          WHEN version._from IS NULL THEN CASE WHEN _state = 'version'${not history? AND stored._to IS NULL} THEN 'retire' WHEN _state = 'tombstone' THEN _state ELSE 'spare' END
+                          WHEN version._to IS NOT DISTINCT FROM stored._to AND _flagged = (version._to IS NULL)
+                               ${has version?AND version._number = stored._number }${has status?AND version._status = stored._status }AND ${same} THEN 'same' ELSE 'update' END AS _write,
                      coalesce(version._from, stored._from) AS _from, CASE WHEN version._from IS NULL THEN ${retired} ELSE version._to END AS _to,
                      coalesce(version._status, 'H') AS _status, version._number, _effect AS _stated_at, _is_last, _table, _address,
                      version._from IS NOT NULL AND NOT (${same}) AS _revalued, _state = 'version' AND stored._to IS NULL AS _was_open, stored._to AS _old_to,
@@ -167,42 +133,19 @@ public record Differences(DimensionSql db, boolean restates) {
               ${deciding rows}) compared
             WHERE _write <> 'same' OR _inferred
             """)
-        .with("values", values)
-        .when("still open", !dimension.history(), " AND stored._to IS NULL")
-        .with("same", Sql.all(same))
-        .with(
-            "unchanged",
-            Sql.all(
-                "version._to IS NOT DISTINCT FROM stored._to AND _flagged = (version._to IS NULL)",
-                Sql.when(dimension.has(Service.VERSION), "version._number = stored._number"),
-                Sql.when(dimension.has(Service.STATUS), "version._status = stored._status"),
-                Sql.all(same)))
+        .with("values", new Columns(dimension.carried()).row().setEach(dimension.carried(), value))
+        .with("same", Sql.all(others, each -> Sql.any(version.same(stored, each), keeps(each))))
         .with("retired", dimension.history() ? db.periods().lessGap("stored._from") : "'infinity'")
-        .with("stays", version.same(stored, deciding()))
-        .with("deciding rows", decidingRow(Role.OVERWRITE) + decidingRow(Role.FIXED));
+        .with("stays", version.same(stored, deciding))
+        .with("deciding rows", decidingRow(Role.OVERWRITE) + "\n" + decidingRow(Role.FIXED));
   }
 
-  /** Where no two rows of a key may share a start, the start alone decides. */
-  private List<Attribute> deciding() {
-    Dimension dimension = db.dimension();
-    return !dimension.history() || dimension.startsAreUnique()
-        ? List.of()
-        : dimension.trackedFromTheStart();
-  }
-
-  private String decidingRow(Role role) {
+  private Template decidingRow(Role role) {
     List<Attribute> attributes = db.dimension().withRole(role);
-    return !keepsValues() || attributes.isEmpty()
-        ? ""
-        : db.sql(
-                    "LEFT JOIN LATERAL (SELECT ${values} FROM ${dimension} d WHERE d.ctid = _${role}_row AND d.tableoid = _table ${one key at a time}) ${role} ON true ")
-                .with(
-                    "values",
-                    Sql.list(
-                        attributes.stream()
-                            .map(attribute -> "d." + Sql.name(attribute.name()))
-                            .toList()))
-                .with("role", role.word())
-            + "\n";
+    return db.sql(
+            "${needed?LEFT JOIN LATERAL (SELECT ${values} FROM ${dimension} d WHERE d.ctid = _${role}_row AND d.tableoid = _table ${one key at a time}) ${role} ON true}")
+        .with("needed", keepsValues() && !attributes.isEmpty())
+        .with("values", Sql.list(attributes, each -> "d." + Sql.name(each.name())))
+        .with("role", role.word());
   }
 }

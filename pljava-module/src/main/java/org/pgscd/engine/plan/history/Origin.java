@@ -6,20 +6,21 @@ package org.pgscd.engine.plan.history;
  */
 public enum Origin {
   /** A column changed its role. */
-  ROLES,
+  ROLES("1"),
   /** The same, but under its old role not every change of the column was recorded. */
-  UNRECORDED_ROLES,
-  EDIT,
+  UNRECORDED_ROLES("2"),
+  EDIT("3"),
   /** Another loader wrote the table, or the ledger meant something else. It is never taken back. */
-  TABLE;
+  TABLE("4");
+
+  private final String rank;
+
+  Origin(String rank) {
+    this.rank = rank;
+  }
 
   /** As the ledger stores it. */
-  public int rank() {
-    return switch (this) {
-      case ROLES -> 1;
-      case UNRECORDED_ROLES -> 2;
-      case EDIT -> 3;
-      case TABLE -> 4;
-    };
+  public String rank() {
+    return rank;
   }
 }

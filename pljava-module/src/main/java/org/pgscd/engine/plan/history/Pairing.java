@@ -1,66 +1,40 @@
 package org.pgscd.engine.plan.history;
 
-import java.util.List;
-import java.util.function.Function;
-import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.sql.Draft;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
-import org.pgscd.engine.sql.WorkTable;
 
 /**
  * Finds rows for the versions that {@link Differences} left with none. Each round turns an insert
  * and a row that was left over into an update, so that the row keeps its surrogate key.
  */
-record Pairing(DimensionSql db, WorkTable writes) {
-
-  private Template sql(String template) {
-    return db.sql(template)
-        .with("writes", writes)
-        .with(
-            "equal",
-            Alias.work("version").same(Alias.work("stored"), db.dimension().withRole(Role.TRACK)));
-  }
-
-  /** The run that is being undone may be nothing. */
-  List<Step> steps(String undone) {
-    Steps steps = new Steps();
-    if (db.dimension().startsAreUnique()) {
-      steps.then(byStart());
-    }
-    if (!undone.isEmpty()) {
-      steps.then(byStartIfRestored());
-    }
-    steps.then(byObservation());
-    if (!undone.isEmpty()) {
-      steps.then(byFormerStart(undone));
-    }
-    if (db.options().reading().wholeHistory()) {
-      steps.then(byNearness());
-    }
-    if (!db.dimension().startsAreUnique()) {
-      steps.then(byStart());
-    }
-    if (db.dimension().has(Service.TOMBSTONE)) {
-      steps.then(endTombstones());
-    }
-    return db.joiningByHash(steps);
+record Pairing(DimensionSql db) {
+  Step steps(boolean undoes) {
+    boolean uniqueStarts = db.dimension().startsAreUnique();
+    return db.joiningByHash(
+        uniqueStarts ? byStart() : Step.NONE,
+        undoes ? byStartIfRestored() : Step.NONE,
+        byObservation(),
+        undoes ? byFormerStart() : Step.NONE,
+        db.reading().wholeHistory() ? byNearness() : Step.NONE,
+        uniqueStarts ? Step.NONE : byStart(),
+        db.dimension().has(Service.TOMBSTONE) ? endTombstones() : Step.NONE);
   }
 
   /**
    * One round.
    *
+   * @param best an order of the candidates that leaves no tie
    * @param candidates a query for pairs of a _version and a _row, by their addresses in the table
-   * @param best an order of its rows that leaves no tie
    */
-  Step round(String comment, Template candidates, String best) {
-    return db.run(
-        comment,
-        sql("""
+  Draft round(String comment, String best, String candidates) {
+    Template round =
+        db.sql(
+                """
             WITH candidate AS (
               ${candidates}),
             pair AS MATERIALIZED (
@@ -70,64 +44,63 @@ record Pairing(DimensionSql db, WorkTable writes) {
             SET (_write, _revalued, _table, _address, _was_open, _old_to) = ('update', true, taken._table, taken._address, taken._was_open, taken._old_to)
             FROM taken WHERE version.ctid = taken._version
             """)
-            .with("candidates", candidates)
-            .with("best", best));
+            .with("best", best);
+    return new Draft(db.sql(candidates), sql -> db.run(comment, round.with("candidates", sql)));
   }
 
   /** Two periods overlap only if one starts within the other, which one pass in order finds. */
   private Step byObservation() {
     return round(
-        "A row follows its version when the start moves.",
-        sql("""
+            "A row follows its version when the start moves.",
+            "_row_from, _version_from",
+            """
             SELECT version.ctid AS _version, stored.ctid AS _row, version._from AS _version_from, stored._from AS _row_from
             FROM (SELECT DISTINCT ${key}, max(_from) FILTER (WHERE _write = 'insert') OVER w AS _version_from, max(_from) FILTER (WHERE _write = 'retire') OVER w AS _row_from
                   FROM ${writes} WHERE _write IN ('insert', 'retire') WINDOW w AS (PARTITION BY ${key} ORDER BY _from)) near
             JOIN ${writes} version ON ${version is near} AND version._from = near._version_from AND version._write = 'insert'
             JOIN ${writes} stored ON ${stored is near} AND stored._from = near._row_from AND stored._write = 'retire'
-            WHERE ${equal} AND greatest(version._from, stored._from) < least(version._end, stored._end, 'infinity')
+            WHERE ${version.tracked = stored.tracked} AND greatest(version._from, stored._from) < least(version._end, stored._end, 'infinity')
               AND (version._from <= stored._from OR ${moves}
                    OR EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is stored} AND entry._kind = 'live' AND ${stands} AND entry._run IS DISTINCT FROM @run::bigint
                                 AND entry._at >= version._from AND entry._at < least(version._end, stored._end, 'infinity') ${one key at a time}))
             """)
-            // There an observation need not take effect at its own time.
-            .with("moves", db.timing().ordersByPosition() || db.timing().turns()),
-        "_row_from, _version_from");
+        // There an observation need not take effect at its own time.
+        .with("moves", db.timing().ordersByPosition() || db.timing().turns());
   }
 
   /** The undone run may have overwritten in place what is a tracked column now. */
   private Step byStartIfRestored() {
     return round(
         "Where an undo restates a key, a row stays with the version that has its start.",
-        sql(
-            """
+        "_row, _version",
+        """
             SELECT version.ctid AS _version, stored.ctid AS _row
             FROM ${writes} version JOIN ${writes} stored ON ${version is stored} AND version._from = stored._from
             WHERE version._write = 'insert' AND stored._write = 'retire'
               AND EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is stored} AND _restored[1] = @run::bigint ${one key at a time})
-            """),
-        "_row, _version");
+            """);
   }
 
-  private Step byFormerStart(String undone) {
+  private Step byFormerStart() {
     return round(
-        "An undo gives a row back to the version that starts where the row did before.",
-        sql("""
+            "An undo gives a row back to the version that starts where the row did before.",
+            "_row_from",
+            """
             SELECT version.ctid AS _version, stored.ctid AS _row, stored._from AS _row_from
             FROM ${journal} record JOIN ${dimension} d ON ${its row}
             JOIN ${writes} stored ON stored._address = d.ctid AND stored._table = d.tableoid AND stored._write IN ('retire', 'spare')
             JOIN ${writes} version ON ${version is stored} AND version._from = (record._old ->> ${start})::${time} AND version._write = 'insert'
-            WHERE record._run = ${undone}
+            WHERE record._run = @undone
             """)
-            .with("its row", db.journal().isRowOf("record"))
-            .with("start", Sql.literal(db.dimension().column(Service.VALID_FROM).name()))
-            .with("undone", db.text(undone)),
-        "_row_from");
+        .with("its row", db.journal().isRowOf("record"))
+        .with("start", Sql.literal(db.dimension().column(Service.VALID_FROM).name()));
   }
 
   private Step byNearness() {
     return round(
-        "In a whole history, a row goes to the nearest version that has its values.",
-        sql("""
+            "In a whole history, a row goes to the nearest version that has its values.",
+            "_distance, _version_from, _row_from",
+            """
             SELECT version.ctid AS _version, near._row, abs(extract(epoch FROM version._from) - extract(epoch FROM near._from)) AS _distance,
                    version._from AS _version_from, near._from AS _row_from
             FROM (SELECT ctid AS _row, ${key}, _from, _write,
@@ -137,37 +110,29 @@ record Pairing(DimensionSql db, WorkTable writes) {
             JOIN ${writes} version ON ${version is near} AND version._from = near._version_from AND version._write = 'insert'
             WHERE near._write = 'retire'
             """)
-            .with(
-                "tracked",
-                Sql.list(
-                    db.dimension().withRole(Role.TRACK).stream()
-                        .map(Alias.BARE::comparable)
-                        .toList())),
-        "_distance, _version_from, _row_from");
+        .with("tracked", Sql.list(db.dimension().tracked(), Alias.BARE::comparable));
   }
 
   /** The choice among retired rows rests on their columns, so that a restore does not change it. */
   private Step byStart() {
-    Function<Service, String> column =
-        role -> db.dimension().has(role) ? db.column("d.", role) : "0";
+    boolean stamped = db.dimension().has(Service.UPDATED_AT);
     return round(
-        "Any other version takes a row that has its start, also a retired one.",
-        sql("""
-            SELECT version.ctid AS _version, stored.ctid AS _row, ${equal} AS _equal, stored._write = 'spare' AS _retired, d.*
+            "Any other version takes a row that has its start, also a retired one.",
+            "_equal DESC, _retired, _updated DESC, _surrogate DESC",
+            """
+            SELECT version.ctid AS _version, stored.ctid AS _row, ${version.tracked = stored.tracked} AS _equal, stored._write = 'spare' AS _retired, d.*
             FROM ${writes} version JOIN ${writes} stored ON ${version is stored} AND version._from = stored._from,
-            LATERAL (SELECT ${updated} AS _updated, ${surrogate} AS _surrogate FROM ${dimension} d
+            LATERAL (SELECT ${updated} AS _updated, ${d.surrogate} AS _surrogate FROM ${dimension} d
                      WHERE d.ctid = stored._address AND d.tableoid = stored._table ${one key at a time}) d
             WHERE version._write = 'insert' AND stored._write IN ('retire', 'spare')
             """)
-            .with("updated", column.apply(Service.UPDATED_AT))
-            .with("surrogate", column.apply(Service.SURROGATE)),
-        "_equal DESC, _retired, _updated DESC, _surrogate DESC");
+        .with("updated", stamped ? db.column("d.", Service.UPDATED_AT) : "0");
   }
 
   private Step endTombstones() {
     return db.run(
-        "A tombstone ends where its key lives again.",
-        sql("""
+            "A tombstone ends where its key lives again.",
+            """
             UPDATE ${writes} stored SET _write = 'update', _to = CASE WHEN revived._at > _from THEN ${ended} ELSE _to END
             FROM (SELECT stored.ctid AS _row, min(version._from) AS _at FROM ${writes} stored
                   JOIN ${writes} version ON ${version is stored} AND version._write IN ('insert', 'update')
@@ -175,6 +140,6 @@ record Pairing(DimensionSql db, WorkTable writes) {
                   WHERE stored._write = 'tombstone' GROUP BY 1) revived
             WHERE stored.ctid = revived._row
             """)
-            .with("ended", db.periods().validTo("_from", "revived._at")));
+        .with("ended", db.periods().validTo("_from", "revived._at"));
   }
 }

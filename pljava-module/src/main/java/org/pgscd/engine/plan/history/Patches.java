@@ -1,14 +1,10 @@
 package org.pgscd.engine.plan.history;
 
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.table.LedgerSql;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Template;
@@ -18,51 +14,24 @@ import org.pgscd.engine.sql.Template;
  * covers the observations that take effect from its _at up to its _ends_at, and its _seen_at is the
  * time of the key's last observation when it was made.
  */
-public record Patches(DimensionSql db) {
-
-  /** An expression that is another for each attribute, chosen by a name. */
-  public String byName(String name, Function<Attribute, String> expression) {
-    List<String> cases = new ArrayList<>();
-    for (Attribute attribute : db.dimension().attributes()) {
-      cases.add("WHEN " + Sql.literal(attribute.name()) + " THEN " + expression.apply(attribute));
-    }
-    return cases.isEmpty() ? "NULL" : "CASE %s %s END".formatted(name, Sql.join(" ", cases));
-  }
-
-  void apply(Stages stages, Columns facts) {
+record Patches(DimensionSql db, Stages stages) {
+  void apply(Columns facts) {
     Dimension dimension = db.dimension();
     if (dimension.attributes().isEmpty()) {
       return;
     }
-    LedgerSql ledger = db.ledger();
-    Function<Attribute, String> patched = attribute -> "_right ? " + Sql.literal(attribute.name());
-    Function<String, Function<Attribute, String>> still =
-        set ->
-            attribute ->
-                ledger.isIn(attribute, set) + " AND (" + patched.apply(attribute) + ") IS NOT TRUE";
     Columns.Row row =
-        db.columns(dimension.carried())
+        new Columns(dimension.carried())
             .add(facts)
             .unchanged()
-            .setIfThere("_unstated", ledger.setOf(dimension.inheriting(), still.apply("_unstated")))
-            .setIfThere("_lacks", ledger.setOf(dimension.addedLater(), still.apply("_lacks")));
-    for (Attribute attribute : dimension.attributes()) {
-      String name = Alias.BARE.value(attribute);
-      row.set(
-          name,
-          "CASE WHEN %s THEN (_right ->> %s)::%s ELSE %s END"
-              .formatted(
-                  patched.apply(attribute),
-                  Sql.literal(attribute.name()),
-                  attribute.column().baseType(),
-                  name));
-    }
+            .setIfThere("_unstated", unpatched(dimension.inheriting(), "_unstated"))
+            .setIfThere("_lacks", unpatched(dimension.addedLater(), "_lacks"))
+            .setEach(dimension.attributes(), Patches::corrected);
     // A row that was adopted after a correction already shows what its owner wants.
-    stages.add(
-        "corrected",
-        stages
-            .sql(
-                """
+    stages
+        .add(
+            "corrected",
+            """
                 -- A correction replaces a wrong value.
                 SELECT ${row}, _effect
                 FROM (SELECT *, CASE WHEN _patched AND _kind = 'live' THEN (
@@ -73,27 +42,33 @@ public record Patches(DimensionSql db) {
                           AND ${lasts}) END AS _right
                       FROM ${previous} seen OFFSET 0) seen
                 """)
-            .with("row", row)
-            .with("wrong", isWrong("seen", "coalesce(seen._run < patch._run, true)"))
-            .with(
-                "lasts", db.timing().dated() ? "seen._at <= patch._seen_at" : untilAnotherValue()));
+        .with("row", row)
+        .with("wrong", isWrong("seen", "coalesce(seen._run < patch._run, true)"))
+        .with("lasts", db.timing().dated() ? "seen._at <= patch._seen_at" : untilAnotherValue());
+  }
+
+  private static String corrected(Attribute attribute) {
+    return "CASE WHEN _right ? %1$s THEN (_right ->> %1$s)::%2$s ELSE %3$s END"
+        .formatted(Sql.literal(attribute.name()), attribute.type(), Sql.workName(attribute));
+  }
+
+  private String unpatched(List<Attribute> attributes, String set) {
+    String test = "%s AND (_right ? %s) IS NOT TRUE";
+    return db.ledger()
+        .setOf(
+            attributes,
+            each -> test.formatted(db.ledger().isIn(each, set), Sql.literal(each.name())));
   }
 
   /** Whether an observation has a patch's wrong value, or no value and meets a condition. */
   private String isWrong(String row, String ifSilent) {
-    return byName(
+    return db.byName(
         "patch._columns[1]",
-        attribute -> {
-          Column column = attribute.column();
-          String wrong =
-              Alias.notDistinct(
-                  column,
-                  Alias.work(row).comparable(attribute),
-                  Alias.comparable(column, "patch._patch[1]::" + column.baseType()));
-          String silent = db.ledger().isSilent(attribute, row);
-          return silent.equals("false")
-              ? wrong
-              : "CASE WHEN %s THEN %s ELSE %s END".formatted(silent, ifSilent, wrong);
+        each -> {
+          String value = Alias.comparable(each.column(), "patch._patch[1]::" + each.type());
+          String wrong = Alias.notDistinct(each.column(), Alias.named(row).comparable(each), value);
+          String silent = db.ledger().isSilent(each, row);
+          return silent.equals("false") ? wrong : Sql.either(silent, ifSilent, wrong);
         });
   }
 
@@ -102,7 +77,7 @@ public record Patches(DimensionSql db) {
             """
             (coalesce(seen._run < patch._run, true) OR NOT EXISTS (
               SELECT FROM observation later WHERE ${later is seen} AND later._at <= seen._at AND later._run > patch._run AND later._kind = 'live' AND NOT ${wrong}
-                AND NOT EXISTS (SELECT FROM observation older WHERE ${older is seen} AND older._at > later._at AND coalesce(older._run < patch._run, true))))
+                AND NOT EXISTS (SELECT FROM observation older WHERE ${older is seen} AND older._at > later._at AND coalesce(older._run < patch._run, older._id < patch._id))))
             """)
         .with("wrong", isWrong("later", "true"));
   }

@@ -1,57 +1,45 @@
 package org.pgscd.engine.plan.merge;
 
 import java.util.List;
-import java.util.stream.Collectors;
-import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
+import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.plan.history.Derivation;
 import org.pgscd.engine.plan.source.Batch;
 import org.pgscd.engine.plan.source.Source;
 import org.pgscd.engine.plan.source.SourceRows;
-import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.plan.table.Shards;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
 
 /** What an empty dimension can save. */
 record FirstLoad(DimensionSql db, SourceRows rows) {
-
   /** From this many rows on, building indexes afterwards is faster than filling them. */
   private static final int MANY_ROWS = 20_000;
 
   /** Runs a large first load's insert into the dimension or the ledger without their indexes. */
-  List<Step> indexingAfter(String table, Step insert) {
+  Step indexingAfter(String table, Step insert) {
     return withoutIndexes(
-        List.of(table), "@first_load AND NOT @dry_run AND @@taken >= " + MANY_ROWS, insert);
+        "@first_load AND NOT @dry_run AND @@taken >= " + MANY_ROWS, insert, table);
   }
 
-  private List<Step> withoutIndexes(List<String> tables, String condition, Step insert) {
-    if (db.location() instanceof Shards) {
-      return List.of(insert);
-    }
+  private Step withoutIndexes(String condition, Step insert, String... tables) {
     String suspended =
-        tables.stream()
-            .map(table -> "scd._suspend_indexes(" + Sql.literal(db.term(table)) + ")")
-            .collect(Collectors.joining(" || "));
-    return List.of(
-        Step.aside(
-            "dropping the indexes before a large first load.",
-            condition,
-            () ->
-                List.of(
-                    new Step.Let(
-                        "Drop them, where that loses nothing.",
-                        "SELECT " + suspended + " AS indexes"))),
-        insert,
-        Step.aside(
-            "building them again.",
-            condition,
-            () -> List.of(new Step.Run("Build them.", db.text("@@indexes")))));
+        Sql.list(
+            List.of(tables), table -> "scd._suspend_indexes(" + Sql.literal(db.term(table)) + ")");
+    Step drop =
+        db.let("Drop them, where that loses nothing.", "SELECT concat(${suspended}) AS @=indexes")
+            .with("suspended", suspended);
+    return db.location() instanceof Shards
+        ? insert
+        : Step.of(
+            Step.aside("dropping the indexes before a large first load.", condition, () -> drop),
+            insert,
+            Step.aside(
+                "building them again.", condition, () -> db.execute("Build them.", "@@indexes")));
   }
 
   /**
@@ -59,60 +47,48 @@ record FirstLoad(DimensionSql db, SourceRows rows) {
    * statement, so it judges one reading, and writes nothing unless all is plain. A dry run writes
    * nothing, and what a trigger writes must be checked.
    */
-  List<Step> finishIfPlain() {
+  Step finishIfPlain() {
     return db.location() instanceof Shards
-        ? List.of()
-        : List.of(
-            Step.aside(
-                "filling an empty dimension from a source that has no bad row and no duplicate.",
-                "@first_load AND NOT @dry_run AND @triggers = ''",
-                this::attempts));
+        ? Step.NONE
+        : Step.aside(
+            "filling an empty dimension from a source that has no bad row and no duplicate.",
+            "@first_load AND NOT @dry_run AND @triggers = ''",
+            this::attempts);
   }
 
-  private List<Step> attempts() {
+  private Step attempts() {
     String large = "@@sampled = " + MANY_ROWS;
-    List<Step> end = new RunLog(db).endMerge();
-    Steps steps =
-        new Steps()
-            .then(
-                new Step.Let(
-                    "Sample the source: is it large, and do its keys repeat?",
-                    db.sql(
-                            """
-                            SELECT coalesce(sum(n), 0) AS sampled, count(*) FILTER (WHERE n > 1) AS repeated, false AS loaded
+    Step manyRowsAKey =
+        Step.when(
+            "NOT @loaded",
+            () ->
+                Step.of(
+                    withoutIndexes(large, recordRows(), "ledger"),
+                    Step.when("@loaded", withoutIndexes(large, derive(), "dimension"))));
+    return Step.of(
+        db.let(
+                "Sample the source: is it large, and do its keys repeat?",
+                """
+                            SELECT coalesce(sum(n), 0) AS @=sampled, count(*) FILTER (WHERE n > 1) AS @=repeated, false AS @=loaded, 0 AS @=rows_read
                             FROM (SELECT count(*) AS n FROM (SELECT ${key} FROM (
                                     ${rows}) source LIMIT ${many}) sample GROUP BY ${key}) sample
                             """)
-                        .with("rows", rows.query())
-                        .with("many", MANY_ROWS)))
-            .then(
-                Step.when(
-                    "@@repeated = 0",
-                    withoutIndexes(List.of("dimension", "ledger"), large, loadSingleRows())));
-    if (Source.of(db).observesRowsAsTheyAre()) {
-      steps.then(
-          Step.when(
-              "NOT @loaded",
-              new Steps()
-                  .then(withoutIndexes(List.of("ledger"), large, recordRows()))
-                  .then(
-                      Step.when(
-                          "@loaded", withoutIndexes(List.of("dimension"), large, derive())))));
-    }
-    return steps.then(Step.when("@loaded", end));
+            .with("rows", rows.query())
+            .with("many", MANY_ROWS),
+        Step.when("@@repeated = 0", withoutIndexes(large, loadSingleRows(), "dimension", "ledger")),
+        Source.of(db).observesRowsAsTheyAre() ? manyRowsAKey : Step.NONE,
+        Step.when("@loaded", new RunLog(db).endMerge()));
   }
 
   private Step recordRows() {
-    Columns.Row entry = entry();
-    for (Attribute attribute : db.dimension().attributes()) {
-      entry.set(
-          Alias.BARE.value(attribute),
-          "CASE WHEN _kind = 'live' THEN " + Alias.BARE.value(attribute) + " END");
-    }
-    return new Step.Let(
-        "Record each row, if none is bad and no two compete.",
-        db.sql(
-                """
+    Columns.Row entry =
+        entry()
+            .setEach(
+                db.dimension().attributes(),
+                each -> Sql.onlyIf("_kind = 'live'", Sql.workName(each)));
+    return db.let(
+            "Record each row, if none is bad and no two compete.",
+            """
                 WITH source AS NOT MATERIALIZED (
                   ${rows}),
                 verdict AS MATERIALIZED (
@@ -120,53 +96,50 @@ record FirstLoad(DimensionSql db, SourceRows rows) {
                   FROM (SELECT count(*) AS n, count(_problem) AS flawed FROM source GROUP BY ${key}, ${identity}) source),
                 recorded AS (
                   ${record})
-                SELECT plain AS loaded, n AS rows_read FROM verdict
+                SELECT plain AS @=loaded, n AS @=rows_read FROM verdict
                 """)
-            .with("rows", rows.query())
-            .with("identity", Sql.list(new Batch(db, rows).competingBy()))
-            .with("record", record(entry, "source version WHERE (SELECT plain FROM verdict)")));
+        .with("rows", rows.query())
+        .with("identity", Sql.list(new Batch(db, rows).competingBy()))
+        .with("record", record(entry, "source version WHERE (SELECT plain FROM verdict)"));
   }
 
   private Step derive() {
-    return new Step.Let(
-        "Derive every version, and add it.",
-        db.sql(
-                """
-                WITH ${derivation},
+    String versions = "SELECT *, _effect AS _stated_at FROM version ORDER BY ${key}, _from";
+    return db.let(
+            "Derive every version, and add it.",
+            """
+                WITH observed AS (SELECT ${columns}, _run, _id, NULL::bigint AS _skipped, false AS _patched FROM ${ledger}),
+                ${stages},
                 added AS (
                   ${insert})
-                SELECT count(*) AS inserted, count(*) FILTER (WHERE _is_last AND _to IS NOT NULL) AS deleted FROM version
+                SELECT count(*) AS @=inserted, count(*) FILTER (WHERE _is_last AND _to IS NOT NULL) AS @=deleted FROM version
                 """)
-            .with("derivation", new Derivation(db).ofFirstLoad())
-            .with(
-                "insert",
-                insert(
-                    db.text(
-                        "SELECT *, _effect AS _stated_at FROM version ORDER BY ${key}, _from"))));
-  }
-
-  private Template insert(String versions) {
-    return new RowWrites(db).unjournaled(versions, db.dimension().carried(), rows.timeType());
-  }
-
-  private Columns entries() {
-    return db.ledger().observation().add("_run", "bigint");
+        .with("columns", Sql.list(db.ledger().observation().names()))
+        .with("stages", new Derivation(db).stages())
+        .with("insert", new RowWrites(db).unjournaled(versions, rows.timeType()));
   }
 
   private Columns.Row entry() {
-    return entries().row().from("version", rows.columns()).set("_run", db.text("@run::bigint"));
+    return db.ledger()
+        .entry()
+        .row()
+        .from("version", rows.columns())
+        .set("_run", db.text("@run::bigint"));
   }
 
   private Template record(Columns.Row entry, String from) {
-    return db.ledger().insert(entries(), "SELECT " + entry + " FROM " + from);
+    return db.ledger().insert(db.ledger().entry(), "SELECT " + entry + " FROM " + from);
   }
 
   /** A key's one live row is its one version. */
   private Step loadSingleRows() {
-    return new Step.Let(
-        "Load one version a key, if each key has one live row.",
-        db.sql(
-                """
+    String keys =
+        db.dimension().key().size() == 1
+            ? "count(DISTINCT ${key}) FROM source"
+            : "count(*) FROM (SELECT DISTINCT ${key} FROM source) source";
+    return db.let(
+            "Load one version a key, if each key has one live row.",
+            """
                 WITH source AS NOT MATERIALIZED (
                   ${rows}),
                 verdict AS MATERIALIZED (
@@ -178,35 +151,27 @@ record FirstLoad(DimensionSql db, SourceRows rows) {
                   ${insert}),
                 recorded AS (
                   ${record})
-                SELECT plain AS loaded, n AS rows_read, CASE WHEN plain THEN n ELSE 0 END AS inserted FROM verdict
+                SELECT plain AS @=loaded, n AS @=rows_read, CASE WHEN plain THEN n ELSE 0 END AS @=inserted FROM verdict
                 """)
-            .with("rows", rows.query())
-            .when(
-                "keys",
-                true,
-                db.dimension().key().size() == 1
-                    ? "count(DISTINCT ${key}) FROM source"
-                    : "count(*) FROM (SELECT DISTINCT ${key} FROM source) source")
-            .with("from", db.periods().firstStart("_at"))
-            .with("insert", insert("TABLE version"))
-            .with("record", record(entry(), "version WHERE NOT (" + rowSaysAll() + ")")));
+        .with("rows", rows.query())
+        .with("keys", db.text(keys))
+        .with("from", db.periods().firstStart("_at"))
+        .with("insert", new RowWrites(db).unjournaled("TABLE version", rows.timeType()))
+        .with("record", record(entry(), "version WHERE NOT (" + rowSaysAll() + ")"));
   }
 
   /** Whether adopting a version's row would give back its observation. */
   private String rowSaysAll() {
     Dimension dimension = db.dimension();
-    if (db.ledger().ordered()
-        || db.options().reading().landed()
-        || !dimension.addedLater().isEmpty()) {
-      return "false";
-    }
+    Reading reading = db.reading();
     // A type 1 row has no time, which matters only if an earlier row can still come.
-    boolean timeless = !db.timing().dated() && !db.options().reading().fullExtract();
-    return Sql.all(
+    boolean showsTime =
         dimension.history()
-            ? db.sql("${from} = _at").with("from", db.periods().firstStart("_at")).toString()
-            : String.valueOf(timeless),
-        Sql.when(dimension.periods().minValidFrom() != null, "false"),
-        Sql.when(dimension.inherits(), "_unstated IS NULL"));
+            ? dimension.periods().minValidFrom() == null
+            : !reading.dated() && !reading.fullExtract();
+    return !showsTime || reading.ordered() || reading.landed() || !dimension.addedLater().isEmpty()
+        ? "false"
+        : Sql.all(
+            db.text("${history?${slot of _at} = _at}"), db.text("${inherits?_unstated IS NULL}"));
   }
 }

@@ -1,7 +1,5 @@
 package org.pgscd.engine.plan.merge;
 
-import java.util.List;
-import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.SourceTable;
 import org.pgscd.engine.plan.history.Adoption;
 import org.pgscd.engine.plan.history.Cuts;
@@ -10,7 +8,6 @@ import org.pgscd.engine.plan.history.Writes;
 import org.pgscd.engine.plan.source.Batch;
 import org.pgscd.engine.plan.source.Duplicates;
 import org.pgscd.engine.plan.source.News;
-import org.pgscd.engine.plan.source.PrunedRows;
 import org.pgscd.engine.plan.source.Source;
 import org.pgscd.engine.plan.source.SourceReading;
 import org.pgscd.engine.plan.source.SourceRows;
@@ -20,129 +17,82 @@ import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.LostWrites;
 import org.pgscd.engine.plan.table.UnknownRow;
 import org.pgscd.engine.plan.upkeep.PastPlan;
-import org.pgscd.engine.sql.Deferred;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Steps;
 
 /**
- * The plan of a merge: a fixed number of set-based statements, whatever the number of rows. Its
- * arguments are started_at, as_of, dry_run and force. A dry run and a preview record their
- * observations like any run, and are rolled back.
+ * The plan of a merge: a fixed number of set-based statements, whatever the number of rows. A dry
+ * run and a preview record their observations like any run, and are rolled back.
  */
-public final class MergePlan {
-  private final DimensionSql db;
-  private final SourceRows rows;
-  private final Batch batch;
-  private final News news;
-  private final Writes writes;
-  private final RunLog log;
-
+public record MergePlan(DimensionSql db, SourceRows rows) {
   public MergePlan(DimensionSql db, SourceTable table) {
-    this.db = db;
-    rows = new SourceRows(db, table);
-    batch = new Batch(db, rows);
-    news = new News(db);
-    writes = new Writes(db);
-    log = new RunLog(db);
+    this(db, new SourceRows(db, table));
   }
 
-  public List<Step> merge() {
-    return new Steps()
-        .then(begin())
-        .then(new FirstLoad(db, rows).finishIfPlain())
-        .then(batch.take())
-        .then(
-            Step.when(
-                "@@taken > 0",
-                new Deferred(
-                    () ->
-                        new Steps()
-                            .then(observe())
-                            .then(derive())
-                            .then(Step.when("NOT @dry_run", write())))))
-        .then(Step.when("@dry_run", log.endDryRun()))
-        .then(log.endMerge());
+  public Step merge() {
+    RunLog log = new RunLog(db);
+    return Step.of(
+        begin(),
+        new FirstLoad(db, rows).finishIfPlain(),
+        new Batch(db, rows).take(),
+        Step.when(
+            "@@taken > 0", () -> Step.of(observe(), derive(), Step.when("NOT @dry_run", write()))),
+        Step.when("@dry_run", log.result("NULL", Source.of(db).rowsRead())),
+        log.endMerge());
   }
 
-  /** Its arguments are a merge's, and blank_row. */
-  public List<Step> preview() {
-    String changes = writes.pending().preview(rows.timeType());
-    return new Steps()
-        .then(begin())
-        .then(batch.take())
-        .then(observe())
-        .then(derive())
-        .then(
-            db.location()
-                .leave(db.location().rows(changes, PastPlan.rowChange()) + "\nORDER BY 1, 2"));
+  public Step preview() {
+    Step changes = PastPlan.listing(db, new Writes(db).pending().preview(rows.timeType()), "1, 2");
+    return Step.of(begin(), new Batch(db, rows).take(), observe(), derive(), changes);
   }
 
-  private List<Step> begin() {
-    return new Steps()
-        .then(db.location().enter())
-        .then(log.beginMerge())
-        .then(
-            Step.aside(
-                "the check for a table that was filled again from an older copy.",
-                "@@present > 0",
-                new LostWrites(db)::refusal))
-        .then(
-            db.options().unknownMembers().isEmpty()
-                ? List.of()
-                : List.of(
-                    Step.when(
-                        "@@present = 0 AND NOT @dry_run",
-                        UnknownRow.declared(db).stream().map(UnknownRow::insert).toList())))
-        .then(new SourceReading(db, rows).open());
+  private Step begin() {
+    Step members = UnknownRow.each(db, UnknownRow::insert);
+    return Step.of(
+        db.location().enter(),
+        new RunLog(db).beginMerge(),
+        Step.aside(
+            "the check for a table that was filled again from an older copy.",
+            "@@present > 0",
+            new LostWrites(db)::refusal),
+        members.isEmpty() ? Step.NONE : Step.when("@@present = 0 AND NOT @dry_run", members),
+        new SourceReading(db, rows).open());
   }
 
-  private List<Step> observe() {
-    String keys =
-        db.text("SELECT DISTINCT ${key} FROM ")
-            + " "
-            + batch.table()
-            + " ORDER BY "
-            + db.term("key");
-    Guards guards = new Guards(db, rows);
-    return new Steps()
-        .then(Step.when("@@present > 0", new Adoption(db).ofUnrecordedKeys(keys)))
-        .then(new UnplacedDeletions(db).place(keys))
-        .then(batch.maskErased())
-        .then(new TextOrder(db, batch).refusals())
-        .then(new Duplicates(db, batch).settle())
-        .then(findNews())
-        .then(new Rederivation(db).begin(new Cuts(db).of(news.changes()), this::findNews))
-        .then(guards.ofNews())
-        .then(new MassDeletion(db).refusals())
-        .then(new SourceReading(db, rows).warnOfRowsBelowMark(news.table()));
+  private Step observe() {
+    String keys = "SELECT DISTINCT ${key} FROM ${batch} ORDER BY ${key}";
+    Batch batch = new Batch(db, rows);
+    News news = new News(db);
+    return Step.of(
+        Step.when("@@present > 0", new Adoption(db).ofUnrecordedKeys(keys)),
+        db.dimension().declaration().widened() ? new UnplacedDeletions(db).place(keys) : Step.NONE,
+        Step.rare(
+            "blanking what was erased, although the source sends it again.",
+            "@erased",
+            batch::maskErased),
+        new TextOrder(db, rows).refusals(),
+        new Duplicates(db, batch).settle(),
+        news.observe(batch),
+        new Rederivation(db).begin(new Cuts(db).of(news.changes()), () -> news.observe(batch)),
+        new Guards(db, rows).ofNews(),
+        new MassDeletion(db).refusals(),
+        db.reading().incremental() ? new SourceReading(db, rows).warnOfRowsBelowMark() : Step.NONE);
   }
 
-  private List<Step> findNews() {
-    return new Steps().then(news.observe(batch)).then(new PrunedRows(db).drop());
+  private Step derive() {
+    return Step.of(
+        Source.of(db).beforeRecording(),
+        new FirstLoad(db, rows).indexingAfter("ledger", new News(db).record()),
+        new Rederivation(db).derive(Rederivation.Purpose.CHANGE),
+        new Writes(db).count(),
+        new MassChange(db).refusals());
   }
 
-  private List<Step> derive() {
-    return new Steps()
-        .then(Source.of(db).beforeRecording())
-        .then(new FirstLoad(db, rows).indexingAfter("ledger", news.record()))
-        .then(new Rederivation(db).derive(""))
-        .then(writes.count())
-        .then(new Guards(db, rows).massChange(writes.pending()))
-        .then(
-            db.dimension().withRole(Role.TRACK).isEmpty()
-                ? List.of()
-                : List.of(new BlankedColumn(db).refusal()));
-  }
-
-  private List<Step> write() {
-    return new Steps()
-        .then(writes.update())
-        .then(
-            Step.when(
-                "@@inserted > 0",
-                new FirstLoad(db, rows)
-                    .indexingAfter(
-                        "dimension", writes.insert(rows.timeType(), db.text("@first_load")))))
-        .then(writes.verify());
+  private Step write() {
+    Writes writes = new Writes(db);
+    Step insert = writes.insert(rows.timeType(), db.text("@first_load"));
+    return Step.of(
+        writes.update(),
+        Step.when("@@inserted > 0", new FirstLoad(db, rows).indexingAfter("dimension", insert)),
+        writes.verify());
   }
 }

@@ -1,73 +1,60 @@
 package org.pgscd.engine.plan.merge;
 
-import java.util.List;
 import org.pgscd.engine.plan.source.Source;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.plan.upkeep.PrunePlan;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Steps;
 
 /** Begins and ends a run: its number, its time, its counts and its row in scd.run. */
 public record RunLog(DimensionSql db) {
-  /** Sets the variable present. */
   public Step countRows() {
     return db.count(
         "See whether the dimension has rows.",
-        db.sql(
-            "SELECT count(*) AS present FROM (SELECT FROM ${dimension} d WHERE ${d.member} LIMIT 1) d"),
-        "present");
+        "SELECT count(*) AS @=present FROM (SELECT FROM ${dimension} d WHERE ${d.member} LIMIT 1) d");
   }
 
-  List<Step> beginMerge() {
-    return List.of(
+  Step beginMerge() {
+    return Step.of(
         countRows(),
         db.let(
-            "Fix the run's time, or refuse one that cannot be placed.",
-            "SELECT *, '[[]]' AS scopes, 0 AS inserted, 0 AS updated, 0 AS deleted, 0 AS rejected, 0 AS corrected, "
-                + RowWrites.COUNTERS
-                + " FROM scd._begin_run(${label}, @as_of, @dry_run, @force, @@present = 0)"));
+                "Fix the run's time, or refuse one that cannot be placed.",
+                """
+                SELECT @=run, @=run_time, @=run_at, @=last_at, @=backfill, @=first_load, @=journaled, @=triggers, @=hidden, @=erased,
+                       @=first_run, @=first_at, @=pruned_before, '[[]]' AS @=scopes, '' AS @=indexes, 0 AS @=corrected,
+                       ${counters}
+                FROM scd._begin_run(${label}, @as_of, @dry_run, @force, @@present = 0)
+                """)
+            .with("counters", db.text(RowWrites.COUNTERS)));
   }
 
-  List<Step> endMerge() {
-    Steps steps =
-        new Steps()
-            .then(
-                new Step.Run(
-                    "Log the run.",
-                    db.sql(
-                            """
+  Step endMerge() {
+    String rowsRead = Source.of(db).rowsRead();
+    return Step.of(
+        db.execute(
+                "Log the run.",
+                """
                         SELECT scd._end_run(${label}, @run, @run_time, @started_at, @first_load, @scopes,
                                             ${rows read}, @inserted, @updated, @deleted, @rejected, @corrected)
                         """)
-                        .with("rows read", db.text(rowsRead()))));
-    steps.then(db.ledger().expire());
-    if (db.options().limits().retain() != null) {
-      steps.then(new PrunePlan(db).retaining());
-    }
-    return steps.then(result("@run::bigint", rowsRead()));
-  }
-
-  List<Step> endDryRun() {
-    return result("NULL::bigint", rowsRead());
-  }
-
-  private String rowsRead() {
-    return Source.of(db).rowsRead();
+            .with("rows read", db.text(rowsRead)),
+        Step.aside(
+            "deleting the entries that were retracted before undo_for.",
+            "true",
+            db.ledger()::expire),
+        db.options().limits().retain() == null ? Step.NONE : new PrunePlan(db).retaining(),
+        result("@run", rowsRead));
   }
 
   /** Ends a plan with a row of scd.merge_result. */
-  public List<Step> result(String runId, String rowsRead) {
-    return db.location()
-        .leave(
-            db.sql(
-                    """
-                    SELECT ${run} AS run_id, ${label}::text AS dimension, ${rows read}::bigint AS rows_read,
+  public Step result(String run, String rowsRead) {
+    return db.leave(
+            """
+                    SELECT ${run}::bigint AS run_id, ${label}::text AS dimension, ${rows read}::bigint AS rows_read,
                            @inserted::bigint AS inserted, @updated::bigint AS updated, @deleted::bigint AS deleted,
                            @rejected::bigint AS rejected, clock_timestamp() - @started_at::timestamptz AS elapsed
                     """)
-                .with("run", db.text(runId))
-                .with("rows read", db.text(rowsRead))
-                .toString());
+        .with("run", db.text(run))
+        .with("rows read", db.text(rowsRead));
   }
 }

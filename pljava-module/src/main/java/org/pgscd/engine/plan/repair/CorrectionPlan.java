@@ -1,102 +1,75 @@
 package org.pgscd.engine.plan.repair;
 
-import java.util.List;
-import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.history.Adoption;
-import org.pgscd.engine.plan.history.Cuts;
-import org.pgscd.engine.plan.history.Patches;
 import org.pgscd.engine.plan.history.Rederivation;
 import org.pgscd.engine.plan.history.Writes;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.table.GivenValues;
 import org.pgscd.engine.plan.table.LostWrites;
 import org.pgscd.engine.plan.table.RowWrites;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
 
-/**
- * Puts values right in one version: records a {@link Patches patch}, and derives the key anew. Its
- * arguments are started_at, key, values, columns and at.
- */
+/** Puts values right in one version: records a patch, and derives the key anew. */
 public record CorrectionPlan(DimensionSql db) {
+  private static final String KEY = "SELECT * FROM ${the key}";
 
-  private Template sql(String template) {
-    Dimension dimension = db.dimension();
-    return db.sql(template)
-        .with("the key", new GivenValues(db).key())
-        .with("given", new GivenValues(db).row("@values", dimension.attributes()))
-        .with(
-            "differs",
-            new Patches(db)
-                .byName("_name", attribute -> Alias.D.differs(Alias.work("given"), attribute)))
-        .when(
-            "covers",
-            true,
-            "${d is s} AND ${d.version}"
-                + Sql.when(
-                    dimension.history(),
-                    " AND ${d.from} <= @at::timestamptz::${time} AND coalesce(${d.end} > @at::timestamptz::${time}, true)"))
-        .when(
-            "wrong",
-            true,
-            "${the key} JOIN ${dimension} d ON ${covers} CROSS JOIN ${given} given JOIN unnest(@columns::text[]) _name ON ${differs}");
+  /** The key as s, and the version that covers the given time as d. */
+  private static final String VERSION =
+      "${the key} JOIN ${dimension} d ON ${d is s} AND ${d.version}${history? AND ${d.from} <= @at::timestamptz::${time} AND coalesce(${d.end} > @at::timestamptz::${time}, true)}";
+
+  /** The same, with the _name of each column that lacks its given value. */
+  private Template wrong() {
+    return db.sql(
+            VERSION
+                + " CROSS JOIN ${given} given JOIN unnest(@columns::text[]) _name ON ${differs}")
+        .with("given", db.given("@values", db.dimension().attributes()))
+        .with("differs", db.byName("_name", each -> Alias.D.differs(Alias.named("given"), each)));
   }
 
-  public List<Step> steps() {
+  public Step steps() {
     if (db.dimension().attributes().isEmpty()) {
-      return List.of();
+      return Step.NONE;
     }
-    String key = sql("SELECT * FROM ${the key}").toString();
     Rederivation rederivation = new Rederivation(db);
-    Writes writes = new Writes(db);
-    Template cuts = new Cuts(db).whole(key);
-    return new Steps()
-        .then(db.location().enter())
-        .then(new LostWrites(db).refusal())
-        .then(refusals())
-        .then(new RowWrites(db).begin())
-        .then(new Adoption(db).ofUnrecordedKeys(key))
-        .then(rederivation.begin(cuts))
-        .then(patch())
-        .then(rederivation.cut(cuts))
-        .then(rederivation.derive(""))
-        .then(writes.count())
-        .then(writes.write())
-        .then(
-            db.count(
+    return Step.of(
+        db.location().enter(),
+        new LostWrites(db).refusal(),
+        refusals(),
+        new RowWrites(db).begin(),
+        new Adoption(db).ofUnrecordedKeys(KEY),
+        rederivation.begin(KEY),
+        patch(),
+        rederivation.cut(KEY),
+        rederivation.derive(Rederivation.Purpose.CHANGE),
+        new Writes(db).write(),
+        db.count(
                 "See that the version has the values.",
-                sql("SELECT count(*) AS still_wrong FROM ${wrong}"),
-                "still_wrong"))
-        .then(
-            db.raiseIf(
-                "@@still_wrong > 0",
-                SqlState.WRONG_STATE,
-                "the role of a column of " + db.named() + " gives that version another value",
-                "'The column takes its value from another version, or from one that this version would now be joined to.'",
-                "Correct the tracked columns first, and then the others. Correct an overwrite column in the last version, and a fixed one in the first."))
-        .then(new RepairLog(db).end("'correct'"));
+                "SELECT count(*) AS @=still_wrong FROM ${wrong}")
+            .with("wrong", wrong()),
+        db.raiseIf(
+            "@@still_wrong > 0",
+            SqlState.WRONG_STATE,
+            "the role of a column of " + db.named() + " gives that version another value",
+            "'The column takes its value from another version, or from one that this version would now be joined to.'",
+            "Correct the tracked columns first, and then the others. Correct an overwrite column in the last version, and a fixed one in the first."),
+        new RepairLog(db).end("'correct'"));
   }
 
-  private List<Step> refusals() {
-    return List.of(
+  private Step refusals() {
+    return Step.of(
         db.count(
-            "Find the version.",
-            sql(
+                "Find the version.",
                 """
-                SELECT (SELECT count(*) FROM ${the key} JOIN ${dimension} d ON ${d is s} AND ${d.version}) AS versions,
-                       (SELECT count(*) FROM ${the key} JOIN ${ledger} l ON ${l is s} WHERE l._kind = 'placeholder' AND ${stands}) AS placeholders,
-                       (SELECT count(*) FROM ${the key} JOIN ${dimension} d ON ${covers}) AS covering,
+                SELECT (SELECT count(*) FROM ${the key} JOIN ${dimension} d ON ${d is s} AND ${d.version}) AS @=versions,
+                       (SELECT count(*) FROM ${the key} JOIN ${ledger} l ON ${l is s} WHERE l._kind = 'placeholder' AND ${stands}) AS @=placeholders,
+                       (SELECT count(*) FROM ${version}) AS @=covering,
                        (SELECT count(*) FROM ${the key} JOIN ${ledger} l ON ${l is s}
-                        WHERE l._kind = 'erased' AND coalesce(l._columns && @columns::text[], true)) AS erased
-                """),
-            "versions",
-            "placeholders",
-            "covering",
-            "erased"),
+                        WHERE l._kind = 'erased' AND coalesce(l._columns && @columns::text[], true)) AS @=erased
+                """)
+            .with("version", db.text(VERSION)),
         db.raiseIf(
             "@@versions = @@placeholders",
             SqlState.BAD_OPTION,
@@ -119,10 +92,10 @@ public record CorrectionPlan(DimensionSql db) {
 
   /** What an earlier correction replaced with the wrong value is wrong too. */
   private Step patch() {
-    Patches patches = new Patches(db);
+    boolean history = db.dimension().history();
     return db.run(
-        "Record the wrong values, and the right ones.",
-        sql("""
+            "Record the wrong values, and the right ones.",
+            """
             WITH wrong AS MATERIALIZED (
               SELECT ${s.key}, _name, ${shown} AS _wrong, ${right} AS _right,
                      CASE WHEN ${spans} THEN '-infinity' ELSE ${d.from} END AS _from, coalesce(CASE WHEN NOT ${spans} THEN ${d.end} END, 'infinity') AS _end,
@@ -135,18 +108,9 @@ public record CorrectionPlan(DimensionSql db) {
             FROM wrong JOIN ${ledger} earlier ON ${earlier is wrong} AND _kind = 'patch' AND ${stands}
               AND _columns[1] = _name AND _patch[2] IS NOT DISTINCT FROM _wrong AND _at < _end AND _from < _ends_at
             """)
-            .with(
-                "shown", patches.byName("_name", attribute -> Alias.D.value(attribute) + "::text"))
-            .with(
-                "right",
-                patches.byName(
-                    "_name", attribute -> Alias.work("given").value(attribute) + "::text"))
-            .with(
-                "spans",
-                patches.byName(
-                    "_name",
-                    attribute ->
-                        String.valueOf(
-                            attribute.role().spansVersions() || !db.dimension().history()))));
+        .with("wrong", wrong())
+        .with("shown", db.byName("_name", each -> Alias.D.value(each) + "::text"))
+        .with("right", db.byName("_name", each -> "given." + Sql.workName(each) + "::text"))
+        .with("spans", db.byName("_name", each -> "" + (each.role().spansVersions() || !history)));
   }
 }

@@ -1,6 +1,5 @@
 package org.pgscd.engine.plan.schema;
 
-import java.util.List;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
@@ -12,7 +11,6 @@ import org.pgscd.engine.plan.upkeep.ValidatePlan;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Steps;
 
 /**
  * Takes over the rows of a table that was written by someone else, or while it was not declared.
@@ -23,22 +21,12 @@ record AdoptionPlan(DimensionSql db) {
    *
    * @param pinsEveryRow whether no row has been ours before
    */
-  List<Step> adopt(boolean pinsEveryRow) {
+  Step adopt(boolean pinsEveryRow) {
     Dimension dimension = db.dimension();
-    Steps steps =
-        new Steps()
-            .then(
-                new Step.Run(
-                    "Its rows are taken as they stand.",
-                    db.text(
-                        "UPDATE scd._progress SET last_write = NULL WHERE dimension = ${label}")));
-    if (dimension.has(Service.VERSION)) {
-      // A retired row has no number.
-      steps.then(allowNull(dimension.column(Service.VERSION).name()));
-    }
-    if (pinsEveryRow) {
-      steps.then(new Adoption(db).ofKeys(new RedeclarationPlan(db).allKeys("true"), Origin.TABLE));
-    }
+    boolean stampsByClock =
+        dimension.history()
+            && (!db.reading().dated() || db.reading().fullExtract())
+            && dimension.periods().type() == TimeType.TIMESTAMP;
     String times =
         db.text(
             """
@@ -48,48 +36,38 @@ record AdoptionPlan(DimensionSql db) {
               -- A placeholder starts at a fact's time, and not at a run's.
               AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is d} AND l._kind = 'placeholder' AND ${stands})
             """);
-    steps.then(
-        new Step.Let(
-            "Find the latest time in the table.",
-            db.sql(
-                    "SELECT sum(_rows) > 0 AS filled, concat(max(_latest)) AS latest, concat(max(_ahead)::timestamp) AS ahead FROM (\n  ${times}) t")
-                .with(
-                    "times",
-                    db.location()
-                        .rows(
-                            times,
-                            new Columns()
-                                .add("_rows", "bigint")
-                                .add("_latest", "timestamptz")
-                                .add("_ahead", "timestamptz")))));
-    if (pinsEveryRow
-        && dimension.history()
-        && (!db.options().reading().dated() || db.options().reading().fullExtract())
-        && dimension.periods().type() == TimeType.TIMESTAMP) {
-      steps.then(checkZone());
-    }
-    return steps.then(
-        new Step.Run(
+    Columns columns = new Columns("_rows bigint", "_latest timestamptz", "_ahead timestamptz");
+    return Step.of(
+        db.execute(
+            "Its rows are taken as they stand.",
+            "UPDATE scd._progress SET last_write = NULL WHERE dimension = ${label}"),
+        // A retired row has no number.
+        dimension.has(Service.VERSION)
+            ? allowNull(dimension.column(Service.VERSION).name())
+            : Step.NONE,
+        pinsEveryRow
+            ? new Adoption(db).ofKeys(RedeclarationPlan.ALL_KEYS, Origin.TABLE)
+            : Step.NONE,
+        db.let(
+                "Find the latest time in the table.",
+                "SELECT sum(_rows) > 0 AS @=filled, concat(max(_latest)) AS @=latest, concat(max(_ahead)::timestamp) AS @=ahead FROM (\n  ${times}) t")
+            .with("times", db.location().rows(times, columns)),
+        pinsEveryRow && stampsByClock ? checkZone() : Step.NONE,
+        db.execute(
             "Take that for the time of its last run.",
-            db.sql(
-                    """
+            """
                 UPDATE scd._progress
-                SET filled = @filled, last_run_time = CASE WHEN ${outdated} THEN latest ELSE last_run_time END,
-                    horizon = CASE WHEN ${outdated} THEN latest ELSE horizon END
+                SET filled = @filled, last_run_time = CASE WHEN last_run_time IS NULL${not dated? OR latest > last_run_time} THEN latest ELSE last_run_time END,
+                    horizon = CASE WHEN last_run_time IS NULL${not dated? OR latest > last_run_time} THEN latest ELSE horizon END
                 FROM CAST(nullif(@latest, '') AS timestamptz) latest WHERE dimension = ${label}
-                """)
-                .with(
-                    "outdated",
-                    "last_run_time IS NULL"
-                        + Sql.when(
-                            !db.options().reading().dated(), " OR latest > last_run_time"))));
+                """));
   }
 
   /**
    * The old loader stamped its rows by the wall clock of its session, and runs must go on by the
    * same.
    */
-  private List<Step> checkZone() {
+  private Step checkZone() {
     String hint = "Declare as time_zone the zone that the old loader's sessions had.";
     Step refusal =
         db.raiseIf(
@@ -99,53 +77,44 @@ record AdoptionPlan(DimensionSql db) {
             "format('Hours by which the latest is ahead of the clock in %s: %s.', current_setting('TimeZone'), ceil(extract(epoch FROM CAST(nullif(@ahead, '') AS timestamp) - clock_timestamp()::timestamp) / 3600))",
             hint);
     Step warning =
-        new Step.Raise(
-            SqlState.WARNING,
-            "the times in table " + db.options().label() + " may not be in its time_zone",
-            db.sql(
-                    """
+        db.raise(
+                SqlState.WARNING,
+                "the times in table " + db.options().label() + " may not be in its time_zone",
+                """
                     SELECT format('They have no zone, and are read in %s. This server or session is set to %s.', current_setting('TimeZone'), zone) AS detail
                     FROM unnest(ARRAY[${callers}, current_setting('log_timezone')]) zone
                     WHERE current_setting('TimeZone') = 'UTC' AND now() AT TIME ZONE zone <> now()::timestamp LIMIT 1
-                    """)
-                .with("callers", Sql.literal(db.options().callersZone()))
-                .toString(),
-            "If the old loader worked in UTC, all is well. If not: " + hint);
+                    """,
+                "If the old loader worked in UTC, all is well. If not: " + hint)
+            .with("callers", Sql.literal(db.options().callersZone()));
     // An effective_at may rightly lie ahead.
-    return db.options().reading().dated() ? List.of(warning) : List.of(refusal, warning);
+    return db.reading().dated() ? warning : Step.of(refusal, warning);
   }
 
   Step allowNull(String column) {
-    String table = Sql.name(db.options().table());
     return new Step.When(
         "EXISTS (SELECT FROM pg_attribute WHERE attrelid = %s AND attname = %s AND attnotnull)"
-            .formatted(Sql.oid(db.options().table()), Sql.literal(column)),
-        List.of(
-            new Step.Run(
+            .formatted(db.term("dimension oid"), Sql.literal(column)),
+        db.execute(
                 "Let the column be NULL.",
-                "ALTER TABLE " + table + " ALTER " + Sql.name(column) + " DROP NOT NULL")));
+                "ALTER TABLE ${whole dimension} ALTER ${column} DROP NOT NULL")
+            .with("column", Sql.name(column)));
   }
 
   Step refuseIfUnsound() {
     String problems = new ValidatePlan(db).problems(false);
-    return new Step.Raise(
-        SqlState.WRONG_STATE,
-        "the history in table " + db.options().label() + " is inconsistent",
-        db.sql(
-                """
+    String kinds = "SELECT DISTINCT _problem FROM (\n" + problems + ") p";
+    return db.raise(
+            SqlState.WRONG_STATE,
+            "the history in table " + db.options().label() + " is inconsistent",
+            """
                 SELECT detail || format(' Kinds: %s.', (SELECT string_agg(DISTINCT _problem, ', ') FROM (
                   ${kinds}) k)) AS detail
                 FROM (
                   ${offenders}) o
-                """)
-            .with(
-                "kinds",
-                db.location()
-                    .rows(
-                        "SELECT DISTINCT _problem FROM (\n" + problems + ") p",
-                        new Columns().add("_problem", "text")))
-            .with("offenders", db.offenders("Problems", problems))
-            .toString(),
-        "Repair those rows, or set columns, max_valid_to and end_gap to match the table. The manual's page on adopting a table has queries for both.");
+                """,
+            "Repair those rows, or set columns, max_valid_to and end_gap to match the table. The manual's page on adopting a table has queries for both.")
+        .with("kinds", db.location().rows(kinds, new Columns("_problem text")))
+        .with("offenders", db.offenders("Problems", problems));
   }
 }

@@ -1,9 +1,7 @@
 package org.pgscd.engine.plan.schema;
 
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Service;
@@ -11,109 +9,99 @@ import org.pgscd.engine.definition.TableName;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
 
 /** The indexes that a dimension needs, and its replica identity. */
 public record IndexPlan(DimensionSql db, TableName keyIndex) {
+  private static final String UNIDENTIFIED =
+      """
+            (SELECT relkind = 'r' AND relreplident IN ('d', 'i') FROM pg_class WHERE oid = ${dimension oid})
+            AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = ${dimension oid} AND (indisprimary OR indisreplident))
+            """;
+
   private Template sql(String template) {
-    String table = Sql.name(db.options().table());
     return db.sql(template)
-        .with("table", table)
-        .with("oid", Sql.oid(db.options().table()))
+        .with("table", db.term("whole dimension"))
         .with("index", Sql.name(keyIndex.name()))
-        .with(
-            "columns",
-            Sql.list(db.dimension().key().stream().map(part -> Sql.name(part.name())).toList()));
+        .with("columns", Sql.list(db.dimension().declaration().key(), Sql::name));
   }
 
   /** The index that finds a key's rows and refuses a second current one. */
   public Step indexKey() {
-    return new Step.Run(
-        "Index the key.",
-        sql("CREATE UNIQUE INDEX ${index} ON ${table} (${columns}${current})")
-            .with(
-                "current",
-                Sql.when(db.dimension().history(), ", (" + db.periods().indexedCurrent("") + ")")));
+    return db.execute(
+            "Index the key.",
+            sql("CREATE UNIQUE INDEX ${index} ON ${table} (${columns}${history?, (${current})})"))
+        .with("current", db.periods().indexedCurrent(""));
   }
 
   /** A surrogate that a merge makes is looked up. One from a sequence must be ahead of the rows. */
-  public List<Step> fitSurrogate() {
-    if (!db.dimension().has(Service.SURROGATE)) {
-      return List.of();
+  public Step fitSurrogate() {
+    Column surrogate = db.dimension().service().get(Service.SURROGATE);
+    if (surrogate == null) {
+      return Step.NONE;
     }
-    Column surrogate = db.dimension().column(Service.SURROGATE);
+    String name = Sql.literal(surrogate.name());
     if (surrogate.hasDefault()) {
-      return List.of(
-          new Step.Run(
+      return db.execute(
               "Move its sequence on if need be.",
-              sql("SELECT scd._catch_up_sequence(${oid}, ${name})")
-                  .with("name", Sql.literal(surrogate.name()))));
+              "SELECT scd._catch_up_sequence(${dimension oid}, ${name})")
+          .with("name", name);
     }
-    return List.of(
-        when(
-            sql("""
+    return when(
+        sql("""
                 NOT EXISTS (SELECT FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[0]
-                            WHERE indrelid = ${oid} AND attname = ${name} AND indpred IS NULL)
+                            WHERE indrelid = ${dimension oid} AND attname = ${name} AND indpred IS NULL)
                 """)
-                .with("name", Sql.literal(surrogate.name())),
-            new Step.Run(
-                "Index the surrogate key.",
-                sql("CREATE INDEX ON ${table} (${column})")
-                    .with("column", Sql.name(surrogate.name())))));
+            .with("name", name),
+        db.execute("Index the surrogate key.", sql("CREATE INDEX ON ${table} (${column})"))
+            .with("column", Sql.name(surrogate.name())));
   }
 
   /**
    * A publication refuses to update a table that has no replica identity. Whole rows are the last
    * resort.
    */
-  public List<Step> identifyRows() {
+  public Step identifyRows() {
     Dimension dimension = db.dimension();
-    String unidentified =
-        sql("""
-            (SELECT relkind = 'r' AND relreplident IN ('d', 'i') FROM pg_class WHERE oid = ${oid})
-            AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = ${oid} AND (indisprimary OR indisreplident))
-            """)
-            .toString();
-    Steps steps = new Steps();
-    if (!dimension.history()) {
-      steps.then(
-          when(
-              unidentified
-                  + sql(" AND (SELECT bool_and(attnotnull) FROM pg_attribute WHERE attrelid = ${oid} AND attname = ANY (${names}))")
-                      .with("names", Sql.array(dimension.declaration().key())),
-              new Step.Run(
-                  "Identify rows by their key.",
-                  sql("ALTER TABLE ${table} REPLICA IDENTITY USING INDEX ${index}"))));
-    } else if (dimension.declaration().created() && !dimension.has(Service.SURROGATE)) {
-      String from = db.column("", Service.VALID_FROM);
-      steps.then(
-          when(
-              unidentified,
-              when(
-                  sql("NOT EXISTS (SELECT 1 FROM ${table} GROUP BY ${columns}, ${from} HAVING count(*) > 1 LIMIT 1)")
-                      .with("from", from),
-                  new Step.Run(
-                      "Identify rows by their key and start.",
-                      sql("ALTER TABLE ${table} ADD PRIMARY KEY (${columns}, ${from})")
-                          .with("from", from)))));
-    }
-    if (dimension.table().columns().values().stream().anyMatch(Column::computed)) {
-      steps.then(identifyByIndex(unidentified));
-    }
-    return steps.then(
+    boolean hasNoKey = dimension.declaration().created() && !dimension.has(Service.SURROGATE);
+    boolean generates = dimension.table().columns().values().stream().anyMatch(Column::computed);
+    return Step.of(
+        !dimension.history() ? identifyByKey() : hasNoKey ? identifyByStart() : Step.NONE,
+        generates ? identifyByIndex() : Step.NONE,
         when(
-            unidentified,
-            new Step.Run(
+            sql(UNIDENTIFIED),
+            db.execute(
                 "Identify rows by all their values.",
                 sql("ALTER TABLE ${table} REPLICA IDENTITY FULL"))));
+  }
+
+  private Step identifyByKey() {
+    Template required =
+        sql(
+            UNIDENTIFIED
+                + " AND (SELECT bool_and(attnotnull) FROM pg_attribute WHERE attrelid = ${dimension oid} AND attname = ANY (${names}))");
+    return when(
+        required.with("names", Sql.array(db.dimension().declaration().key())),
+        db.execute(
+            "Identify rows by their key.",
+            sql("ALTER TABLE ${table} REPLICA IDENTITY USING INDEX ${index}")));
+  }
+
+  private Step identifyByStart() {
+    String from = db.column("", Service.VALID_FROM);
+    Template unique =
+        sql(
+            "NOT EXISTS (SELECT 1 FROM ${table} GROUP BY ${columns}, ${from} HAVING count(*) > 1 LIMIT 1)");
+    Template add = sql("ALTER TABLE ${table} ADD PRIMARY KEY (${columns}, ${from})");
+    Step identify = db.execute("Identify rows by their key and start.", add.with("from", from));
+    return when(sql(UNIDENTIFIED), when(unique.with("from", from), identify));
   }
 
   /**
    * From PostgreSQL 18 on, a publication refuses whole rows as an identity if it leaves out their
    * generated columns, as it does by default.
    */
-  private Step identifyByIndex(String unidentified) {
+  private Step identifyByIndex() {
     Dimension dimension = db.dimension();
     Set<String> columns = new LinkedHashSet<>();
     if (dimension.has(Service.SURROGATE) && !dimension.column(Service.SURROGATE).computed()) {
@@ -125,45 +113,38 @@ public record IndexPlan(DimensionSql db, TableName keyIndex) {
         columns.add(db.column("", Service.VALID_FROM));
       }
     }
-    Function<String, Template> sql =
-        template ->
-            sql(template)
-                .with("identity", Sql.list(List.copyOf(columns)))
-                .with("unidentified", unidentified)
-                .with("name", Sql.literal(db.options().table().name()))
-                .with(
-                    "required",
-                    Sql.list(
-                        columns.stream()
-                            .map(column -> "ALTER " + column + " SET NOT NULL")
-                            .toList()));
-    return when(
-        sql.apply(
-            """
-            ${unidentified}
-            OR current_setting('server_version_num')::int >= 180000
-               AND (SELECT relreplident = 'f' FROM pg_class WHERE oid = ${oid})
-               AND NOT EXISTS (SELECT FROM pg_publication p WHERE to_jsonb(p) ->> 'pubgencols' = 's')
-            """),
-        new Step.When(
-            sql.apply(
-                    "NOT EXISTS (SELECT 1 FROM ${table} GROUP BY ${identity} HAVING count(*) > 1 OR num_nulls(${identity}) > 0 LIMIT 1)")
-                .toString(),
-            List.of(
-                new Step.Let(
+    Template unique =
+        sql(
+            "NOT EXISTS (SELECT 1 FROM ${table} GROUP BY ${identity} HAVING count(*) > 1 OR num_nulls(${identity}) > 0 LIMIT 1)");
+    Step identify =
+        Step.of(
+            db.let(
                     "Name the index.",
-                    sql.apply("SELECT quote_ident(scd._beside('_scdrow_', ${name})) AS identity")),
-                new Step.Run(
+                    "SELECT quote_ident(scd._beside('_scdrow_', ${name})) AS @=identity")
+                .with("name", Sql.literal(db.options().table().name())),
+            db.execute(
                     "Identify rows by a unique index.",
-                    sql.apply(
+                    sql(
                         """
                         ALTER TABLE ${table} ${required};
                         CREATE UNIQUE INDEX IF NOT EXISTS @@identity ON ${table} (${identity});
                         ALTER TABLE ${table} REPLICA IDENTITY USING INDEX @@identity
-                        """)))));
+                        """))
+                .with("identity", Sql.list(columns))
+                .with(
+                    "required", Sql.list(columns, column -> "ALTER " + column + " SET NOT NULL")));
+    return when(
+        sql("""
+            ${unidentified}
+            OR current_setting('server_version_num')::int >= 180000
+               AND (SELECT relreplident = 'f' FROM pg_class WHERE oid = ${dimension oid})
+               AND NOT EXISTS (SELECT FROM pg_publication p WHERE to_jsonb(p) ->> 'pubgencols' = 's')
+            """)
+            .with("unidentified", sql(UNIDENTIFIED)),
+        when(unique.with("identity", Sql.list(columns)), identify));
   }
 
-  private static Step when(Object condition, Step step) {
-    return new Step.When(condition.toString(), List.of(step));
+  private static Step when(Template condition, Step step) {
+    return new Step.When(condition.toString(), step);
   }
 }

@@ -1,13 +1,12 @@
 package org.pgscd.engine.plan.schema;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.pgscd.engine.definition.Carried;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Declaration;
@@ -21,7 +20,6 @@ import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TimeType;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Steps;
 
 /** Creates a dimension's table, or changes its columns to fit a declaration and its source. */
 public record TablePlan(Declaration declaration, Table source, ExistingTable existingTable) {
@@ -34,91 +32,70 @@ public record TablePlan(Declaration declaration, Table source, ExistingTable exi
   private static final int MAX_FIXED_BYTES = 7700;
 
   /**
-   * The steps that it takes, if any.
+   * It is empty if nothing must change.
    *
    * @param restarts whether an empty table of ours sheds its old key and service columns
    */
-  public List<Step> steps(boolean restarts) {
+  public Step steps(boolean restarts) {
     checkLimits();
     Table table = existingTable.table();
     if (table == null) {
-      return declaration.service().containsKey(Service.TOMBSTONE)
-          ? List.of(create(), warnOfTombstones())
-          : List.of(create());
+      return Step.of(
+          create(),
+          declaration.service().containsKey(Service.TOMBSTONE) ? warnOfTombstones() : Step.NONE);
     }
-    List<Step> steps = new ArrayList<>();
+    List<String> changes = new ArrayList<>();
     Set<String> present = new HashSet<>(table.columns().keySet());
     Declaration prior = existingTable.prior();
     if (restarts && existingTable.malleable() && prior != null) {
-      for (String name : prior.service().values()) {
-        if (present.remove(name)) {
-          steps.add(alter("DROP COLUMN " + Sql.name(name)));
-        }
-      }
+      prior.service().values().stream()
+          .filter(present::remove)
+          .forEach(name -> changes.add("DROP COLUMN " + Sql.name(name)));
       prior.key().stream()
           .filter(present::contains)
-          .forEach(name -> steps.add(alter("ALTER " + Sql.name(name) + " DROP NOT NULL")));
+          .forEach(name -> changes.add("ALTER " + Sql.name(name) + " DROP NOT NULL"));
       declaration.key().stream()
           .filter(present::contains)
-          .forEach(name -> steps.add(alter("ALTER " + Sql.name(name) + " SET NOT NULL")));
+          .forEach(name -> changes.add(require(name)));
     }
     for (Carried carried : declaration.carried()) {
       if (!present.contains(carried.name())) {
-        steps.add(alter("ADD COLUMN " + definition(carried)));
-      } else if (changesType(carried, table.require(carried.name()))) {
-        Column column = source.require(carried.source());
-        steps.add(
-            alter(
-                "ALTER %s TYPE %s%s USING NULL"
-                    .formatted(
-                        Sql.name(carried.name()), column.baseType(), Sql.collation(column))));
+        changes.add("ADD COLUMN " + definition(carried));
+      } else if (changesType(carried)) {
+        String type = Alterations.type(source.require(carried.source()));
+        changes.add("ALTER " + Sql.name(carried.name()) + " TYPE " + type + " USING NULL");
       }
     }
-    declaration
-        .service()
-        .forEach(
-            (role, name) -> {
-              if (!present.contains(name)) {
-                steps.add(
-                    alter(
-                        "ADD COLUMN "
-                            + definition(role, name)
-                            + Sql.when(
-                                existingTable.filled() && role == Service.CURRENT,
-                                " DEFAULT true")));
-              }
-            });
-    return steps;
+    for (Map.Entry<Service, String> named : declaration.service().entrySet()) {
+      String value =
+          Sql.when(existingTable.filled() && named.getKey() == Service.CURRENT, " DEFAULT true");
+      if (!present.contains(named.getValue())) {
+        changes.add("ADD COLUMN " + definition(named.getKey(), named.getValue()) + value);
+      }
+    }
+    return alter(changes.stream());
   }
 
   public boolean changesTypes() {
-    Table table = existingTable.table();
-    return table != null
-        && declaration.carried().stream()
-            .anyMatch(
-                carried ->
-                    table.columns().containsKey(carried.name())
-                        && changesType(carried, table.require(carried.name())));
+    return declaration.carried().stream().anyMatch(this::changesType);
   }
 
   /** Adds service columns to a table that has rows, which {@link #requireValues} must follow. */
-  public List<Step> addEmpty(Map<Service, String> service) {
-    Steps steps = new Steps();
-    service.forEach(
-        (role, name) -> steps.then(alter("ADD COLUMN " + Sql.name(name) + " " + type(role))));
-    return steps;
+  public Step addEmpty(Map<Service, String> service) {
+    return alter(
+        service.entrySet().stream()
+            .map(each -> "ADD COLUMN " + Sql.name(each.getValue()) + " " + type(each.getKey())));
   }
 
-  public List<Step> requireValues(Map<Service, String> service) {
-    Steps steps = new Steps();
-    service.keySet().stream()
-        .filter(this::isRequired)
-        .forEach(
-            role ->
-                steps.then(
-                    alter(
-                        "ALTER " + Sql.name(requireNonNull(service.get(role))) + " SET NOT NULL")));
-    return steps;
+  public Step requireValues(Map<Service, String> service) {
+    return alter(
+        service.entrySet().stream()
+            .filter(each -> isRequired(each.getKey()))
+            .map(each -> require(each.getValue())));
+  }
+
+  private static String require(String column) {
+    return "ALTER " + Sql.name(column) + " SET NOT NULL";
   }
 
   private void checkLimits() {
@@ -225,12 +202,17 @@ public record TablePlan(Declaration declaration, Table source, ExistingTable exi
   }
 
   /** An empty table of ours simply takes its source's types. */
-  private boolean changesType(Carried carried, Column existing) {
-    return existingTable.malleable() && !carried.sourceType().equals(existing.baseType());
+  private boolean changesType(Carried carried) {
+    Table table = existingTable.table();
+    Column existing = table == null ? null : table.columns().get(carried.name());
+    return existing != null
+        && existingTable.malleable()
+        && !carried.sourceType().equals(existing.baseType());
   }
 
-  private Step.Run alter(String change) {
-    return new Step.Run("Change the dimension's columns.", "ALTER TABLE " + table() + " " + change);
+  private Step alter(Stream<String> changes) {
+    String start = "ALTER TABLE " + table() + " ";
+    return Step.of(changes.map(each -> new Step.Run("Change the columns.", start + each)).toList());
   }
 
   private String table() {

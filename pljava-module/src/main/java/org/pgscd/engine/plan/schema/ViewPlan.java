@@ -10,7 +10,6 @@ import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Refusal;
-import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.TableName;
 import org.pgscd.engine.definition.TimeType;
@@ -46,23 +45,15 @@ public record ViewPlan(
 
   public List<String> statements() {
     List<String> statements = new ArrayList<>(rows.statements());
+    String from = rows.from() + rows.joinInferred();
     if (!db.dimension().history()) {
       statements.add(
-          view(
-              "_current",
-              select(
-                  columns(currentSoFar, false),
-                  rows.from() + rows.joinInferred(),
-                  db.term("d.current"))));
+          view("_current", select(columns(currentSoFar, false), from, db.term("d.current"))));
       return statements;
     }
+    String shown = db.text("${d.version} OR NOT (${d.member})");
     statements.add(
-        view(
-            "_history",
-            select(
-                columns(historySoFar, true),
-                rows.from() + rows.joinInferred() + joinNeighbours(),
-                db.text("${d.version} OR NOT (${d.member})"))));
+        view("_history", select(columns(historySoFar, true), from + joinNeighbours(), shown)));
     // The clock, and not the transaction's start, so that a merge shows in its own transaction.
     statements.add(view("_current", holdingAt(local("clock_timestamp()", true))));
     statements.add(timeOfText());
@@ -114,16 +105,14 @@ public record ViewPlan(
     dimension
         .carried()
         .forEach(attribute -> wanted.put(attribute.name(), "d." + Sql.name(attribute.name())));
-    ownColumns(ofHistory)
-        .forEach(
-            (name, sql) -> {
-              if (wanted.put(name, sql) != null) {
-                throw Refusal.badOption(
-                    "column \"%s\" of %s clashes with a column of its views"
-                        .formatted(name, db.named()),
-                    "Give it another name in the staging view and in renamed_columns, or leave views out.");
-              }
-            });
+    for (Map.Entry<String, String> own : ownColumns(ofHistory).entrySet()) {
+      if (wanted.put(own.getKey(), own.getValue()) != null) {
+        throw Refusal.badOption(
+            "column \"%s\" of %s clashes with a column of its views"
+                .formatted(own.getKey(), db.named()),
+            "Give it another name in the staging view and in renamed_columns, or leave views out.");
+      }
+    }
     return wanted;
   }
 
@@ -138,10 +127,10 @@ public record ViewPlan(
       columns.put("changed", "neighbours._changed");
       columns.put(
           "ended_by",
-          db.sql(
-                  "CASE WHEN ${d.open} THEN NULL WHEN neighbours._next = ${end} THEN 'change' ELSE 'deletion' END")
-              .with("end", end())
-              .toString());
+          db.text("CASE WHEN ${d.open} THEN NULL WHEN neighbours._next = ")
+              + " "
+              + end()
+              + " THEN 'change' ELSE 'deletion' END");
     }
     columns.put(memberColumn(), rows.member());
     return columns;
@@ -160,30 +149,24 @@ public record ViewPlan(
 
   /** With DISTINCT ON, the planner leaves the join out of a query that reads nothing of it. */
   private String joinNeighbours() {
-    List<String> names = new ArrayList<>();
-    for (Attribute attribute : db.dimension().withRole(Role.TRACK)) {
-      String value = Alias.D.comparable(attribute);
-      names.add(
-          "CASE WHEN NOT %s THEN %s END"
-              .formatted(
-                  Alias.notDistinct(attribute.column(), value, "lag(" + value + ") OVER w"),
-                  Sql.literal(attribute.name())));
-    }
     return "\n"
         + db.sql(
                 """
             LEFT JOIN (
-              SELECT DISTINCT ON (${key values}, ${d.from}) ${d.key}, ${d.from} AS _from, lead(${d.from}) OVER w AS _next,
-                     CASE WHEN row_number() OVER w > 1 THEN array_remove(ARRAY[${names}]::text[], NULL) END AS _changed
+              SELECT DISTINCT ON (${d.key values}, ${d.from}) ${d.key}, ${d.from} AS _from, lead(${d.from}) OVER w AS _next,
+                     CASE WHEN row_number() OVER w > 1 THEN ${names} END AS _changed
               FROM ${rows}
               WHERE ${d.version}
-              WINDOW w AS (PARTITION BY ${key values} ORDER BY ${d.from})
-              ORDER BY ${key values}, ${d.from}) neighbours ON ${same key} AND neighbours._from = ${d.from}
+              WINDOW w AS (PARTITION BY ${d.key values} ORDER BY ${d.from})
+              ORDER BY ${d.key values}, ${d.from}) neighbours ON ${neighbours is d} AND neighbours._from = ${d.from}
             """)
-            .with("key values", Alias.D.values(db.dimension().key()))
-            .with("names", Sql.list(names))
-            .with("rows", rows.from())
-            .with("same key", Alias.work("neighbours").matches(Alias.D, db.dimension().key()));
+            .with("names", Sql.namesWhere(db.dimension().tracked(), ViewPlan::changes))
+            .with("rows", rows.from());
+  }
+
+  private static String changes(Attribute attribute) {
+    String value = Alias.D.comparable(attribute);
+    return "NOT " + Alias.notDistinct(attribute.column(), value, "lag(" + value + ") OVER w");
   }
 
   private String holdingAt(String time) {
@@ -232,8 +215,7 @@ public record ViewPlan(
   }
 
   private static String select(Map<String, String> columns, String from, String condition) {
-    List<String> list = new ArrayList<>();
-    columns.forEach((name, sql) -> list.add(sql + " AS " + Sql.name(name)));
-    return "SELECT " + Sql.list(list) + "\nFROM " + from + "\nWHERE " + condition;
+    String list = Sql.list(columns.keySet(), name -> columns.get(name) + " AS " + Sql.name(name));
+    return "SELECT " + list + "\nFROM " + from + "\nWHERE " + condition;
   }
 }

@@ -8,6 +8,7 @@ import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.TableName;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Sql;
+import org.pgscd.engine.sql.Template;
 
 /**
  * Which rows of a dimension the views for analysts may show their reader.
@@ -31,15 +32,10 @@ public record ViewRows(DimensionSql db, TableName helper, boolean rowSecurity) {
                 db.term("dimension"),
                 Sql.literal(db.text("SELECT * FROM ${dimension}")));
     // The views reach the ledger through this one alone, so that a purge can cut them loose.
-    return !db.dimension().has(Service.SURROGATE)
-        ? List.of(reader)
-        : List.of(
-            reader,
-            db.sql(
-                    "CREATE OR REPLACE VIEW ${helper} AS SELECT ${surrogate} AS _inferred FROM ${dimension} d JOIN ${ledger} l ON ${l is d} AND l._kind = 'placeholder' AND ${stands};")
-                .with("helper", Sql.name(helper))
-                .with("surrogate", db.column("d.", Service.SURROGATE))
-                .toString());
+    Template inferred =
+        db.sql(
+            "${has surrogate?CREATE OR REPLACE VIEW ${helper} AS SELECT ${d.surrogate} AS _inferred FROM ${dimension} d JOIN ${ledger} l ON ${l is d} AND l._kind = 'placeholder' AND ${stands};}");
+    return List.of(reader, inferred.with("helper", Sql.name(helper)).toString());
   }
 
   /** A FROM item with the table's rows as d. */
@@ -70,7 +66,7 @@ public record ViewRows(DimensionSql db, TableName helper, boolean rowSecurity) {
                WHERE relname IN (${current}, ${history}) AND relnamespace = (SELECT relnamespace FROM pg_class WHERE oid = ${table}))) d
             """)
         .with("columns", Sql.list(columns))
-        .with("fields", Sql.list(columns.stream().map(column -> "(own)." + column).toList()))
+        .with("fields", Sql.list(columns, column -> "(own)." + column))
         .with("helper", Sql.name(helper))
         .with("table", Sql.literal(quoted(db.options().table())) + "::regclass")
         .with("current", Sql.literal(db.options().table().name() + "_current"))
@@ -80,11 +76,8 @@ public record ViewRows(DimensionSql db, TableName helper, boolean rowSecurity) {
 
   /** As regclass reads it, which knows no escapes. */
   private static String quoted(TableName table) {
-    return '"'
-        + table.schema().replace("\"", "\"\"")
-        + "\".\""
-        + table.name().replace("\"", "\"\"")
-        + '"';
+    return "\"%s\".\"%s\""
+        .formatted(table.schema().replace("\"", "\"\""), table.name().replace("\"", "\"\""));
   }
 
   /** The join that {@link #member} needs. */

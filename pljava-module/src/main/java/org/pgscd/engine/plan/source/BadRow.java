@@ -4,7 +4,6 @@ import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.WorkTable;
 
 /** Why a source row cannot be merged. */
 public enum BadRow {
@@ -62,7 +61,7 @@ public enum BadRow {
   public boolean arisesIn(DimensionSql db) {
     return switch (this) {
       case NULL_KEY, NOT_A_TIME, BAD_TIME -> true;
-      case NULL_MARK -> db.options().reading().incrementalBy() != null;
+      case NULL_MARK -> db.reading().incrementalBy() != null;
       case TIE, POSITION_TIE, DELETION_TIE ->
           !db.options().limits().pickTies() && Source.of(db).badRows().contains(this);
       default -> Source.of(db).badRows().contains(this);
@@ -74,12 +73,12 @@ public enum BadRow {
     return Sql.literal(reason);
   }
 
-  public Step refusal(DimensionSql db, WorkTable batch) {
+  public Step refusal(DimensionSql db) {
     return db.offenders(
         state,
         "source " + db.options().source() + " of " + db.named() + " has rows with " + reason,
         "Rows",
-        "SELECT * FROM " + batch + " WHERE _problem = " + literal(),
+        "SELECT * FROM ${news} WHERE _problem = " + literal(),
         remedy + ". With on_bad_row => 'reject' the other rows are merged.");
   }
 }

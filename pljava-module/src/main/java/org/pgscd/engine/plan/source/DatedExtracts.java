@@ -1,6 +1,5 @@
 package org.pgscd.engine.plan.source;
 
-import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.OnSameTime;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Columns;
@@ -13,6 +12,8 @@ import org.pgscd.engine.sql.Template;
  * own is earlier.
  */
 final class DatedExtracts extends Events {
+  private static final String STALE = "(source._newest AND source._at < last._at)";
+  private static final String PRESENT = "(source._at = last._at OR " + STALE + ")";
 
   DatedExtracts(DimensionSql db) {
     super(db);
@@ -20,111 +21,77 @@ final class DatedExtracts extends Events {
 
   @Override
   Sieve sieve() {
+    String recorded =
+        db.text(
+            "LEFT JOIN (SELECT ${key}, true AS _recorded FROM ${ledger} GROUP BY ${key}) recorded ON ${recorded is shown}");
     return new Sieve(
-        String.join(
-            "\n",
-            joinEntries(),
-            join(rows("${d.current}"), "shown"),
-            db.text(
-                "LEFT JOIN (SELECT ${key}, true AS _recorded FROM ${ledger} GROUP BY ${key}) recorded ON ${recorded is shown}")),
+        String.join("\n", joinEntries(), joinCurrentRow("", ""), recorded),
         Sql.all(
             equalsEntryOrRow("_recorded IS NULL"),
-            "CASE WHEN source._kind = 'live' THEN %s ELSE shown._from IS NULL END"
-                .formatted(
-                    Sql.all(
-                        "shown._from IS NOT NULL",
-                        news.agreesWithRow(db.dimension().following())))),
+            Sql.either("source._kind = 'live'", compare.agreesWithRow(), "shown._from IS NULL")),
         "true",
-        db.text("SELECT ${key} FROM ${ledger} WHERE _kind = 'placeholder'"));
-  }
-
-  @Override
-  String missing(Columns batch) {
-    return absences(batch, currentKeys()).toString();
+        "SELECT ${key} FROM ${ledger} WHERE _kind = 'placeholder'");
   }
 
   @Override
   Template observe(Batch batch) {
-    Dimension dimension = db.dimension();
-    String stale = "(source._newest AND source._at < last._at)";
-    String present = "(source._at = last._at OR " + stale + ")";
     String moves =
-        !dimension.scoped()
+        !db.dimension().scoped()
             ? "false"
-            : Sql.all(
-                present,
-                "source._kind = 'live' AND last._kind = 'live'",
-                "NOT (" + News.SOURCE.same(News.LAST, dimension.scope()) + ")");
-    Columns.Row row =
-        news.row(batch)
-            .set(
-                "_at",
-                db.sql(
-                        """
-                        CASE WHEN source._kind = 'absent' AND last._at >= source._at THEN ${slot} + ${step}
+            : db.text(
+                PRESENT
+                    + " AND source._kind = 'live' AND last._kind = 'live' AND NOT (${source.scope = last.scope})");
+    Template time =
+        db.sql(
+                """
+                        CASE WHEN source._kind = 'absent' AND last._at >= source._at THEN ${slot of last._at} + ${step}
                              WHEN ${stale} THEN last._at ELSE source._at END
                         """)
-                    .with("slot", db.periods().slot("last._at"))
-                    .with("stale", stale))
-            .set(
-                "_seen_at",
-                db.sql(
-                        "CASE WHEN source._seen_at > last._at AND NOT (${moves}) THEN source._seen_at ELSE ${run_at} END")
-                    .with("moves", moves))
+            .with("stale", STALE);
+    String hasMoved = "source._seen_at > last._at AND NOT (" + moves + ")";
+    Columns.Row row =
+        news.row(batch)
+            .set("_at", time)
+            .set("_seen_at", Sql.either(hasMoved, "source._seen_at", db.term("run_at")))
             .set(
                 "_ends",
                 "source._kind <> 'live' AND shown._from IS NOT NULL AND (source._kind = 'absent' OR source._own_at <= last._at)");
+    String conflicts = Sql.all(PRESENT, compare.contradictsLast());
     judge(
         row,
-        Sql.all(present, news.contradictsLast(), "NOT (" + moves + ")"),
+        Sql.all(conflicts, "NOT (" + moves + ")"),
         Sql.all("NOT source._newest", correctsEarlier()));
-    if (dimension.scoped()) {
-      row.set(
-          "_renews",
-          "CASE WHEN %s THEN true END"
-              .formatted(
-                  Sql.any(
-                      moves,
-                      Sql.when(
-                          db.options().onSameTime() == OnSameTime.NEW_VERSION,
-                          Sql.all(present, news.contradictsLast())))));
+    if (db.dimension().scoped()) {
+      boolean renews = db.options().onSameTime() == OnSameTime.NEW_VERSION;
+      row.set("_renews", Sql.onlyIf(Sql.any(moves, Sql.when(renews, conflicts)), "true"));
     }
-    Template repeats =
-        db.sql(
-                """
+    // What an adoption has replaced is still the source's last word.
+    Template sent =
+        news.first("sent", STALE, "true", "_run IS NULL, _at DESC, _run DESC, _kind, _id");
+    return news.query(row, FOLLOWS, rows(batch), lookups() + "\n" + sent, repeats(batch));
+  }
+
+  private Template repeats(Batch batch) {
+    return db.sql(
+            """
                 CASE WHEN source._kind = 'absent' THEN shown._from IS NULL
                      WHEN ${stale} IS NOT TRUE THEN ${known}
                      WHEN source._kind <> 'live' THEN shown._from IS NULL
-                     ELSE ${agrees}
+                     ELSE _agrees${newer columns? AND last._lacks IS NULL}
                        OR ${last}
                        OR shown._from IS NOT NULL AND ${last sent} END
                 """)
-            .with("stale", stale)
-            .with("known", repeatsKnown(batch))
-            .with(
-                "agrees",
-                Sql.all(
-                    "_agrees", Sql.when(!dimension.addedLater().isEmpty(), "last._lacks IS NULL")))
-            .with("last sent", news.equal("sent", dimension.following()))
-            .with("last", news.equal("last", dimension.following()));
-    // What an adoption has replaced is still the source's last word.
-    String sent =
-        news.first("sent", stale, "true", "_run IS NULL, _at DESC, _run DESC, _kind, _id");
-    return news.query(row, FOLLOWS, rows(batch), lookups() + "\n" + sent, repeats);
+        .with("stale", STALE)
+        .with("known", repeatsKnown(batch))
+        .with("last sent", compare.equal("sent", db.dimension().following()))
+        .with("last", compare.equal("last", db.dimension().following()));
   }
 
-  /**
-   * A deletion time that is later than all of its key's rows counts as its row's, as an absence's
-   * does.
-   */
+  /** A deletion time that is later than all of its key's rows counts as its row's. */
   private Template rows(Batch batch) {
-    Columns.Row row = batch.table().columns().unchanged();
-    if (db.timing().timedDeletions()) {
-      row.set(
-          "_at",
-          db.text(
-              "CASE WHEN _ends_at > max(_at) OVER (PARTITION BY ${key}) THEN _ends_at ELSE _at END"));
-    }
+    String ends =
+        db.text(
+            "CASE WHEN _ends_at > max(_at) OVER (PARTITION BY ${key}) THEN _ends_at ELSE _at END");
     return db.sql(
             """
             SELECT *, _kind <> 'absent' AND (lead(_kind) OVER w IS NULL OR _at <> _own_at AND _at = max(_at) OVER (PARTITION BY ${key}))
@@ -132,7 +99,8 @@ final class DatedExtracts extends Events {
             FROM (SELECT ${row}, _at AS _own_at FROM ${batch} WHERE _kind IS NOT NULL) source
             WINDOW w AS (PARTITION BY ${key} ORDER BY _at NULLS FIRST, _own_at ROWS UNBOUNDED PRECEDING)
             """)
-        .with("row", row)
-        .with("batch", batch.table());
+        .with(
+            "row",
+            batch.columns().unchanged().set("_at", db.timing().timedDeletions() ? ends : "_at"));
   }
 }

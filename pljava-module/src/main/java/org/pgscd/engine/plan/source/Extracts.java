@@ -1,19 +1,13 @@
 package org.pgscd.engine.plan.source;
 
-import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.SqlState;
-import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.WorkTable;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Steps;
-import org.pgscd.engine.sql.Template;
-import org.pgscd.engine.sql.WorkTable;
 
 /**
  * Full extracts without effective_at. They form a list, in the order of their times, and each is
@@ -21,183 +15,118 @@ import org.pgscd.engine.sql.WorkTable;
  * one of each scope records what it had left implied.
  */
 final class Extracts extends Snapshots {
+  private static final String CHANGED_LATER =
+      "SELECT ${key} FROM ${ledger} WHERE @backfill AND _at > ${run_at} AND _kind ${is observation}";
 
   Extracts(DimensionSql db) {
     super(db);
   }
 
-  private String changedLater() {
-    return db.text(
-        "SELECT ${key} FROM ${ledger} WHERE @backfill AND _at > ${run_at} AND _kind ${is observation}");
-  }
-
+  /** A backfill can give the current row a value that the last observation is older than. */
   @Override
   String keysThatRowsHide() {
-    return super.keysThatRowsHide() + "\nUNION ALL " + changedLater();
-  }
-
-  @Override
-  boolean keepsEachDeletion() {
-    return db.timing().timedDeletions();
+    return Sql.unionAll(
+        MARKED_KEYS,
+        CHANGED_LATER,
+        Sql.when(
+            !db.dimension().addedLater().isEmpty(),
+            "SELECT ${key} FROM ${ledger} WHERE _kind = 'live' AND ${stands} GROUP BY ${key} HAVING max(_at) = max(_at) FILTER (WHERE _lacks IS NOT NULL)"));
   }
 
   @Override
   String missing(Columns batch) {
-    String current = currentKeys();
     return Sql.unionAll(
-        List.of(
-            absences(batch, current + db.text(" AND NOT @backfill")),
-            absences(batch, current + db.text(" AND @backfill") + "\nUNION " + changedLater())
-                + db.text(" AND @backfill")));
+        absences(batch, currentKeys() + " AND NOT @backfill"),
+        absences(batch, currentKeys() + " AND @backfill\nUNION " + CHANGED_LATER)
+            + db.text(" AND @backfill"));
   }
 
   @Override
   public String standing() {
     return db.text(
-        !db.dimension().history()
-            ? "${d.member} AND (@backfill OR ${d.current})"
-            : "CASE WHEN @backfill THEN ${d.version} AND ${d.from} <= ${run_at} AND coalesce(${d.end} > ${run_at}, true) ELSE ${d.current} END");
+        db.dimension().history()
+            ? "CASE WHEN @backfill THEN ${d.version} AND ${d.from} <= ${run_at} AND coalesce(${d.end} > ${run_at}, true) ELSE ${d.current} END"
+            : "${d.member} AND (@backfill OR ${d.current})");
   }
 
   @Override
-  String precedes() {
-    return counting(super.precedes());
-  }
-
-  /**
-   * Of the entries that meet a condition, a deletion counts only in the scope of the last live one.
-   */
-  private String counting(String condition) {
-    return !db.dimension().scoped()
-        ? condition
-        : condition
-            + "\n  AND (_kind = 'live' OR coalesce(${scope} = (SELECT ${scope} FROM observation live WHERE ${live is source} AND _kind = 'live' AND "
-            + condition
-            + "\n    ORDER BY _at DESC, _run DESC NULLS LAST LIMIT 1), true))";
+  public Step beforeRecording() {
+    return nextExtractsRecord("SELECT ${key}${scoped?, ${scope} AS _scope} FROM ${news}", "@run");
   }
 
   @Override
-  public List<Step> beforeRecording() {
-    return nextExtractsRecord(
-        db.text("SELECT ${key}")
-            + Sql.when(db.dimension().scoped(), ", " + db.scope(Alias.BARE) + " AS _scope")
-            + " FROM "
-            + news.table(),
-        "@run");
-  }
-
-  @Override
-  public List<Step> beforeUndo(String keys) {
-    String repeated = "SELECT * FROM " + implied() + db.text(" WHERE _repeats = @undone");
-    return new Steps()
-        .then(
-            nextExtractsRecord(
-                db.sql("SELECT ${key}${scope} FROM (${keys}) wanted")
-                    .with("keys", keys)
-                    .when("scope", db.dimension().scoped(), ", NULL::jsonb AS _scope"),
-                "@undone"))
-        .then(
-            Step.when(
-                "@next_extracts <> '[]'",
-                new Step.Raise(
-                    SqlState.WARNING,
-                    "a later extract still brings changes of the undone run to " + db.named(),
-                    db.sql(
-                            "SELECT format('The next extract is run %s. ', @next_run) || detail AS detail FROM (\n  ${offenders}) offenders")
-                        .with("offenders", db.offenders("Keys that it repeated", repeated))
-                        .toString(),
-                    "They now take effect at the time of that extract. If it was bad too, undo it as well, even if it wrote nothing.")));
-  }
-
-  private WorkTable implied() {
-    return db.workTable("implied", db.ledger().observation().add("_run", "bigint"));
+  public Step beforeUndo() {
+    Step warning =
+        db.raise(
+                SqlState.WARNING,
+                "a later extract still brings changes of the undone run to " + db.named(),
+                "SELECT format('The next extract is run %s. ', @next_run) || detail AS detail FROM (\n  ${offenders}) offenders",
+                "They now take effect at the time of that extract. If it was bad too, undo it as well, even if it wrote nothing.")
+            .with(
+                "offenders",
+                db.offenders(
+                    "Keys that it repeated",
+                    db.text("SELECT * FROM ${implied} WHERE _repeats = @undone")));
+    return Step.of(
+        nextExtractsRecord(
+            "SELECT ${key}${scoped?, NULL::jsonb AS _scope} FROM ${touched}", "@undone"),
+        Step.when("@next_extracts <> '[]'", warning));
   }
 
   /** The keys of a query change in the extract of a run, at the time run_at. */
-  private List<Step> nextExtractsRecord(Object keys, String run) {
-    Step findNext =
+  private Step nextExtractsRecord(String keys, String run) {
+    return Step.of(
         db.let(
-            "Find the next extract of each scope.",
-            """
-            SELECT coalesce(jsonb_agg(next), '[]') AS next_extracts, coalesce(min(run), 0) AS next_run
+                "Find the next extract of each scope.",
+                """
+            SELECT coalesce(jsonb_agg(next), '[]') AS @=next_extracts, coalesce(min(run), 0) AS @=next_run
             FROM (SELECT DISTINCT ON (scope) scope, run_id AS run, run_time::${time} AS at FROM scd._extract
-                  WHERE dimension = ${label} AND run_time > @run_at::timestamptz - interval '1 day' AND (run_time::${time}, run_id) > (${run_at}, %s::bigint)
+                  WHERE dimension = ${label} AND run_time > @run_at::timestamptz - interval '1 day' AND (run_time::${time}, run_id) > (${run_at}, ${run}::bigint)
                   ORDER BY scope, 3, 2) next
-            """
-                .formatted(run));
-    return List.of(
-        findNext,
+            """)
+            .with("run", db.text(run)),
         Step.rare(
             "letting a later extract record what it left implied.",
             "@next_extracts <> '[]'",
-            () ->
-                List.of(
-                    db.fill(
-                        "Find what it said of the keys that change.",
-                        implied(),
-                        impliedByNext(keys)),
-                    db.run(
-                        "Record that.",
-                        db.ledger().insert(implied().columns(), "TABLE " + implied())))));
+            () -> recordImplied(keys)));
   }
 
   /** It had the key as it stood then if that was in its scope, and else it lacked the key. */
-  private Template impliedByNext(Object keys) {
-    Dimension dimension = db.dimension();
-    String had =
-        Sql.all(
-            "last._kind IS NOT NULL",
-            Sql.when(dimension.scoped(), db.scope(News.LAST) + " = next.scope"));
-    Columns.Row row = implied().row();
-    implied()
-        .columns()
-        .names()
-        .forEach(
-            name ->
-                row.set(
-                    name,
-                    dimension.scoped()
-                        ? "CASE WHEN " + had + " THEN last." + name + " END"
-                        : "last." + name));
-    row.from("source", db.columns(dimension.key()))
-        .set("_kind", "CASE WHEN " + had + " THEN last._kind ELSE 'absent' END")
+  private Step recordImplied(String keys) {
+    String had = db.text("last._kind IS NOT NULL${scoped? AND ${last.scope} = next.scope}");
+    Columns columns = db.ledger().entry();
+    Columns.Row row = columns.from("last");
+    List<Attribute> scope = db.dimension().scope();
+    if (!scope.isEmpty()) {
+      columns.names().forEach(name -> row.set(name, Sql.onlyIf(had, row.get(name))));
+    }
+    String ofScope =
+        "(SELECT v FROM jsonb_to_record(jsonb_build_object('v', next.scope -> %s)) m (v %s))";
+    row.setEach(scope, part -> ofScope.formatted(scope.indexOf(part), part.type()))
+        .from("source", new Columns(db.dimension().key()))
+        .set("_kind", Sql.either(had, "last._kind", "'absent'"))
         .set("_at", "next.at")
         .set("_run", "next.run");
-    List<String> scopeValues = new ArrayList<>();
-    for (Attribute part : dimension.scope()) {
-      if (part.role() != Role.KEY) {
-        row.set(
-            Alias.BARE.value(part),
-            "(SELECT v FROM jsonb_to_record(jsonb_build_object('v', next.scope -> %s)) m (v %s))"
-                .formatted(scopeValues.size(), part.column().baseType()));
-      }
-      scopeValues.add(part.name());
-    }
-    return db.sql(
-            """
+    return Step.of(
+        db.fill(
+                "Find what it said of the keys that change.",
+                WorkTable.IMPLIED,
+                """
             WITH ${observations}
             SELECT ${row}, CASE WHEN ${had} THEN last._run END AS _repeats
             FROM (${keys}) source
-            JOIN jsonb_to_recordset(@next_extracts) next (scope jsonb, run bigint, at ${time}) ON ${of its scopes}
+            JOIN jsonb_to_recordset(@next_extracts) next (scope jsonb, run bigint, at ${time}) ON ${not scoped?true}
+              ${scoped?source._scope = next.scope OR next.scope IN (SELECT ${scope} FROM observation entry WHERE ${entry is source})}
             ${last}
             WHERE NOT EXISTS (SELECT FROM observation entry WHERE ${entry is source} AND _at = next.at AND _run = next.run AND _overruled IS NULL
                                 AND (_kind = 'live' OR ${scope} = next.scope) ${one key at a time})
             """)
-        .with("observations", db.ledger().observations())
-        .with("row", row)
-        .with("had", had)
-        .with("keys", keys)
-        .when(
-            "of its scopes",
-            true,
-            !dimension.scoped()
-                ? "true"
-                : "source._scope = next.scope OR next.scope IN (SELECT ${scope} FROM observation entry WHERE ${entry is source})")
-        .with(
-            "last",
-            news.newest(
+            .with("row", row)
+            .with("had", had)
+            .with("keys", db.text(keys))
+            .with(
                 "last",
-                counting(
-                    "_overruled IS NULL AND _at <= next.at AND (_at < next.at OR coalesce(_run <= next.run, true))")));
+                last("_at <= next.at AND (_at < next.at OR coalesce(_run <= next.run, true))")),
+        db.run("Record that.", db.ledger().insert(columns, db.text("TABLE ${implied}"))));
   }
 }

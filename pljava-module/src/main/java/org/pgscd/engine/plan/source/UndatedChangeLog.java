@@ -10,7 +10,6 @@ import org.pgscd.engine.sql.Template;
  * key has had that position or a later one.
  */
 final class UndatedChangeLog extends Source {
-
   UndatedChangeLog(DimensionSql db) {
     super(db);
   }
@@ -22,29 +21,23 @@ final class UndatedChangeLog extends Source {
 
   @Override
   Sieve sieve() {
-    return new Sieve(
+    String join =
         db.text(
-            "LEFT JOIN ${ledger} entry ON ${entry is source} AND ${same order} AND entry._retracted_by IS NULL"),
-        // Text must reach the check of its width.
-        Sql.any("entry._kind IS NOT NULL", Sql.when(!isOrderedByText(), isPassed())),
-        "false",
-        "");
+            "LEFT JOIN ${ledger} entry ON ${entry is source} AND ${same order} AND entry._retracted_by IS NULL");
+    // Text must reach the check of its width.
+    String known = Sql.any("entry._kind IS NOT NULL", Sql.when(!isOrderedByText(), isPassed()));
+    return new Sieve(join, known, "false", "");
   }
 
   @Override
   Template observe(Batch batch) {
     return news.query(
-        news.row(batch),
-        "last._at < source._at",
-        news.sorted(batch, ""),
-        news.newest("last", "_overruled IS NULL"),
-        isPassed());
+        news.row(batch), "last._at < source._at", News.SORTED, news.last(), isPassed());
   }
 
-  private String isPassed() {
+  private Template isPassed() {
     return db.sql(
-            "EXISTS (SELECT FROM ${ledger} entry WHERE NOT @first_load AND ${entry is source} AND ${not earlier} AND _retracted_by IS NULL ${one key at a time})")
-        .with("not earlier", db.ledger().compare("entry", ">=", "source"))
-        .toString();
+            "EXISTS (SELECT FROM ${ledger} entry WHERE NOT @first_load AND ${entry is source} AND ${as late} AND _retracted_by IS NULL ${one key at a time})")
+        .with("as late", db.ledger().compare("entry", ">=", "source"));
   }
 }

@@ -1,6 +1,5 @@
 package org.pgscd.engine.plan.source;
 
-import java.util.List;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Columns;
@@ -12,13 +11,11 @@ import org.pgscd.engine.sql.Template;
  * deletion is a mark of kind unplaced, whose _columns say which parts of its key mean nothing.
  */
 public record UnplacedDeletions(DimensionSql db) {
-
   /** Gives each key of a query that is new the deletions of its narrower key. */
-  public List<Step> place(Object keys) {
-    if (!db.dimension().declaration().widened()) {
-      return List.of();
-    }
-    Columns columns = db.ledger().observation().add("_run", "bigint");
+  public Step place(String keys) {
+    Columns columns = db.ledger().entry();
+    Columns.Row deletion =
+        columns.from("unplaced").from("wanted", new Columns(db.dimension().key()));
     Template deletions =
         db.sql(
                 """
@@ -29,19 +26,12 @@ public record UnplacedDeletions(DimensionSql db) {
                 FULL JOIN unplaced ON _narrower = ${unplaced as json} - _columns
                 WHERE num_nulls(_narrower, _columns, ${wanted.key}) = 0
                 """)
-            .with("keys", keys)
-            .with(
-                "deletion",
-                columns
-                    .row()
-                    .from("unplaced", columns)
-                    .from("wanted", db.columns(db.dimension().key()))
-                    .set("_kind", "'deleted'"))
-            .with("wanted as json", db.keyAsJson(Alias.work("wanted")))
-            .with("unplaced as json", db.keyAsJson(Alias.work("unplaced")));
-    return List.of(
-        db.run(
-            "Give new keys the deletions from before the key was widened.",
-            db.ledger().insert(columns, deletions)));
+            .with("keys", db.text(keys))
+            .with("deletion", deletion.set("_kind", "'deleted'"))
+            .with("wanted as json", db.keyAsJson(Alias.named("wanted")))
+            .with("unplaced as json", db.keyAsJson(Alias.named("unplaced")));
+    return db.run(
+        "Give new keys the deletions from before the key was widened.",
+        db.ledger().insert(columns, deletions));
   }
 }

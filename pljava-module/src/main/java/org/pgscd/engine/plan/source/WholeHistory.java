@@ -1,56 +1,48 @@
 package org.pgscd.engine.plan.source;
 
-import java.util.EnumSet;
-import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
-import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
+import org.pgscd.engine.plan.table.WorkTable;
 import org.pgscd.engine.sql.Columns;
+import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Template;
-import org.pgscd.engine.sql.WorkTable;
 
 /**
  * A source that is its keys' whole history: what it no longer has was never true. Its rows are
  * events, and the end of a period is a deletion. A run retracts the observations that it lacks.
  */
 final class WholeHistory extends Events {
-
   WholeHistory(DimensionSql db) {
     super(db);
   }
 
   @Override
   Set<BadRow> badRows() {
-    Set<BadRow> kinds = EnumSet.copyOf(super.badRows());
-    kinds.add(BadRow.OVERLAP);
-    return kinds;
+    return badRows(BadRow.NULL_TIME, BadRow.TIE, BadRow.OVERLAP);
   }
 
-  @Override
-  Optional<List<Step>> prepare(SourceRows rows, String table, WorkTable copy) {
-    Template read = rows.read(table);
-    return Optional.of(
-        List.of(
-            db.fill(
-                "Read the source's periods as observations.",
-                copy,
-                rows.table().end() == null ? read : periods(rows, read)),
-            db.count(
-                "Count the rows that they come from.",
-                db.sql("SELECT count(${of a row}) AS source_rows FROM ${copy}")
-                    .with("of a row", rows.table().end() == null ? "*" : "_until")
-                    .with("copy", copy),
-                "source_rows"),
-            db.raiseIf(
-                "@@source_rows = 0 AND @@present > 0 AND NOT @force",
-                SqlState.WRONG_STATE,
-                "source " + db.options().source() + " of " + db.named() + " is empty",
-                "'It is the whole history, so every version would be withdrawn.'",
-                "Check that it is complete. If it is, pass force => true.")));
+  /** Its observations take more than one row at a time, so they are read into a copy. */
+  Step read(SourceRows rows, String table) {
+    boolean hasEnds = db.reading().end() != null;
+    return Step.of(
+        db.fill(
+            "Read the source's periods as observations.",
+            WorkTable.COPY,
+            hasEnds ? periods(rows.columns(), rows.read(table)) : rows.read(table)),
+        db.count(
+            "Count the rows that they come from.",
+            "SELECT count(" + (hasEnds ? "_until" : "*") + ") AS @=source_rows FROM ${copy}"),
+        db.raiseIf(
+            "@@source_rows = 0 AND @@present > 0 AND NOT @force",
+            SqlState.WRONG_STATE,
+            "source " + db.options().source() + " of " + db.named() + " is empty",
+            "'It is the whole history, so every version would be withdrawn.'",
+            "Check that it is complete. If it is, pass force => true."),
+        db.let("Read that from now on.", "SELECT ${name} AS @=source, false AS @=few_rows")
+            .with("name", db.location().asValue(db.term("copy"))));
   }
 
   @Override
@@ -58,8 +50,11 @@ final class WholeHistory extends Events {
     return "@source_rows";
   }
 
-  private Template periods(SourceRows rows, Template read) {
-    Columns columns = rows.columns();
+  private Template periods(Columns columns, Template read) {
+    String overlap =
+        Sql.onlyIf(
+            "source._until < source._at OR overlapping._at IS NOT NULL", BadRow.OVERLAP.literal());
+    Columns.Row deletion = columns.row().from("irregular", new Columns(db.dimension().key()));
     return db.sql(
             """
             WITH source AS MATERIALIZED (
@@ -81,25 +76,15 @@ final class WholeHistory extends Events {
         .with("read", read)
         .with(
             "row",
-            columns
-                .row()
-                .from("source", columns)
-                .set(
-                    "_problem",
-                    "coalesce(source._problem, CASE WHEN source._until < source._at OR overlapping._at IS NOT NULL THEN %s END)"
-                        .formatted(BadRow.OVERLAP.literal())))
-        .with(
-            "deletion",
-            columns
-                .row()
-                .from("irregular", db.columns(db.dimension().key()))
-                .set("_kind", "'deleted'")
-                .set("_at", "_until"));
+            columns.from("source").set("_problem", "coalesce(source._problem, " + overlap + ")"))
+        .with("deletion", deletion.set("_kind", "'deleted'").set("_at", "_until"));
   }
 
   /** A FULL JOIN is never a nested loop. */
   @Override
   String missing(Columns batch) {
+    Columns.Row withdrawal =
+        batch.row().from("stored", new Columns(db.dimension().key())).set("_at", "stored._at");
     return db.sql(
             """
             SELECT ${withdrawal} FROM (
@@ -111,54 +96,38 @@ final class WholeHistory extends Events {
             FULL JOIN (SELECT DISTINCT ${key}, true AS _sent FROM source) sent ON ${sent is stored}
             WHERE num_nulls(stored._at) = 0
             """)
-        .with("in scope", inScope(Alias.work("stored")))
-        .with(
-            "withdrawal",
-            batch
-                .row()
-                .from("stored", db.columns(db.dimension().key()))
-                .from("stored", "_at")
-                .set("_kind", "'withdrawn'")
-                .set("_gone", "_sent IS NULL"))
+        .with("in scope", db.text(inScope("stored")))
+        .with("withdrawal", withdrawal.set("_kind", "'withdrawn'").set("_gone", "_sent IS NULL"))
         .toString();
   }
 
   /** Such a source is meant to restate its past, so nothing in it counts as a correction. */
   @Override
   Template observe(Batch batch) {
-    return news.query(
-        news.row(batch)
-            .set(
-                "_ends",
-                db.text(
-                    "source._gone AND EXISTS (SELECT FROM ${dimension} d WHERE ${d is source} AND ${d.version})")),
-        FOLLOWS,
-        news.sorted(batch, ""),
-        lookups(),
-        "source._kind <> 'withdrawn' AND " + repeatsKnown(batch));
+    String ends =
+        db.text(
+            "source._gone AND EXISTS (SELECT FROM ${dimension} d WHERE ${d is source} AND ${d.version})");
+    String repeats = "source._kind <> 'withdrawn' AND " + repeatsKnown(batch);
+    return news.query(news.row(batch).set("_ends", ends), FOLLOWS, News.SORTED, lookups(), repeats);
   }
 
   @Override
-  public List<Step> beforeRecording() {
-    return List.of(
-        db.run(
+  public Step beforeRecording() {
+    return db.ledger()
+        .update(
             "Retract what the source no longer has.",
-            db.ledger()
-                .update(
-                    "_retracted_by = @run",
-                    "SELECT * FROM " + news.table() + " WHERE _kind = 'withdrawn'",
-                    "entry._at = wanted._at AND entry._kind ${is observation} AND _retracted_by IS NULL")));
+            "_retracted_by = @run",
+            "SELECT * FROM ${news} WHERE _kind = 'withdrawn'",
+            "entry._at = wanted._at AND entry._kind ${is observation} AND _retracted_by IS NULL");
   }
 
   /** One row of each key that has a version. */
   @Override
-  public String standing() {
+  public Template standing() {
     return db.sql(
             "${d.version} AND (${d.current} OR NOT EXISTS (SELECT FROM ${dimension} n WHERE ${n is d} AND ${n.from} > ${d.from} AND ${n.to} IS DISTINCT FROM ${n.retired}))")
-        .with("n is d", new Alias("n", true).matches(Alias.D, db.dimension().key()))
         .with("n.from", db.column("n.", Service.VALID_FROM))
         .with("n.to", db.column("n.", Service.VALID_TO))
-        .with("n.retired", db.periods().lessGap(db.column("n.", Service.VALID_FROM)))
-        .toString();
+        .with("n.retired", db.periods().lessGap(db.column("n.", Service.VALID_FROM)));
   }
 }

@@ -1,11 +1,10 @@
 package org.pgscd.engine.plan.table;
 
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.pgscd.engine.definition.Column;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Service;
@@ -20,15 +19,9 @@ public record JournalSql(DimensionSql db) {
   /** The records that hold values. They are indexed by key. */
   public static final String WITH_VALUES = "_old IS NOT NULL";
 
-  /** The service columns that an update may change, each kept as _was_ and its role. */
-  private static final List<Service> KEPT =
-      List.of(
-          Service.VALID_TO,
-          Service.UPDATED_AT,
-          Service.RUN_ID,
-          Service.VERSION,
-          Service.CURRENT,
-          Service.STATUS);
+  /** The rows s that a statement writes, each with its row d as it was. */
+  private static final String WRITTEN =
+      "written s, LATERAL (SELECT * FROM ${dimension} d WHERE ${d.is addressed} ${one key at a time}) d";
 
   /** All columns but the key's, in an order that wastes no space. */
   public Map<String, String> definitions() {
@@ -46,8 +39,17 @@ public record JournalSql(DimensionSql db) {
     return columns;
   }
 
+  /** The service columns that an update may change, each kept as _was_ and its role. */
   List<Service> kept() {
-    return KEPT.stream().filter(db.dimension()::has).toList();
+    return Stream.of(
+            Service.VALID_TO,
+            Service.UPDATED_AT,
+            Service.RUN_ID,
+            Service.VERSION,
+            Service.CURRENT,
+            Service.STATUS)
+        .filter(db.dimension()::has)
+        .toList();
   }
 
   static String was(Service role) {
@@ -55,13 +57,13 @@ public record JournalSql(DimensionSql db) {
   }
 
   /** What records call row d. */
-  public String row() {
-    return row(db.term("d.from"), db.periods().of(Service.VALID_TO));
+  String row() {
+    return row(db.term("d.from"), db.term("d.valid_to"));
   }
 
   private String row(String from, String to) {
     if (db.dimension().has(Service.SURROGATE)) {
-      return db.column("d.", Service.SURROGATE);
+      return db.term("d.surrogate");
     }
     // Only an adopted table can have two rows of one start, and then one of them is retired.
     return !db.dimension().history()
@@ -72,35 +74,28 @@ public record JournalSql(DimensionSql db) {
 
   /** Whether row d is the one that a record is about. */
   public String isRowOf(String record) {
-    return Alias.D.matches(Alias.work(record), db.dimension().key())
-        + " AND "
-        + row()
-        + " = "
-        + record
-        + "._row";
+    return db.sameKey("d", record) + " AND " + row() + " = " + record + "._row";
   }
 
-  /**
-   * Records the rows of a query, which gives the other columns, and numbers them on from a counter.
-   */
-  private Template record(char action, String counter, Map<String, String> values, Object from) {
+  /** Records the rows s of a FROM list, and numbers them on from a counter. */
+  private Template record(char action, String counter, Map<String, String> values, String from) {
     return db.sql(
             """
             INSERT INTO ${journal} (_run, _action, _n, ${key}, ${columns})
             SELECT @run, '${action}', ${counter} + row_number() OVER (), *
             FROM (SELECT ${s.key}, ${values}
-                  FROM ${from} ${narrowed first}) record
+                  FROM ${from} WHERE @journaled ${narrowed first}) record
             """)
         .with("action", action)
-        .with("counter", db.text("@@" + counter))
-        .with("columns", Sql.list(new ArrayList<>(values.keySet())))
-        .with("values", Sql.list(new ArrayList<>(values.values())))
+        .with("counter", Template.gap(counter))
+        .with("columns", Sql.list(values.keySet()))
+        .with("values", Sql.list(values.values()))
         .with("from", from);
   }
 
   /** Records the rows of a query that has their key and _row. */
-  Template inserted(Object rows) {
-    return record('i', "added", Map.of("_row", "s._row"), rows + db.text(" WHERE @journaled"));
+  Template inserted(String rows) {
+    return record('i', "added", Map.of("_row", "s._row"), rows);
   }
 
   /**
@@ -117,46 +112,19 @@ public record JournalSql(DimensionSql db) {
         .filter(Column::computed)
         .forEach(column -> all.put(column.name(), "true"));
     if (!all.isEmpty()) {
-      values.put("_old", texts(all, name -> "d." + Sql.name(name)));
+      String pairs =
+          Sql.list(
+              all.entrySet(),
+              each -> pair(each.getValue(), each.getKey(), "d." + Sql.name(each.getKey())));
+      values.put("_old", "nullif(jsonb_object(ARRAY[" + pairs + "]) - '', '{}')");
     }
-    return record('u', "written", values, lookedUp("written s") + db.text(" WHERE @journaled"));
+    return record('u', "written", values, db.text(WRITTEN));
   }
 
-  /**
-   * Keeps the earlier records of the rows in "written" pointing at them, where that takes anything.
-   */
-  String following() {
-    return renaming(row("s._from", "s._to"));
-  }
-
-  /** The same for rows that are deleted, whose starts another row may take. */
-  String parting() {
-    return renaming(deletedRow());
-  }
-
-  private boolean namesRowsByStart() {
-    return !db.dimension().has(Service.SURROGATE) && db.dimension().history();
-  }
-
-  private String deletedRow() {
-    return row() + Sql.when(namesRowsByStart(), db.text(" || ' deleted by ' || @run::bigint"));
-  }
-
-  private String renaming(String name) {
-    if (!namesRowsByStart()) {
-      return "";
-    }
-    return db.sql(
-            """
-            followed AS (
-              UPDATE ${journal} l SET _row = s._new_row
-              FROM (SELECT ${s.key}, ${row} AS _row, ${new row} AS _new_row FROM ${written}) s
-              WHERE s._row <> s._new_row AND ${l is s} AND l._row = s._row),
-            """)
-        .with("row", row())
-        .with("new row", name)
-        .with("written", lookedUp("written s"))
-        .toString();
+  /** A member of _old. Unless its condition holds, it has the empty name. */
+  public static String pair(String condition, String name, String value) {
+    return Sql.either(
+        condition, "ARRAY[" + Sql.literal(name) + ", " + value + "::text]", "'{\"\",\"\"}'");
   }
 
   /** Records the whole of the rows of "written". The variable whole_row makes their text. */
@@ -165,25 +133,59 @@ public record JournalSql(DimensionSql db) {
         'd',
         "removed",
         new TreeMap<>(Map.of("_row", deletedRow(), "_old", db.text("@@whole_row"))),
-        lookedUp("written s") + db.text(" WHERE @journaled"));
+        db.text(WRITTEN));
   }
 
-  private String lookedUp(String rows) {
-    return rows
-        + db.text(
-            ", LATERAL (SELECT * FROM ${dimension} d WHERE ${d is addressed} ${one key at a time}) d");
+  /**
+   * Keeps the earlier records of the rows in "written" pointing at them, where that takes anything.
+   */
+  Template following() {
+    return renaming(row("s._from", "s._to"));
   }
 
-  /** An object of the columns whose condition holds, or NULL if there are none. */
-  private static String texts(Map<String, String> conditions, UnaryOperator<String> value) {
-    List<String> pairs = new ArrayList<>();
-    conditions.forEach(
-        (name, condition) ->
-            pairs.add(
-                "CASE WHEN %s THEN ARRAY[%s, %s::text] ELSE '{\"\",\"\"}' END"
-                    .formatted(condition, Sql.literal(name), value.apply(name))));
-    return pairs.isEmpty()
-        ? "NULL::jsonb"
-        : "nullif(jsonb_object(ARRAY[" + Sql.list(pairs) + "]) - '', '{}')";
+  /** The same for rows that are deleted, whose starts another row may take. */
+  Template parting() {
+    return renaming(deletedRow());
+  }
+
+  private String deletedRow() {
+    return db.text("${d.row}${history?${not has surrogate? || ' deleted by ' || @run::bigint}}");
+  }
+
+  private Template renaming(String name) {
+    return db.sql(
+            db.dimension().has(Service.SURROGATE) || !db.dimension().history()
+                ? ""
+                : """
+            followed AS (
+              UPDATE ${journal} l SET _row = s._new_row
+              FROM (SELECT ${s.key}, ${d.row} AS _row, ${new row} AS _new_row FROM ${written}) s
+              WHERE s._row <> s._new_row AND ${l is s} AND l._row = s._row),
+            """)
+        .with("new row", name)
+        .with("written", db.text(WRITTEN));
+  }
+
+  /**
+   * For each row that was written from some run on: whether it was _absent before, and in _old each
+   * value that it had then and may not have now. A run may delete a row and give its md5 surrogate
+   * to another.
+   */
+  public Template writesSince(String run) {
+    return db.sql(
+            """
+            SELECT ${key}, _row, (array_agg(_action ORDER BY _run, _action = 'i'))[1] = 'i' AS _absent, bool_or(_action = 'd') AS _deleted,
+                   jsonb_object_agg(e._name, e._value ORDER BY _run DESC) FILTER (WHERE e._name IS NOT NULL) AS _old
+            FROM ${journal} j
+            LEFT JOIN jsonb_each(CASE WHEN _action = 'u' THEN jsonb_object(${names}, ARRAY[${values}]::text[]) || coalesce(_old, '{}')
+                                      ELSE _old END) e (_name, _value) ON true
+            WHERE _run >= ${run}
+            GROUP BY ${key}, _row
+            """)
+        .with(
+            "names",
+            Sql.array(kept().stream().map(role -> db.dimension().column(role).name()).toList()))
+        .with("values", Sql.list(kept(), role -> "j." + was(role) + "::text"))
+        .with("run", db.text(run));
   }
 }

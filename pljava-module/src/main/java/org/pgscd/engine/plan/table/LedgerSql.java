@@ -1,6 +1,5 @@
 package org.pgscd.engine.plan.table;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -17,7 +16,6 @@ import org.pgscd.engine.sql.Template;
  * columns. An entry stands unless a run has retracted it, or an adoption has overruled it.
  */
 public record LedgerSql(DimensionSql db) {
-
   public static final int FORMAT = 4;
 
   /** The few entries that bear on the whole of their key's history. They have their own index. */
@@ -25,7 +23,8 @@ public record LedgerSql(DimensionSql db) {
       "(_kind IN ('patch', 'placeholder', 'floor', 'retired', 'erased', 'unplaced') OR _ends_at IS NOT NULL OR _renews)";
 
   /** The names under which loaded_at, or the columns of sequence, are kept. */
-  public static List<String> orderNames(Reading reading) {
+  public List<String> orderNames() {
+    Reading reading = db.reading();
     return reading.sequence().isEmpty() && (reading.loadedAt() != null || reading.landed())
         ? List.of("_loaded_at")
         : IntStream.rangeClosed(1, reading.sequence().size())
@@ -33,22 +32,15 @@ public record LedgerSql(DimensionSql db) {
             .toList();
   }
 
-  /** Whether loaded_at or sequence is kept with each observation. */
-  public boolean ordered() {
-    return db.options().reading().ordered();
-  }
-
   /** The columns that order the observations of one key and time. */
   public List<Column> order() {
-    return !ordered()
+    return !db.reading().ordered()
         ? List.of()
-        : orderNames(db.options().reading()).stream()
-            .map(db.dimension().ledger()::require)
-            .toList();
+        : orderNames().stream().map(db.dimension().ledger()::require).toList();
   }
 
   public String order(String prefix, String suffix) {
-    return Sql.list(order().stream().map(column -> prefix + column.name() + suffix).toList());
+    return Sql.list(order(), column -> prefix + column.name() + suffix);
   }
 
   /** The order of a key's observations. At one time, a deletion comes after the run's live row. */
@@ -68,21 +60,20 @@ public record LedgerSql(DimensionSql db) {
 
   /** Whether two rows have the same loaded_at or position. */
   public String sameOrder(String one, String other) {
-    List<String> tests = new ArrayList<>();
-    for (Column column : order()) {
-      String left = one + "." + column.name();
-      String right = other + "." + column.name();
-      tests.add(
-          db.timing().sequenced()
-              ? left + " " + Alias.operator(column, "=") + " " + right
-              : Alias.notDistinct(column, left, right));
-    }
-    return Sql.all(tests);
+    return Sql.all(
+        order(),
+        column -> {
+          String left = one + "." + column.name();
+          String right = other + "." + column.name();
+          return db.timing().sequenced()
+              ? Alias.compare(column, left, "=", right)
+              : Alias.notDistinct(column, left, right);
+        });
   }
 
   /** Whether one row has a later loaded_at or position than another, NULL being lowest. */
   public String after(String later, String earlier) {
-    return !ordered()
+    return order().isEmpty()
         ? "false"
         : "coalesce(%s, %s.%s IS NOT NULL)"
             .formatted(compare(later, ">", earlier), later, order().get(0).name());
@@ -90,18 +81,15 @@ public record LedgerSql(DimensionSql db) {
 
   /** Compares two positions in a form that an index serves. */
   public String compare(String one, String symbol, String other) {
-    return "(%s) %s (%s)"
-        .formatted(
-            order(one + ".", ""),
-            order().size() == 1 ? Alias.operator(order().get(0), symbol) : symbol,
-            order(other + ".", ""));
+    String operator = order().size() == 1 ? Alias.operator(order().get(0), symbol) : symbol;
+    return "(%s) %s (%s)".formatted(order(one + ".", ""), operator, order(other + ".", ""));
   }
 
   /** What an observation says, apart from its key and its values. */
   public Columns facts() {
     String time = db.term("time");
-    boolean landed = db.options().reading().landed();
-    Columns columns = new Columns().add("_kind", "text").add("_at", time);
+    boolean landed = db.reading().landed();
+    Columns columns = new Columns("_kind text", "_at " + time);
     order().forEach(column -> columns.add(column.name(), column.baseType()));
     return columns
         .addIf(db.timing().timedDeletions(), "_ends_at", time)
@@ -115,14 +103,27 @@ public record LedgerSql(DimensionSql db) {
 
   /** An observation with all of its values. */
   public Columns observation() {
-    return db.columns(db.dimension().carried()).add(facts());
+    return new Columns(db.dimension().carried()).add(facts());
+  }
+
+  /** The same with its run. */
+  public Columns entry() {
+    return observation().add("_run", "bigint");
+  }
+
+  /**
+   * Whether an observation says something else than the one before in window w, in some columns.
+   */
+  public String differsFromPrevious(List<Attribute> attributes) {
+    return Alias.BARE.differsFromPrevious(
+        attributes, db.text("_kind${inherits?, _unstated}${newer columns?, _lacks}"));
   }
 
   /**
    * A WITH query named observation, for lookups by key. It has what no run has retracted. An entry
    * that names another in _like has that one's values wherever its own are NULL.
    */
-  public Template observations() {
+  Template observations() {
     return db.sql(
             """
             observation AS NOT MATERIALIZED (
@@ -155,36 +156,31 @@ public record LedgerSql(DimensionSql db) {
 
   /** The values of "entry", with those that it shares with "base". */
   public String whole() {
-    Alias entry = Alias.work("entry");
-    Columns.Row row = observation().row().from("entry", observation());
-    for (Attribute attribute : db.dimension().attributes()) {
-      row.set(
-          Alias.BARE.value(attribute),
-          "coalesce(%s, %s)"
-              .formatted(entry.value(attribute), Alias.work("base").value(attribute)));
-    }
-    return Sql.list(
-        row.toString(),
-        "entry.ctid AS _entry, entry._run, entry._id, entry._overruled, entry._like_at, entry._like");
+    return observation()
+            .from("entry")
+            .setEach(
+                db.dimension().attributes(),
+                each -> "coalesce(entry.%1$s, base.%1$s)".formatted(Sql.workName(each)))
+        + ",\n  entry.ctid AS _entry, entry._run, entry._id, entry._overruled, entry._like_at, entry._like";
   }
 
   /** A column's place in the ledger, which never changes. Sets of columns are arrays of these. */
   public int number(Attribute attribute) {
-    return List.copyOf(db.dimension().ledger().columns().keySet())
-            .indexOf(Alias.workName(attribute.name()))
+    return List.copyOf(db.dimension().ledger().columns().keySet()).indexOf(attribute.workName())
         + 1;
   }
 
+  public boolean has(Attribute attribute) {
+    return number(attribute) > 0;
+  }
+
   /** The set of those attributes for which a condition holds, or NULL if there are none. */
-  public String setOf(List<Attribute> attributes, Function<Attribute, String> condition) {
-    List<String> numbers = new ArrayList<>();
-    attributes.forEach(
-        attribute ->
-            numbers.add(
-                "CASE WHEN " + condition.apply(attribute) + " THEN " + number(attribute) + " END"));
+  public String setOf(List<Attribute> attributes, Function<Attribute, CharSequence> condition) {
+    String numbers =
+        Sql.list(attributes, each -> Sql.onlyIf(condition.apply(each), "" + number(each)));
     return attributes.isEmpty()
         ? "NULL::smallint[]"
-        : "nullif(array_remove(ARRAY[" + Sql.list(numbers) + "]::smallint[], NULL), '{}')";
+        : "nullif(array_remove(ARRAY[" + numbers + "]::smallint[], NULL), '{}')";
   }
 
   public String isIn(Attribute attribute, String set) {
@@ -194,35 +190,17 @@ public record LedgerSql(DimensionSql db) {
   /** Whether an observation has no value of its own for a column. */
   public String isSilent(Attribute attribute, String row) {
     return Sql.any(
-        Sql.when(attribute.carried().unchanged() != null, isIn(attribute, row + "._unstated")),
-        Sql.when(attribute.carried().addedLater(), isIn(attribute, row + "._lacks")));
-  }
-
-  /**
-   * Whether a row agrees with another on all of some values that it states. This names _unstated
-   * once, since the planner copies a source row's whole expression for it into each mention.
-   */
-  public String agrees(String stating, Alias other, List<Attribute> attributes) {
-    Alias row = Alias.work(stating);
-    List<Attribute> optional =
-        attributes.stream().filter(attribute -> attribute.carried().unchanged() != null).toList();
-    List<Attribute> stated =
-        attributes.stream().filter(attribute -> attribute.carried().unchanged() == null).toList();
-    return Sql.all(
-        row.same(other, stated),
-        Sql.when(
-            !optional.isEmpty(),
-            "(%s <@ coalesce(%s._unstated, '{}')) IS NOT FALSE"
-                .formatted(setOf(optional, attribute -> row.differs(other, attribute)), stating)));
+        Sql.when(attribute.inherits(), isIn(attribute, row + "._unstated")),
+        Sql.when(attribute.addedLater(), isIn(attribute, row + "._lacks")));
   }
 
   /** Stores the rows of a query, which has those columns. */
-  public Template insert(Columns columns, Object rows) {
+  public Template insert(Columns columns, CharSequence rows) {
     return insert(columns, rows, "_at");
   }
 
   /** The same, with an order in which each key's entries are numbered. */
-  public Template insert(Columns columns, Object rows, String order) {
+  public Template insert(Columns columns, CharSequence rows, String order) {
     // The sort also ends every lookup in the ledger before it starts to grow.
     return db.sql(
             """
@@ -236,9 +214,13 @@ public record LedgerSql(DimensionSql db) {
         .with("rows", rows);
   }
 
-  /** Updates the entries of some keys that meet a condition. Both may name the key as "wanted". */
-  public Template update(String assignments, Object keys, String condition) {
-    return db.sql(
+  /**
+   * Updates the entries of some keys that meet a condition. The last three are templates, in which
+   * the key is "wanted".
+   */
+  public Step update(String comment, String assignments, CharSequence keys, String condition) {
+    return db.run(
+            comment,
             """
             UPDATE ${ledger} SET ${assignments}
             WHERE ctid = ANY (ARRAY(
@@ -246,13 +228,16 @@ public record LedgerSql(DimensionSql db) {
                 LATERAL (SELECT ctid FROM ${ledger} entry WHERE ${entry is wanted} AND ${condition} ${one key at a time}) entry))
             """)
         .with("assignments", db.text(assignments))
-        .with("keys", keys)
+        .with("keys", db.sql(keys))
         .with("condition", db.text(condition));
   }
 
-  /** Deletes the entries that meet a condition, but keeps the values that others still share. */
-  public Template forget(Object condition) {
-    return db.sql(
+  /**
+   * Deletes the entries for which a template holds, but keeps the values that others still share.
+   */
+  public Step forget(String comment, String condition) {
+    return db.run(
+            comment,
             """
             WITH spent AS MATERIALIZED (SELECT ctid AS _entry, ${key}, _id, _like FROM ${ledger} WHERE ${condition}),
             sharing AS (
@@ -264,26 +249,18 @@ public record LedgerSql(DimensionSql db) {
             kept AS (UPDATE ${ledger} SET _kind = 'values', _run = NULL, _retracted_by = NULL WHERE ctid = ANY (ARRAY(TABLE shared)) AND (_kind <> 'values' OR _retracted_by IS NOT NULL))
             DELETE FROM ${ledger} WHERE ctid = ANY (ARRAY(SELECT _entry FROM spent EXCEPT TABLE shared))
             """)
-        .with("condition", condition);
+        .with("condition", db.text(condition));
   }
 
   /** Comes at the end of a write. What a run retracted lasts as long as the run can be undone. */
   public Step expire() {
-    return Step.aside(
-        "deleting the entries that were retracted before undo_for.",
-        "true",
-        () ->
-            List.of(
-                db.let(
-                    "Find the oldest run in the journal.",
-                    "SELECT coalesce(min(run_id), 9223372036854775807) AS oldest FROM scd._change WHERE dimension = ${label}"),
-                db.count(
-                    "Look for such entries.",
-                    db.sql(
-                        "SELECT count(*) AS expired FROM (SELECT FROM ${ledger} WHERE _retracted_by < @@oldest ORDER BY _retracted_by LIMIT 1) entry"),
-                    "expired"),
-                Step.when(
-                    "@@expired > 0",
-                    db.run("Delete them.", forget(db.text("_retracted_by < @@oldest"))))));
+    return Step.of(
+        db.let(
+            "Find the oldest run in the journal.",
+            "SELECT coalesce(min(run_id), 9223372036854775807) AS @=oldest FROM scd._change WHERE dimension = ${label}"),
+        db.count(
+            "Look for such entries.",
+            "SELECT count(*) AS @=expired FROM (SELECT FROM ${ledger} WHERE _retracted_by < @@oldest ORDER BY _retracted_by LIMIT 1) entry"),
+        Step.when("@@expired > 0", () -> forget("Delete them.", "_retracted_by < @@oldest")));
   }
 }

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
-import org.pgscd.engine.sql.Deferred;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Template;
@@ -17,52 +16,43 @@ public record LostWrites(DimensionSql db) {
   /** An older copy lacks all of a run's writes, so a few will show it. */
   private static final int SAMPLE = 50;
 
-  /** Sets the variable last_write. */
   public Step findLastWrite() {
     return db.let(
-        "Find the latest run that wrote rows.", "SELECT scd._last_write(${label}) AS last_write");
+        "Find the latest run that wrote rows.", "SELECT scd._last_write(${label}) AS @=last_write");
   }
 
-  public List<Step> refusal() {
-    return List.of(findLastWrite(), refuseIfLost());
+  public Step refusal() {
+    return Step.of(findLastWrite(), Step.when("@@last_write > 0", this::refuseIfLost));
   }
 
   private Step refuseIfLost() {
-    String label = db.options().label();
-    return Step.when(
-        "@@last_write > 0",
-        new Deferred(
-            () ->
-                List.of(
-                    db.count(
-                        "See that the table still has what that run wrote.",
-                        db.sql(
-                                "SELECT count(*) AS recorded, count(*) FILTER (WHERE _lost) AS lost_writes FROM (\n  ${writes}) s")
-                            .with("writes", writes()),
-                        "recorded",
-                        "lost_writes"),
-                    Step.when(
-                        "@@recorded = 0",
-                        new Step.Run(
-                            "The journal was restored too, so the mark may be ahead of them both.",
-                            db.text("SELECT scd._forget_mark(${label})"))),
-                    Step.when(
-                        "@@lost_writes > 0",
-                        db.offenders(
-                            SqlState.WRONG_STATE,
-                            "the rows of " + db.named() + " are older than its ledger",
-                            "Rows that lack their latest write",
-                            keys(),
-                            "Restore the table, its ledger and its journal from one moment. Or adopt the rows as they stand: run SELECT scd.undefine(%s, purge => true), and declare the dimension again."
-                                .formatted(Sql.literal(label)))))));
+    return Step.of(
+        db.count(
+                "See that the table still has what that run wrote.",
+                "SELECT count(*) AS @=recorded, count(*) FILTER (WHERE _lost) AS @=lost_writes FROM (\n  ${sample}) s")
+            .with("sample", sample()),
+        Step.when(
+            "@@recorded = 0",
+            db.execute(
+                "The journal was restored too, so the mark may be ahead of them both.",
+                "SELECT scd._forget_mark(${label})")),
+        Step.when(
+            "@@lost_writes > 0",
+            db.offenders(
+                SqlState.WRONG_STATE,
+                "the rows of " + db.named() + " are older than its ledger",
+                "Rows that lack their latest write",
+                keys(),
+                "Restore the table, its ledger and its journal from one moment. Or adopt the rows as they stand: run SELECT scd.undefine(%s, purge => true), and declare the dimension again."
+                    .formatted(db.term("label")))));
   }
 
   /** The keys whose latest write is lost. */
   public Template keys() {
-    return db.sql("SELECT ${key} FROM (\n  ${writes}) s WHERE _lost").with("writes", writes());
+    return db.sql("SELECT ${key} FROM (\n  ${sample}) s WHERE _lost").with("sample", sample());
   }
 
-  private Template writes() {
+  private Template sample() {
     return db.sql(
             """
             WITH written AS MATERIALIZED (
@@ -80,28 +70,27 @@ public record LostWrites(DimensionSql db) {
             """)
         .with("sample", SAMPLE)
         .with("its row", db.journal().isRowOf("s"))
-        .with("unerased", new Erasure(db).survivesIn(db.dimension().attributes()))
+        .with("unerased", new Erasure(db).survives())
         .with("as before", asBefore());
   }
 
   /** Whether row d is as the record s says that it was before an update, or older still. */
   private String asBefore() {
-    List<String> same = new ArrayList<>();
-    for (Service role : db.journal().kept()) {
-      same.add(db.column("d.", role) + " IS NOT DISTINCT FROM s." + JournalSql.was(role));
-    }
     List<String> names = new ArrayList<>();
     db.dimension().attributes().forEach(attribute -> names.add(attribute.name()));
     if (db.dimension().history()) {
       names.add(db.dimension().column(Service.VALID_FROM).name());
     }
-    for (String name : names) {
-      same.add(
-          "(s._old -> %1$s IS NULL OR s._old ->> %1$s IS NOT DISTINCT FROM d.%2$s::text)"
-              .formatted(Sql.literal(name), Sql.name(name)));
-    }
     return Sql.any(
-        Sql.all(same),
+        Sql.all(
+            Sql.all(
+                db.journal().kept(),
+                role -> db.column("d.", role) + " IS NOT DISTINCT FROM s." + JournalSql.was(role)),
+            Sql.all(
+                names,
+                name ->
+                    "(s._old -> %1$s IS NULL OR s._old ->> %1$s IS NOT DISTINCT FROM d.%2$s::text)"
+                        .formatted(Sql.literal(name), Sql.name(name)))),
         db.dimension().has(Service.UPDATED_AT)
             ? db.column("d.", Service.UPDATED_AT) + " < s." + JournalSql.was(Service.UPDATED_AT)
             : "");

@@ -1,12 +1,10 @@
 package org.pgscd.engine.plan.table;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
-import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
 import org.pgscd.engine.sql.Template;
@@ -15,42 +13,30 @@ import org.pgscd.engine.sql.Template;
 public record PendingRows(DimensionSql db, String inserts, String updates) {
   /** Refuses unless the table has the rows as they were written, whatever its triggers did. */
   public Step verify() {
-    return Step.when(
-        "@triggers <> ''",
-        new Step.Raise(
+    return db.raise(
             SqlState.WRONG_STATE,
             "a trigger on " + db.named() + " changes or skips the rows that a merge writes",
-            db.sql(
-                    "SELECT format('Triggers: %s. ', @triggers) || detail AS detail FROM (\n  ${offenders}) o")
-                .with(
-                    "offenders",
-                    db.offenders(
-                        "Rows",
-                        Sql.unionAll(
-                            List.of(
-                                missing(inserts, db.dimension().attributes()),
-                                missing(updates, db.dimension().attributes())))))
-                .toString(),
-            "Every merge would see a change again. Do what the trigger does in the staging view instead."));
+            "SELECT format('Triggers: %s. ', @triggers) || detail AS detail FROM (\n  ${offenders}) o",
+            "Every merge would see a change again. Do what the trigger does in the staging view instead.")
+        .with("offenders", db.offenders("Rows", Sql.unionAll(missing(inserts), missing(updates))));
   }
 
-  private Template missing(String rows, List<Attribute> compared) {
+  private Template missing(String rows) {
     return db.sql(
             """
             SELECT ${s.key} FROM (
               ${rows}) s
             WHERE NOT EXISTS (SELECT FROM ${dimension} d
-                              WHERE ${d is s} AND ${d.from} = s._from AND ${d.to} IS NOT DISTINCT FROM s._to AND ${same})
+                              WHERE ${d is s} AND ${d.from} = s._from AND ${d.to} IS NOT DISTINCT FROM s._to AND ${s.attributes = d.attributes})
             """)
-        .with("rows", rows)
-        .with("same", Alias.S.same(Alias.D, compared));
+        .with("rows", rows);
   }
 
   /**
    * The rows before and after as JSON, with no write. The variable blank_row has every column as
    * null.
    */
-  public String preview(String timeType) {
+  public Template preview(String timeType) {
     Dimension dimension = db.dimension();
     return db.sql(
             """
@@ -61,9 +47,9 @@ public record PendingRows(DimensionSql db, String inserts, String updates) {
             SELECT ${s.json}, to_jsonb(d.*), to_jsonb(d.*) || (SELECT to_jsonb(n.*) FROM (SELECT ${updated}) n)
             FROM (
               ${updates}) s,
-              LATERAL (SELECT * FROM ${dimension} d WHERE ${d is addressed} ${one key at a time}) d
+              LATERAL (SELECT * FROM ${dimension} d WHERE ${d.is addressed} ${one key at a time}) d
             """)
-        .with("json", db.keyAsJson(new Alias("n", true)))
+        .with("json", db.keyAsJson(Alias.named("n")))
         .with("s.json", db.keyAsJson(Alias.S))
         .with(
             "inserted",
@@ -72,25 +58,16 @@ public record PendingRows(DimensionSql db, String inserts, String updates) {
             "inserts",
             db.sql("SELECT * FROM (\n  ${rows}) s ORDER BY ${key}, _from").with("rows", inserts))
         .with("updated", asStored(new RowValues(db).updated(dimension.attributes())))
-        .with("updates", updates)
-        .toString();
+        .with("updates", updates);
   }
 
   private String asStored(Map<String, String> values) {
-    Dimension dimension = db.dimension();
-    if (dimension.has(Service.RUN_ID)) {
-      values.put(dimension.column(Service.RUN_ID).name(), "NULL");
-    }
-    List<String> list = new ArrayList<>();
-    values.forEach(
-        (name, value) ->
-            list.add(
-                "("
-                    + value
-                    + ")::"
-                    + dimension.table().require(name).baseType()
-                    + " AS "
-                    + Sql.name(name)));
-    return Sql.list(list);
+    new ServiceValues(db).put(values, Service.RUN_ID, "NULL");
+    Table table = db.dimension().table();
+    return Sql.list(
+        values.keySet(),
+        name ->
+            "(%s)::%s AS %s"
+                .formatted(values.get(name), table.require(name).baseType(), Sql.name(name)));
   }
 }

@@ -22,6 +22,11 @@ public record PeriodSql(Dimension dimension) {
     return dimension.resolution().toNanos() > 1000;
   }
 
+  /** The time from which on no period can start. */
+  public String openEnd() {
+    return time(requireNonNullElse(dimension.periods().openEnd(), "infinity"));
+  }
+
   /** The length of a slot. */
   public String step() {
     return Sql.interval(dimension.resolution());
@@ -128,7 +133,7 @@ public record PeriodSql(Dimension dimension) {
     return dimension.history() ? "nullif(" + flagged(prefix) + ", false)" : flagged(prefix);
   }
 
-  private String column(String prefix, Service role) {
+  String column(String prefix, Service role) {
     return prefix + Sql.name(dimension.column(role).name());
   }
 }

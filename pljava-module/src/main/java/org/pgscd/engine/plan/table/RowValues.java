@@ -6,8 +6,8 @@ import java.util.Map;
 import java.util.function.Function;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.sql.Sql;
 
 /** What a write of row s puts in each column of the dimension, as SQL by column name. */
 record RowValues(DimensionSql db) {
@@ -21,21 +21,17 @@ record RowValues(DimensionSql db) {
   Map<String, String> updated(List<Attribute> revalued) {
     Map<String, String> values = new ServiceValues(db).ofUpdate();
     Function<Attribute, String> value =
-        attribute ->
-            !revalued.contains(attribute)
-                ? Alias.D.value(attribute)
-                : "CASE WHEN %s THEN %s ELSE %s END"
-                    .formatted(
-                        Alias.S.differs(Alias.D, attribute),
-                        Alias.S.value(attribute),
-                        Alias.D.value(attribute));
+        each ->
+            !revalued.contains(each)
+                ? Alias.D.value(each)
+                : Sql.either(
+                    Alias.S.differs(Alias.D, each), Alias.S.value(each), Alias.D.value(each));
     revalued.forEach(attribute -> values.put(attribute.name(), value.apply(attribute)));
     if (rehashes(revalued)) {
+      String hash = new ServiceValues(db).hash(value);
       values.put(
           db.dimension().column(Service.HASH).name(),
-          "CASE WHEN %s THEN %s\n  ELSE %s END"
-              .formatted(
-                  sameTracked(), db.column("d.", Service.HASH), new ServiceValues(db).hash(value)));
+          Sql.either(sameTracked(), db.column("d.", Service.HASH), hash));
     }
     return values;
   }
@@ -44,8 +40,7 @@ record RowValues(DimensionSql db) {
   Map<String, String> changing(List<Attribute> revalued, boolean movesStarts) {
     Dimension dimension = db.dimension();
     Map<String, String> changing = new LinkedHashMap<>();
-    revalued.forEach(
-        attribute -> changing.put(attribute.name(), Alias.S.differs(Alias.D, attribute)));
+    revalued.forEach(each -> changing.put(each.name(), Alias.S.differs(Alias.D, each)));
     if (rehashes(revalued)) {
       changing.put(dimension.column(Service.HASH).name(), "NOT (" + sameTracked() + ")");
     }
@@ -60,6 +55,6 @@ record RowValues(DimensionSql db) {
   }
 
   private String sameTracked() {
-    return Alias.S.same(Alias.D, db.dimension().withRole(Role.TRACK));
+    return db.term("s.tracked = d.tracked");
   }
 }

@@ -68,12 +68,7 @@ record ServiceValues(DimensionSql db) {
     put(values, Service.UPDATED_AT, stampsOwnTime() ? "s._stated_at" : runTime());
     put(values, Service.INSERTED_AT, runTime());
     put(values, Service.TOMBSTONE, "'False'");
-    if (dimension.has(Service.HASH)) {
-      put(
-          values,
-          Service.HASH,
-          hash(attribute -> columns.contains(attribute) ? Alias.S.value(attribute) : "NULL"));
-    }
+    put(values, Service.HASH, hash(each -> columns.contains(each) ? Alias.S.value(each) : "NULL"));
     if (dimension.has(Service.SURROGATE)
         && !dimension.column(Service.SURROGATE).hasDefault()
         && !new ShardSurrogates(db).apply()) {
@@ -89,17 +84,19 @@ record ServiceValues(DimensionSql db) {
 
   String hash(Function<Attribute, String> value) {
     Dimension dimension = db.dimension();
+    if (!dimension.has(Service.HASH)) {
+      return "NULL";
+    }
     boolean sha1 = dimension.options().layout().has(Layout.Habit.SHA1_HASH);
     List<String> order =
         dimension.options().roles().getOrDefault(Role.TRACK, List.of()).stream()
             .map(name -> name.toLowerCase(Locale.ROOT))
             .toList();
     Stream<Attribute> tracked =
-        dimension.withRole(Role.TRACK).stream()
+        dimension.tracked().stream()
             .sorted(
                 Comparator.comparingInt(
-                    attribute ->
-                        order.indexOf(attribute.carried().source().toLowerCase(Locale.ROOT))));
+                    attribute -> order.indexOf(attribute.source().toLowerCase(Locale.ROOT))));
     String texts =
         texts(
             Stream.concat(sha1 ? dimension.key().stream() : Stream.empty(), tracked)
@@ -114,54 +111,38 @@ record ServiceValues(DimensionSql db) {
   }
 
   private String surrogate(String timeType, String intoEmpty) {
-    Dimension dimension = db.dimension();
-    String type = dimension.column(Service.SURROGATE).baseType();
-    String column = db.column("d.", Service.SURROGATE);
+    String type = db.dimension().column(Service.SURROGATE).baseType();
     if (Capacity.fits("smallint", type)) {
-      return db.sql(
-              "(SELECT coalesce(max(${column}), 0) FROM ${dimension} d WHERE ${d.member} OR ${column} > 0) + row_number() OVER ()")
-          .with("column", column)
-          .toString();
+      return db.text(
+          "(SELECT coalesce(max(${d.surrogate}), 0) FROM ${dimension} d WHERE ${d.member} OR ${d.surrogate} > 0) + row_number() OVER ()");
     }
     List<String> parts = new ArrayList<>();
-    dimension.key().forEach(part -> parts.add(Alias.S.value(part)));
+    db.dimension().key().forEach(part -> parts.add(Alias.S.value(part)));
     parts.add("s._stated_at::" + timeType);
-    String cast = Sql.when(type.equals("uuid"), "::uuid");
     return db.sql(
             """
             CASE WHEN row_number() OVER (PARTITION BY ${md5} COLLATE "C" ORDER BY ${s.key}, s._from) = 1
-                      ${unused}
-                      ${unambiguous}
-                 THEN ${md5}${cast}
-                 ELSE md5(gen_random_uuid()::text)${cast} END
+                      ${not empty?AND (${empty} OR NOT EXISTS (SELECT FROM ${dimension} d WHERE ${d.surrogate} = ${md5}${cast}))}
+                      ${ambiguous?AND strpos(concat(${s.key}) COLLATE "C", '|') = 0}
+                 THEN ${md5}${cast} ELSE md5(gen_random_uuid()::text)${cast} END
             """)
         .with("md5", "md5(array_to_string(" + texts(parts) + ", '|', ''))")
-        .with("cast", cast)
-        .with("column", column)
-        // A shard sees only its own digests, so it cannot tell if two keys' parts ran together.
-        .when(
-            "unambiguous",
-            db.location() instanceof Shards && dimension.key().size() > 1,
-            "AND strpos(concat(${s.key}) COLLATE \"C\", '|') = 0")
+        .with("cast", Sql.when(type.equals("uuid"), "::uuid"))
         .with("empty", intoEmpty)
-        .when(
-            "unused",
-            !intoEmpty.equals("true"),
-            "AND (${empty} OR NOT EXISTS (SELECT FROM ${dimension} d WHERE ${column} = ${md5}${cast}))")
+        // A shard sees only its own digests, so it cannot tell if two keys' parts ran together.
+        .with("ambiguous", db.location() instanceof Shards && db.dimension().key().size() > 1)
         .toString();
   }
 
   private static String texts(List<String> values) {
-    return "ARRAY["
-        + Sql.list(values.stream().map(value -> value + "::text").toList())
-        + "]::text[]";
+    return "ARRAY[" + Sql.list(values, value -> value + "::text") + "]::text[]";
   }
 
   private String runTime() {
     return db.text("@run_time::timestamptz");
   }
 
-  private void put(Map<String, String> values, Service role, String value) {
+  void put(Map<String, String> values, Service role, String value) {
     if (db.dimension().has(role)) {
       values.put(db.dimension().column(role).name(), value);
     }

@@ -1,11 +1,9 @@
 package org.pgscd.engine.plan.table;
 
-import java.util.function.Function;
 import org.pgscd.engine.definition.Capacity;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Template;
 
 /**
  * Numbers new rows where no shard has a sequence. Of n shards each takes every n-th number past the
@@ -24,30 +22,23 @@ record ShardSurrogates(DimensionSql db) {
   }
 
   Step around(Step insert) {
-    Function<String, Template> sql =
-        template ->
-            db.sql(template)
-                .with("table", Sql.name(db.options().table()))
-                .with("column", db.column("", Service.SURROGATE))
-                .with(
-                    "named",
-                    Sql.literal(Sql.name(db.options().table()))
-                        + ", "
-                        + Sql.literal(db.dimension().column(Service.SURROGATE).name()));
-    return Step.when(
-        "true",
-        new Step.Let(
+    String named =
+        Sql.literal(db.term("whole dimension"))
+            + ", "
+            + Sql.literal(db.dimension().column(Service.SURROGATE).name());
+    return Step.of(
+        db.let(
             "Find the highest surrogate key.",
-            sql.apply("SELECT coalesce(max(${column}), 0) AS numbered FROM ${table}")),
-        new Step.Let(
-            "That of a row that is gone is not given again.",
-            sql.apply(
+            "SELECT coalesce(max(${d.surrogate}), 0) AS @=numbered FROM ${whole dimension} d"),
+        db.let(
+                "That of a row that is gone is not given again.",
                 """
                 SELECT greatest(@@numbered, 0, max(coalesce(pg_sequence_last_value(seqrelid), seqstart - 1))) AS numbered
                 FROM pg_sequence WHERE seqrelid = scd._sequence_of(${named})
-                """)),
+                """)
+            .with("named", named),
         insert,
-        new Step.Run(
-            "Move the sequence on.", sql.apply("SELECT scd._catch_up_sequence(${named})")));
+        db.execute("Move the sequence on.", "SELECT scd._catch_up_sequence(${named})")
+            .with("named", named));
   }
 }

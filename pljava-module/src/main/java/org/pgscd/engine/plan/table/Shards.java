@@ -3,7 +3,6 @@ package org.pgscd.engine.plan.table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Attribute;
@@ -13,9 +12,7 @@ import org.pgscd.engine.definition.TableName;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
-import org.pgscd.engine.sql.WorkTable;
 
 /**
  * The shards of a dimension that Citus distributes. Every rule is about one key, so each statement
@@ -65,19 +62,21 @@ public record Shards(Options options, Attribute by, @Nullable SourceTable source
         : new Step.Let(
             comment,
             "SELECT %s + %s AS %s FROM %s"
-                .formatted(Template.gap(counter), sum("rows"), counter, call));
+                .formatted(Template.gap(counter), sum("rows"), Template.of("@=" + counter), call));
   }
 
   @Override
-  public Step fill(String comment, WorkTable table, String query) {
-    return new Step.Run(comment, "SELECT count(*) FROM " + call("fill", table.name(), query));
+  public Step fill(String comment, String table, String query) {
+    return new Step.Run(comment, "SELECT count(*) FROM " + call("fill", table, query));
   }
 
   @Override
-  public Step count(String comment, String statement, List<String> names) {
-    List<String> sums = names.stream().map(name -> sum(name) + " AS " + name).toList();
-    return new Step.Let(
-        comment, "SELECT " + Sql.list(sums) + "\nFROM " + call("count", "", statement));
+  public Step count(String comment, String statement) {
+    String sums =
+        Sql.list(
+            Template.variablesSet(statement),
+            name -> sum(name) + " AS " + Template.of("@=" + name));
+    return new Step.Let(comment, "SELECT " + sums + "\nFROM " + call("count", "", statement));
   }
 
   private static String sum(String name) {
@@ -86,18 +85,19 @@ public record Shards(Options options, Attribute by, @Nullable SourceTable source
 
   /** Values travel as text, which both ends write and read under the same settings. */
   @Override
-  public String rows(String query, Columns columns) {
-    List<String> sent = new ArrayList<>();
-    List<String> read = new ArrayList<>();
-    for (String name : columns.names()) {
-      String field = "c" + sent.size();
-      sent.add("q." + name + "::text AS " + field);
-      read.add("(answer ->> '" + field + "')::" + columns.type(name) + " AS " + name);
-    }
+  public String rows(CharSequence query, Columns columns) {
+    List<String> names = columns.names();
+    String sent = Sql.list(names, name -> "q." + name + "::text AS c" + names.indexOf(name));
+    String read =
+        Sql.list(
+            names,
+            name ->
+                "(answer ->> 'c%s')::%s AS %s"
+                    .formatted(names.indexOf(name), columns.type(name), name));
     return "SELECT "
-        + Sql.list(read)
+        + read
         + "\nFROM "
-        + call("rows", "", "SELECT " + Sql.list(sent) + " FROM (\n" + query + ") q");
+        + call("rows", "", "SELECT " + sent + " FROM (\n" + query + ") q");
   }
 
   @Override
@@ -110,35 +110,29 @@ public record Shards(Options options, Attribute by, @Nullable SourceTable source
   }
 
   @Override
-  public List<Step> enter() {
-    Steps steps =
-        new Steps()
-            .then(
-                new Step.Run(
-                    "See that each shard can be reached.",
-                    "SELECT scd._check_shards(" + label() + ", " + Sql.literal(by.name()) + ")"));
-    return sourceTable == null
-        ? steps
-        : steps.then(
-            new Step.Run(
-                "See that its rows lie with the dimension's.",
-                "SELECT scd._check_colocated(%s, %s, %s, %s)"
-                    .formatted(
-                        label(),
-                        Sql.literal(Sql.name(sourceTable.source().name())),
-                        Sql.literal(by.carried().source()),
-                        Sql.literal(Sql.name(options.table())))));
+  public Step enter() {
+    String reachable = "SELECT scd._check_shards(" + label() + ", " + Sql.literal(by.name()) + ")";
+    return Step.of(
+        new Step.Run("See that each shard can be reached.", reachable),
+        sourceTable == null ? Step.NONE : checkColocated(sourceTable.source().name()));
+  }
+
+  private Step checkColocated(TableName source) {
+    List<String> names =
+        List.of(options.label(), Sql.name(source), by.source(), Sql.name(options.table()));
+    return new Step.Run(
+        "See that its rows lie with the dimension's.",
+        "SELECT scd._check_colocated(" + Sql.list(names, Sql::literal) + ")");
   }
 
   /** Only a preview's result reads work tables, and a preview is rolled back. */
   @Override
-  public List<Step> leave(String result) {
-    Step last = new Step.Return(result);
-    return result.contains("scd._on_shards(" + label() + ", 'rows'")
-        ? List.of(last)
-        : List.of(dropWorkTables(), last);
+  public Step leave(String result) {
+    boolean reads = result.contains("scd._on_shards(" + label() + ", 'rows'");
+    return Step.of(reads ? Step.NONE : dropWorkTables(), new Step.Return(result));
   }
 
+  @Override
   public Step dropWorkTables() {
     return new Step.Run(
         "Drop the work tables.", "SELECT count(*) FROM scd._on_shards(" + label() + ", 'leave')");
@@ -157,33 +151,25 @@ public record Shards(Options options, Attribute by, @Nullable SourceTable source
   private String call(String action, String filled, String statement) {
     List<String> tables = new ArrayList<>();
     List<String> values = new ArrayList<>();
-    Template.bind(
-        filled + statement,
-        (gap, quoted) -> {
-          List<String> kind =
-              gap.startsWith(TABLE) || TABLE_VARIABLES.contains(gap) ? tables : values;
-          if (!OF_SHARD.contains(gap) && !kind.contains(gap)) {
-            kind.add(gap);
-          }
-          return "";
-        });
+    for (String gap : Template.variablesRead(filled + statement)) {
+      if (!OF_SHARD.contains(gap)) {
+        (gap.startsWith(TABLE) || TABLE_VARIABLES.contains(gap) ? tables : values).add(gap);
+      }
+    }
     List<String> gaps = Stream.of(OF_SHARD, tables, values).flatMap(List::stream).toList();
-    String pattern =
-        Template.bind(
-            statement.replace("%", "%%"),
-            (gap, quoted) ->
-                "%" + (gaps.indexOf(gap.replace("%%", "%")) + 1) + (quoted ? "$L" : "$s"));
+    String pattern = Template.pattern(statement, gaps);
     return "scd._on_shards(%s, '%s',\n  %s,\n  %s, %s) answer"
         .formatted(label(), action, Sql.literal(pattern), array(tables), array(values));
   }
 
   private static String array(List<String> gaps) {
-    return gaps.stream()
-        .map(
-            gap ->
-                gap.startsWith(TABLE)
-                    ? Sql.literal(gap.substring(TABLE.length()))
-                    : Template.of("@" + gap).toString())
-        .collect(Collectors.joining(", ", "ARRAY[", "]::text[]"));
+    return "ARRAY[%s]::text[]"
+        .formatted(
+            Sql.list(
+                gaps,
+                gap ->
+                    gap.startsWith(TABLE)
+                        ? Sql.literal(gap.substring(TABLE.length()))
+                        : Template.of("@" + gap)));
   }
 }

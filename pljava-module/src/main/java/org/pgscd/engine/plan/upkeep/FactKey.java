@@ -10,25 +10,18 @@ record FactKey(DimensionSql db) {
   String part(Attribute part) {
     String column = db.text("f._key_" + (db.dimension().key().indexOf(part) + 1) + "_@@link");
     // An extension's operator takes only its own type.
-    return column
-        + Sql.when(!Alias.operator(part.column(), "=").equals("="), "::" + part.column().baseType())
-        + Sql.collation(part.column());
+    boolean cast = !Alias.operator(part.column(), "=").equals("=");
+    return column + Sql.when(cast, "::" + part.type()) + Sql.collation(part.column());
   }
 
   /** As a select list that names its parts as work tables do. */
   String selected() {
-    return Sql.list(
-        db.dimension().key().stream()
-            .map(part -> part(part) + " AS " + Alias.BARE.value(part))
-            .toList());
+    return Sql.list(db.dimension().key(), part -> part(part) + " AS " + Sql.workName(part));
   }
 
   String matches(Alias other) {
     return Sql.all(
-        db.dimension().key().stream()
-            .map(
-                part ->
-                    other.value(part) + " " + Alias.operator(part.column(), "=") + " " + part(part))
-            .toList());
+        db.dimension().key(),
+        part -> Alias.compare(part.column(), other.value(part), "=", part(part)));
   }
 }

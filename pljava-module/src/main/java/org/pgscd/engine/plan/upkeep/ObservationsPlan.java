@@ -4,23 +4,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.definition.Dimension;
-import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.plan.history.Derivation;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
-import org.pgscd.engine.plan.table.GivenValues;
 import org.pgscd.engine.sql.Columns;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.engine.sql.Step;
-import org.pgscd.engine.sql.Steps;
 import org.pgscd.engine.sql.Template;
 
 /** Lists what is known of the argument key. It writes nothing, not even a work table. */
 public record ObservationsPlan(DimensionSql db) {
-  public List<Step> steps() {
-    Dimension dimension = db.dimension();
-    Alias entry = Alias.work("entry");
+  private static final String COLUMNS =
+      "at timestamptz, kind text, \"values\" jsonb, run_id bigint, stands boolean, state text, replaced_by bigint, version text, valid_from timestamptz, place bigint";
+
+  public Step steps() {
     Template listed =
         db.sql(
                 """
@@ -32,7 +29,7 @@ public record ObservationsPlan(DimensionSql db) {
                 observed AS (SELECT * FROM known WHERE _kind ${is observation} AND ${stands}),
                 ${placement},
                 counted AS (
-                  SELECT _id, _effect, lead(${slot}) OVER w = ${slot} AS _replaced, lead(_run) OVER w AS _next_run
+                  SELECT _id, _effect, lead(${slot of _effect}) OVER w = ${slot of _effect} AS _replaced, lead(_run) OVER w AS _next_run
                   FROM placed WINDOW w AS (ORDER BY _effect, ${oldest first}))
                 SELECT coalesce(_effect, _at)::timestamptz AS at, CASE _kind WHEN 'patch' THEN 'correction' WHEN 'erased' THEN 'erasure' ELSE _kind END AS kind,
                        CASE _kind WHEN 'live' THEN ${values} WHEN 'patch' THEN jsonb_build_object(_columns[1], _patch[2]) WHEN 'erased' THEN to_jsonb(_columns) END AS "values",
@@ -45,52 +42,34 @@ public record ObservationsPlan(DimensionSql db) {
                                    ORDER BY ${d.from} DESC LIMIT 1) shown ON true
                 UNION ALL
                 -- A first load does not record a key whose one row says all.
-                SELECT ${first at}::timestamptz, 'live', ${row values}, nullif(@first_run, '')::bigint, true, NULL, NULL, ${version}, 0
+                SELECT ${history?${d.from}}${not history?@first_at}::timestamptz, 'live', ${row values}, nullif(@first_run, '')::bigint, true, NULL, NULL, ${version}, 0
                 FROM ${the key}, LATERAL (SELECT * FROM ${dimension} d WHERE ${d is s} AND ${d.version} ${one key at a time}) d
                 WHERE NOT EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is s} ${one key at a time})
                 """)
             .with("whole", db.ledger().whole())
-            .with("the key", new GivenValues(db).key())
             .with("is base", db.ledger().isBase("entry"))
             .with("placement", new Derivation(db).placement())
-            .with("slot", db.periods().slot("_effect"))
-            .with("oldest first", db.ledger().oldestFirst())
-            .with("values", values(entry, attribute -> db.ledger().isSilent(attribute, "entry")))
-            .with("row values", values(Alias.D, attribute -> "false"))
-            .with("first at", db.text(dimension.history() ? "${d.from}" : "@first_at"))
+            .with(
+                "values", values(Alias.named("entry"), each -> db.ledger().isSilent(each, "entry")))
+            .with("row values", values(Alias.D, each -> "false"))
             .with(
                 "version",
-                (dimension.has(Service.SURROGATE) ? db.column("d.", Service.SURROGATE) : "NULL")
-                    + db.text("::text AS version, ${d.from}::timestamptz AS valid_from"));
-    Columns columns =
-        new Columns()
-            .add("at", "timestamptz")
-            .add("kind", "text")
-            .add("\"values\"", "jsonb")
-            .add("run_id", "bigint")
-            .add("stands", "boolean")
-            .add("state", "text")
-            .add("replaced_by", "bigint")
-            .add("version", "text")
-            .add("valid_from", "timestamptz")
-            .add("place", "bigint");
-    return new Steps()
-        .then(db.location().enter())
-        .then(
-            db.let(
-                "Find the first load.",
-                "SELECT first_run, first_at FROM scd._begin_change(${label})"))
-        .then(db.location().leave(db.location().rows(listed.toString(), columns)));
+                db.text("${d.surrogate}::text AS version, ${d.from}::timestamptz AS valid_from"));
+    return Step.of(
+        db.location().enter(),
+        db.let(
+            "Find the first load.",
+            "SELECT @=first_run, @=first_at FROM scd._begin_change(${label})"),
+        db.location().leave(db.location().rows(listed, new Columns(COLUMNS.split(", ")))));
   }
 
   /** As JSON, less those that the row does not state. */
   private String values(Alias row, Function<Attribute, String> silent) {
     List<String> members = new ArrayList<>(List.of("'{}'::jsonb"));
-    for (Attribute attribute : db.dimension().attributes()) {
-      members.add(
-          "CASE WHEN %s THEN '{}' ELSE jsonb_build_object(%s, %s) END"
-              .formatted(
-                  silent.apply(attribute), Sql.literal(attribute.name()), row.value(attribute)));
+    for (Attribute each : db.dimension().attributes()) {
+      String member =
+          "jsonb_build_object(" + Sql.literal(each.name()) + ", " + row.value(each) + ")";
+      members.add(Sql.either(silent.apply(each), "'{}'", member));
     }
     return Sql.join(" || ", members);
   }
