@@ -9,10 +9,10 @@ BEGIN
   PERFORM set_config('citus.multi_shard_modify_mode', 'sequential', true)
   WHERE scd._relation(schema_name, scd._beside('_scdrun_', table_name)) IS NOT NULL;
   IF scd._owner(schema_name, table_name) = (SELECT relowner FROM pg_class WHERE oid = ledger) THEN
-    EXECUTE format('SELECT EXISTS (SELECT 1 FROM %s WHERE _kind = ''erased'' LIMIT 1)', ledger) INTO erased;
+    erased := scd._has_erasures(ledger);
   END IF;
   IF erased THEN
-    EXECUTE format('DELETE FROM %s WHERE _kind <> ''erased''', ledger);
+    PERFORM scd._keep_only_erasures(ledger);
     EXECUTE format('ALTER TABLE %s DROP CONSTRAINT IF EXISTS _scd_purged', ledger);
     EXECUTE format('ALTER TABLE %s ADD CONSTRAINT _scd_purged CHECK (true)', ledger);
   END IF;

@@ -1,5 +1,5 @@
 CREATE OR REPLACE FUNCTION scd._begin_run(
-  label text, as_of text, dry_run boolean, force boolean, is_empty boolean,
+  label text, as_of text, dry_run boolean, force boolean, is_empty boolean, needs_every_row boolean,
   OUT run bigint, OUT run_time timestamptz, OUT run_at text, OUT last_at text, OUT backfill boolean,
   OUT first_load boolean, OUT journaled boolean, OUT triggers text, OUT hidden boolean, OUT erased boolean,
   OUT first_run text, OUT first_at timestamptz, OUT pruned_before timestamptz)
@@ -7,7 +7,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   r scd._registry := (SELECT x FROM scd._registry x WHERE dimension = label);
   p scd._progress := (SELECT x FROM scd._progress x WHERE dimension = label);
-  ledger text := format('%I.%I', r.schema_name, scd._beside('_scd_', r.table_name));
+  ledger regclass := scd._relation(r.schema_name, scd._beside('_scd_', r.table_name));
   -- Periods with no zone follow the wall clock, which may go back.
   zoned boolean := lower(r.settled ->> 'time_type') = 'timestamptz';
   clock timestamptz;
@@ -20,7 +20,7 @@ BEGIN
                          'Its ledger and its runs belong to the rows that it had.',
                          'Restore its rows. To start its history over instead, merge with force => true.');
     END IF;
-    EXECUTE format('DELETE FROM %s WHERE _kind <> ''erased''', ledger);
+    PERFORM scd._keep_only_erasures(ledger);
     PERFORM scd._forget_runs(label, clock);
     p := (SELECT x FROM scd._progress x WHERE dimension = label);
   END IF;
@@ -37,23 +37,13 @@ BEGIN
   last_at := coalesce(CASE WHEN zoned THEN p.last_run_time::text ELSE p.last_run_time::timestamp::text END, '-infinity');
   backfill := CASE WHEN zoned THEN run_time < last_at::timestamptz ELSE run_at::timestamp < last_at::timestamp END;
 
-  IF backfill AND (r.effective_at IS NOT NULL) = (r.on_missing = 'close') AND r.missing_within IS NULL THEN
-    PERFORM scd._raise('22023', format('cannot backfill dimension %s', label),
-                       format('Its latest run was at %s, and nothing says what that run confirmed.', p.last_run_time),
-                       'Pass a later as_of. A backfill needs either effective_at or on_missing => ''close'', and not both.');
-  ELSIF backfill AND run_time < p.horizon AND r.on_missing = 'close' THEN
-    PERFORM scd._raise('22023', format('cannot backfill dimension %s so far back', label),
-                       format('What runs before %s confirmed is not known: the table was adopted, pruned or partly loaded then.', p.horizon),
-                       'Pass an as_of no earlier than that.');
-  END IF;
-
   first_load := is_empty AND NOT EXISTS (SELECT FROM scd._change WHERE dimension = label AND (operation <> 'merge' OR _change.first_load));
   IF first_load THEN
     EXECUTE format('SELECT NOT EXISTS (SELECT 1 FROM %s LIMIT 1)', ledger) INTO first_load;
   END IF;
   -- All that a first load writes is what no later write accounts for.
   journaled := journaled AND NOT first_load;
-  hidden := (r.on_missing <> 'keep' OR r.incremental_by IS NOT NULL)
+  hidden := needs_every_row
             AND scd._owner(r.schema_name, r.table_name) <> to_regrole(quote_ident(current_user))
             AND scd._hides_rows(scd._relation(r.source_schema, r.source_name));
   erased := p.has_erased;

@@ -1,5 +1,5 @@
 CREATE OR REPLACE FUNCTION scd._end_run(label text, run bigint, at timestamptz, started timestamptz, first_load boolean,
-                                        scopes jsonb, rows_read bigint, inserted bigint, updated bigint, deleted bigint,
+                                        rows_read bigint, inserted bigint, updated bigint, deleted bigint,
                                         rejected bigint, corrected bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -17,12 +17,8 @@ BEGIN
   END IF;
   PERFORM scd._end_change(label, run, 'merge', at, inserted + updated > 0, first_load AND inserted > 0);
   UPDATE scd._progress
-  SET last_run_time = greatest(last_run_time, at), filled = filled OR inserted > 0, warned_of_size = outgrown,
-      horizon = CASE WHEN r.effective_at IS NULL AND r.on_missing = 'keep' THEN at ELSE horizon END
+  SET last_run_time = greatest(last_run_time, at), filled = filled OR inserted > 0, warned_of_size = outgrown
   WHERE dimension = label;
-  IF r.on_missing = 'close' THEN
-    INSERT INTO scd._extract SELECT label, at, run, scope FROM jsonb_array_elements(scopes) scope;
-  END IF;
   INSERT INTO scd.run (run_id, dimension, status, run_time, rows_read, inserted, updated, deleted, rejected, corrected, started_at, elapsed)
   VALUES (run, label, 'succeeded', at, rows_read, inserted, updated, deleted, rejected, corrected, started, clock_timestamp() - started);
 END $$;

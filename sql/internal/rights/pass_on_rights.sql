@@ -18,15 +18,6 @@ BEGIN
                   FROM (SELECT *, true AS on_table FROM aclexplode(t.relacl) UNION ALL SELECT *, false FROM aclexplode(shown.relacl)) a
                   WHERE privilege_type = 'SELECT' AND grantee <> t.relowner GROUP BY grantee HAVING count(DISTINCT on_table) = 1) differing;
   END IF;
-  -- The past has every key, so an auditor loses it once row security hides some.
-  PERFORM scd._execute(format('REVOKE SELECT ON %s FROM %s; GRANT SELECT (_kind) ON %s TO %2$s', attrelid::regclass, grantee::regrole, ledger))
-  FROM pg_attribute, aclexplode(attacl) JOIN pg_roles auditor ON auditor.oid = grantee
-  WHERE t.relrowsecurity AND NOT rolbypassrls AND attname = '_run' AND attrelid IN (ledger, scd._relation(schema_name, scd._beside('_scdlog_', table_name)));
-  -- Readers get the ledger's keys for scd.validate, but not where row security hides some from them.
-  PERFORM scd._execute(format(CASE WHEN hidden THEN 'REVOKE SELECT (%I) ON %s FROM %s' ELSE 'GRANT SELECT (%I) ON %s TO %s' END, part, ledger, grantee::regrole))
-  FROM pg_attribute kind, aclexplode(kind.attacl) JOIN pg_roles reader ON reader.oid = grantee, scd._ledger_key(ledger) part,
-       LATERAL (SELECT t.relrowsecurity AND NOT rolbypassrls) h (hidden)
-  WHERE kind.attrelid = ledger AND kind.attname = '_kind' AND scd._owner(schema_name, scd._beside('_scd_', table_name)) = t.relowner
-    AND hidden = EXISTS (SELECT FROM pg_attribute, aclexplode(attacl) a WHERE attrelid = ledger AND attname = part AND a.grantee = reader.oid);
+  PERFORM scd._follow_row_security(t, ledger, scd._relation(schema_name, scd._beside('_scdlog_', table_name)));
 END $$;
 COMMENT ON FUNCTION scd._pass_on_rights IS 'Internal: makes the rights on a dimension''s views and ledger follow those on its table.';

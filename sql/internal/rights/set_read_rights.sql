@@ -5,10 +5,6 @@ DECLARE
   ledger regclass := scd._relation(r.schema_name, scd._beside('_scd_', r.table_name));
   journal regclass := scd._relation(r.schema_name, scd._beside('_scdlog_', r.table_name));
   change text := CASE WHEN allowed THEN 'GRANT %s ON %s TO %s' ELSE 'REVOKE %s ON %s FROM %s' END;
-  -- What validate reads of the ledger: keys and times, but no values.
-  columns text := (SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
-                   WHERE attrelid = ledger AND attnum > 0
-                     AND (attname IN (SELECT scd._ledger_key(ledger)) OR attname IN ('_at', '_kind', '_ends_at', '_seen_at', '_retracted_by', '_overruled')));
 BEGIN
   PERFORM scd._check_objects(scd._owned(r), false);
   IF reader = scd._owner(r.schema_name, r.table_name) THEN
@@ -24,11 +20,7 @@ BEGIN
   END IF;
 
   EXECUTE format(change, 'SELECT', scd._relation(r.schema_name, r.table_name), reader);
-  EXECUTE format(change, 'SELECT (' || columns || ')', ledger, reader);
-  IF past AND journal IS NOT NULL THEN
-    -- The right to one column adds nothing, and tells this grant from a default privilege.
-    EXECUTE format(change, 'SELECT, SELECT (_run)', concat(ledger, ', ', journal), reader);
-  END IF;
+  PERFORM scd._set_ledger_rights(change, reader, ledger, CASE WHEN past THEN journal END);
   PERFORM scd._pass_on_rights(r.schema_name, r.table_name);
   IF allowed AND NOT has_schema_privilege(reader, r.schema_name, 'USAGE') THEN
     EXECUTE format(change, 'USAGE', format('SCHEMA %I', r.schema_name), reader);

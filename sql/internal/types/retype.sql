@@ -47,8 +47,7 @@ BEGIN
   statements := concat_ws(' ',
     format('ALTER TABLE %s ALTER %I TYPE %s%s USING %s;', target, column_name, type, collated, format(conversion, quote_ident(column_name))),
     string_agg(format('ALTER TABLE %s ALTER %I TYPE %s%s USING %s;', beside, ledger_column, type, collated, format(conversion, quote_ident(ledger_column))), ' '),
-    format('UPDATE %s SET _patch = ARRAY[%s::text, %s::text] WHERE _kind = ''patch'' AND _columns[1] = %L;',
-           ledger, format(conversion, '_patch[1]::' || old), format(conversion, '_patch[2]::' || old), column_name),
+    scd._converting_patches(ledger, column_name, old, conversion),
     format('UPDATE %s SET _old = _old || jsonb_build_object(%2$L, %3$s::text) WHERE _old ? %2$L;',
            journal, column_name, format(conversion, format('(_old ->> %L)::%s', column_name, old))))
   FROM unnest(ARRAY[ledger, CASE WHEN is_key THEN journal END]) beside,

@@ -87,7 +87,7 @@ public record Declarations(Jdbc jdbc, Consumer<ServerMessage> notices) {
                   if (installation.host() == Host.PORTABLE) {
                     engine().storePlans(label, installation.build());
                   }
-                  jdbc.update(
+                  jdbc.rows(
                       "DELETE FROM scd._filing WHERE id = ? OR id < ? AND dimension = ?",
                       filing.get("id"),
                       filing.get("id"),
@@ -95,7 +95,7 @@ public record Declarations(Jdbc jdbc, Consumer<ServerMessage> notices) {
                 })
             .map(ServerMessage::of);
     if (refusal.isPresent()) {
-      jdbc.update(
+      jdbc.rows(
           "UPDATE scd._filing SET error = ? WHERE id = ?",
           refusal.get().format("ERROR"),
           filing.get("id"));
@@ -122,22 +122,7 @@ public record Declarations(Jdbc jdbc, Consumer<ServerMessage> notices) {
     return true;
   }
 
-  /** Brings what is stored of a dimension to this release, and to its source's columns. */
-  public void follow(String label) throws SQLException {
-    engine().follow(label);
-  }
-
-  /** Plans a dimension anew for the portable host, and changes nothing else. */
-  public void replan(String label, String build) throws SQLException {
-    engine().storePlans(label, build);
-  }
-
-  /** Brings a dimension's ledger to this release's format, whatever has become of its source. */
-  public void migrate(String label) throws SQLException {
-    engine().migrate(label);
-  }
-
-  private Engine engine() {
+  public Engine engine() {
     return new Engine(new JdbcSession(jdbc, notices));
   }
 }

@@ -26,12 +26,18 @@ public final class Failure extends RuntimeException {
     return new Failure(Kind.REFUSED, message, hint, null);
   }
 
+  public static void refuseIf(boolean applies, String message, String hint) {
+    if (applies) {
+      throw refused(message, hint);
+    }
+  }
+
   public static Failure usage(String message, String hint) {
     return new Failure(Kind.USAGE, message, hint, null);
   }
 
-  public Kind kind() {
-    return kind;
+  public int exitCode() {
+    return kind.ordinal() + 1;
   }
 
   public String hint() {

@@ -70,12 +70,15 @@ public record Installation(String version, String build, Host host) {
   /** The release, which must be this installer's own. */
   public static Installation requireCurrent(Jdbc jdbc) throws SQLException {
     Installation found = require(jdbc);
-    if (!found.version().equals(ownVersion())) {
-      throw Failure.refused(
-          "this database has pgscd " + found.version() + ", and this installer is " + ownVersion(),
-          "Run \"scd upgrade\" first.");
-    }
+    Failure.refuseIf(
+        !found.version().equals(ownVersion()),
+        "this database has pgscd " + found.version() + ", and this installer is " + ownVersion(),
+        "Run \"scd upgrade\" first.");
     return found;
+  }
+
+  public String describe() {
+    return version + " on the " + host + " host";
   }
 
   public void refuseIfNewer() {

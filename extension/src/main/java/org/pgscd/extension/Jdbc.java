@@ -68,13 +68,6 @@ public record Jdbc(Connection connection) {
     }
   }
 
-  /** Runs a statement that takes parameters and gives no rows. */
-  public void update(String sql, @Nullable Object... parameters) throws SQLException {
-    try (PreparedStatement statement = prepare(sql, parameters)) {
-      statement.execute();
-    }
-  }
-
   public List<Map<String, @Nullable Object>> rows(String query, @Nullable Object... parameters)
       throws SQLException {
     try (PreparedStatement statement = prepare(query, parameters)) {

@@ -3,16 +3,13 @@ package org.pgscd.extension;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import liquibase.changelog.ChangeSet;
 import liquibase.changelog.DatabaseChangeLog;
 import liquibase.changelog.RanChangeSet;
-import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.sql.Sql;
 
 /** What a changelog says of dimensions, set against what the database has. */
@@ -47,7 +44,7 @@ public record Mentions(
               && due.contains(mention.changeSet())
               && !mention.comesFromProperty(name.substring(Math.max(0, name.lastIndexOf('.'))));
       objects.add(
-          object(
+          Sql.object(
               "changeset", name(mention.changeSet()),
               "dimension", name,
               "source", mention.source(),
@@ -82,7 +79,7 @@ public record Mentions(
             .filter(mention -> mention.verb() == Mention.Verb.DEFINE)
             .map(
                 mention ->
-                    object(
+                    Sql.object(
                         "changeset", name(mention.changeSet()), "dimension", mention.dimension()))
             .toList());
   }
@@ -90,12 +87,6 @@ public record Mentions(
   private static String call(String function, String file, List<String> objects) {
     return "SELECT %s(%s, to_jsonb(ARRAY[%s]::jsonb[]), current_schemas(true))"
         .formatted(function, Sql.literal(file), String.join(", ", objects));
-  }
-
-  private static String object(@Nullable String... namesAndValues) {
-    return Arrays.stream(namesAndValues)
-        .map(Sql::literal)
-        .collect(Collectors.joining(", ", "jsonb_object(ARRAY[", "])"));
   }
 
   /** Liquibase does not run a changeset again because its dimension has gone. So this says it. */

@@ -67,11 +67,10 @@ public final class ScdDimensionChange extends AbstractChange {
         new WrittenYaml(changelog, resources).matching(fingerprint)) {
       calls.add(DefineCall.of(written));
     }
-    if (calls.size() > 1) {
-      throw Failure.refused(
-          "the declarations of " + dimension + " differ in values that YAML reads as equal",
-          "Put their times and numbers in quotes.");
-    }
+    Failure.refuseIf(
+        calls.size() > 1,
+        "the declarations of " + dimension + " differ in values that YAML reads as equal",
+        "Put their times and numbers in quotes.");
     return calls.isEmpty() ? DefineCall.of(attributes) : calls.iterator().next();
   }
 

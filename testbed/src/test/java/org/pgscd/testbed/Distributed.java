@@ -81,6 +81,19 @@ public final class Distributed extends Client {
       throws SQLException {
     String url = cluster.createDatabase(database);
     Cli.at(url, "install", "--host", host.toString()).orThrow();
+    return at(url, shards);
+  }
+
+  /** A database in which an earlier release is installed. */
+  public static synchronized Distributed of(PreviousRelease release, Host host)
+      throws SQLException, IOException {
+    require(host);
+    String url = cluster().createDatabase("spread" + ++count);
+    release.jar().run("install", "--host", host.toString(), "--url", url).orThrow();
+    return at(url, 4);
+  }
+
+  private static Distributed at(String url, int shards) throws SQLException {
     Distributed client = new Distributed(url);
     client.run(SPREAD);
     client.run("SET citus.shard_count = " + shards);

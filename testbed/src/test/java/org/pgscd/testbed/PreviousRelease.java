@@ -44,6 +44,12 @@ public enum PreviousRelease {
     return new Jar(jar);
   }
 
+  /** The folder that it was built in. */
+  public Path sources() throws IOException {
+    jar();
+    return Testbed.file("testbed/target/release-" + commit + "/sources");
+  }
+
   private Path export(Path folder) throws IOException {
     Path sources = Files.createDirectories(folder.resolve("sources"));
     String archive = folder.resolve("sources.tar").toString();

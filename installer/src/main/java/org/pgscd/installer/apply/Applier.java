@@ -23,7 +23,6 @@ import liquibase.exception.UnexpectedLiquibaseException;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.extension.Declarations;
 import org.pgscd.extension.Failure;
-import org.pgscd.extension.Installation;
 import org.pgscd.extension.Jdbc;
 import org.pgscd.extension.Liquibases;
 import org.pgscd.extension.Mention;
@@ -74,7 +73,6 @@ public final class Applier {
   public Applied apply(
       Database target, Path changelog, @Nullable String trackingSchema, @Nullable String contexts)
       throws SQLException, IOException {
-    Installation.requireCurrent(jdbc);
     ChangelogFiles files = new ChangelogFiles(changelog);
     System.setProperty("liquibase.hostDescription", TrackingTables.LOCK_MARK);
     Map<String, Object> settings = Map.of(ScdDimensionChange.NOTICES, declarations.notices());
@@ -131,7 +129,7 @@ public final class Applier {
 
   private List<DeclaredState.Difference> differencesSince(@Nullable DeclaredState before)
       throws SQLException {
-    return before == null ? List.of() : DeclaredState.read(jdbc).since(before);
+    return before == null ? List.of() : before.changes(jdbc);
   }
 
   private void endDryRun() throws SQLException {
@@ -216,11 +214,10 @@ public final class Applier {
 
   /** Liquibase would run such a changeset, and only then fail to record it. */
   private static void requireAuthor(ChangeSet changeSet) {
-    if (changeSet.getAuthor() == null) {
-      throw Failure.refused(
-          "changeset " + changeSet.getId() + " of " + changeSet.getFilePath() + " has no author",
-          "Give it one, and apply again. Nothing was run.");
-    }
+    Failure.refuseIf(
+        changeSet.getAuthor() == null,
+        "changeset " + changeSet.getId() + " of " + changeSet.getFilePath() + " has no author",
+        "Give it one, and apply again. Nothing was run.");
   }
 
   private List<String> owned(List<String> names) throws SQLException {
@@ -237,7 +234,6 @@ public final class Applier {
 
   /** Carries out the role's filed declarations, and makes its dimensions follow their sources. */
   public Applied refreshOwn() throws SQLException {
-    Installation.requireCurrent(jdbc);
     DeclaredState before = stateToCompare();
     jdbc.connection().setAutoCommit(false);
     try {

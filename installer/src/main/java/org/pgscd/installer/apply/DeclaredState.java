@@ -1,27 +1,19 @@
 package org.pgscd.installer.apply;
 
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.extension.Jdbc;
 
-/** Every dimension's options and columns at one moment, to compare with those at another. */
-public record DeclaredState(Map<Property, String> values) {
-
+/**
+ * Every dimension's options and columns at one moment, as JSON, to compare with those at another.
+ */
+public record DeclaredState(String json) {
   /**
-   * What can differ: its part is "dimension", "name" (a former one), "option", "column" or, of a
-   * fact table, "link".
+   * A value before and after, which is null where it is absent.
+   *
+   * @param part "dimension", "name" (a former one), "option", "column" or, of a fact table, "link"
    */
-  public record Property(String dimension, String part, String name) {}
-
-  /** A property with its values before and after, which are null where it is absent. */
   public record Difference(
       String dimension,
       String part,
@@ -49,61 +41,39 @@ public record DeclaredState(Map<Property, String> values) {
       ORDER BY 1, position, name
       """;
 
+  /** A rename is one difference. So is an undefined dimension, since its table and columns stay. */
+  private static final String DIFFERENCES =
+      """
+      WITH later AS (%s),
+      stored AS (SELECT * FROM jsonb_to_recordset(?::text::jsonb) p (dimension text, position int, part text, name text, value text)),
+      renamed AS (SELECT name, dimension FROM later WHERE part = 'name' EXCEPT SELECT name, dimension FROM stored WHERE part = 'name'),
+      earlier AS (
+        SELECT coalesce(r.dimension, s.dimension) AS dimension, position, part, value,
+               coalesce(CASE WHEN part = 'dimension' THEN r.dimension END, s.name) AS name
+        FROM stored s LEFT JOIN renamed r ON r.name = s.dimension)
+      SELECT dimension, part, name, earlier.value AS before, later.value AS after
+      FROM later FULL JOIN earlier USING (dimension, part, name)
+      WHERE earlier.value IS DISTINCT FROM later.value
+        AND (part IN ('dimension', 'link') OR dimension IN (SELECT dimension FROM later WHERE part = 'dimension'))
+      ORDER BY later.position IS NULL, dimension, coalesce(later.position, earlier.position), name
+      """
+          .formatted(PROPERTIES);
+
   static DeclaredState read(Jdbc jdbc) throws SQLException {
-    Map<Property, String> values = new LinkedHashMap<>();
-    for (Map<String, @Nullable Object> row : jdbc.rows(PROPERTIES)) {
-      values.put(
-          new Property(
-              String.valueOf(row.get("dimension")),
-              String.valueOf(row.get("part")),
-              String.valueOf(row.get("name"))),
-          String.valueOf(row.get("value")));
-    }
-    return new DeclaredState(values);
+    return new DeclaredState(
+        jdbc.text("SELECT jsonb_agg(p) FROM (" + PROPERTIES + ") p").orElse("[]"));
   }
 
-  /**
-   * The same under the names that a later state has for its dimensions, so that a rename is one
-   * difference.
-   */
-  private DeclaredState renamedAs(DeclaredState later) {
-    Map<String, String> names = new HashMap<>();
-    later.values.forEach(
-        (property, value) -> {
-          if (property.part.equals("name") && !values.containsKey(property)) {
-            names.put(property.name, property.dimension);
-          }
-        });
-    Map<Property, String> renamed = new LinkedHashMap<>();
-    values.forEach(
-        (property, value) -> {
-          String name = names.getOrDefault(property.dimension, property.dimension);
-          renamed.put(
-              new Property(
-                  name, property.part, property.part.equals("dimension") ? name : property.name),
-              value);
-        });
-    return new DeclaredState(renamed);
-  }
-
-  /** An undefined dimension is one difference, since its table and columns stay. */
-  List<Difference> since(DeclaredState then) {
-    DeclaredState earlier = then.renamedAs(this);
-    Set<Property> properties = new LinkedHashSet<>(values.keySet());
-    properties.addAll(earlier.values.keySet());
-    List<Difference> differences = new ArrayList<>();
-    for (Property property : properties) {
-      String before = earlier.values.get(property);
-      String after = values.get(property);
-      Property whole = new Property(property.dimension, "dimension", property.dimension);
-      if (!Objects.equals(before, after)
-          && (property.equals(whole)
-              || values.containsKey(whole)
-              || property.part.equals("link"))) {
-        differences.add(
-            new Difference(property.dimension, property.part, property.name, before, after));
-      }
-    }
-    return differences;
+  List<Difference> changes(Jdbc jdbc) throws SQLException {
+    return jdbc.rows(DIFFERENCES, json).stream()
+        .map(
+            row ->
+                new Difference(
+                    String.valueOf(row.get("dimension")),
+                    String.valueOf(row.get("part")),
+                    String.valueOf(row.get("name")),
+                    (String) row.get("before"),
+                    (String) row.get("after")))
+        .toList();
   }
 }

@@ -4,7 +4,7 @@ import java.sql.SQLException;
 import liquibase.database.jvm.JdbcConnection;
 import liquibase.exception.DatabaseException;
 import org.pgscd.extension.Declarations;
-import org.pgscd.extension.Jdbc;
+import org.pgscd.installer.deploy.OneTransaction;
 
 /** Carries out the calls of scd.define in plain SQL changes, before their changeset commits. */
 final class DeclaringConnection extends JdbcConnection {
@@ -22,7 +22,7 @@ final class DeclaringConnection extends JdbcConnection {
 
   @Override
   public void commit() throws DatabaseException {
-    run(declarations::carryOutQueued);
+    OneTransaction.run(declarations::carryOutQueued);
     super.commit();
     reopenQueue();
   }
@@ -45,15 +45,7 @@ final class DeclaringConnection extends JdbcConnection {
   /** Behind a pooler the backend is ours for one transaction, and so is the queue. */
   private void reopenQueue() throws DatabaseException {
     if (pooled && !getAutoCommit()) {
-      run(declarations::openQueue);
-    }
-  }
-
-  static void run(Jdbc.Work work) throws DatabaseException {
-    try {
-      work.run();
-    } catch (SQLException e) {
-      throw new DatabaseException(e);
+      OneTransaction.run(declarations::openQueue);
     }
   }
 }

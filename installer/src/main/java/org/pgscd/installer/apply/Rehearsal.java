@@ -8,17 +8,16 @@ import liquibase.change.Change;
 import liquibase.change.core.ExecuteShellCommandChange;
 import liquibase.change.custom.CustomChangeWrapper;
 import liquibase.changelog.ChangeSet;
-import liquibase.database.jvm.JdbcConnection;
 import liquibase.exception.DatabaseException;
 import org.pgscd.extension.Declarations;
-import org.pgscd.extension.Jdbc;
 import org.pgscd.extension.SqlWords;
+import org.pgscd.installer.deploy.OneTransaction;
 
 /**
  * The connection of a dry run: one transaction that cannot commit, in which Liquibase's commits are
  * savepoints. Only running a changeset shows what the declarations after it would do.
  */
-final class Rehearsal extends JdbcConnection {
+final class Rehearsal extends OneTransaction {
   /** A held cursor runs at commit, so this one fails any commit that a changeset slips in. */
   private static final String FORBID_COMMIT =
       """
@@ -29,11 +28,11 @@ final class Rehearsal extends JdbcConnection {
   private final Declarations declarations;
 
   Rehearsal(Declarations declarations) throws SQLException {
-    super(declarations.jdbc().connection());
+    super(declarations.jdbc());
     this.declarations = declarations;
-    declarations.jdbc().connection().setAutoCommit(false);
     declarations.openQueue();
-    declarations.jdbc().execute(FORBID_COMMIT + "; SAVEPOINT rehearsal");
+    declarations.jdbc().execute(FORBID_COMMIT);
+    keep();
   }
 
   /** Whether a rollback would take back all that a changeset does. */
@@ -60,23 +59,7 @@ final class Rehearsal extends JdbcConnection {
 
   @Override
   public void commit() throws DatabaseException {
-    DeclaringConnection.run(declarations::carryOutQueued);
-    execute("RELEASE rehearsal; SAVEPOINT rehearsal");
-  }
-
-  @Override
-  public void rollback() throws DatabaseException {
-    execute("ROLLBACK TO rehearsal");
-  }
-
-  @Override
-  public void setAutoCommit(boolean ignored) {}
-
-  @Override
-  public void close() {}
-
-  private void execute(String sql) throws DatabaseException {
-    Jdbc jdbc = declarations.jdbc();
-    DeclaringConnection.run(() -> jdbc.execute(sql));
+    run(declarations::carryOutQueued);
+    super.commit();
   }
 }

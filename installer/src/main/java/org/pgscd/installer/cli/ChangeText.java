@@ -5,9 +5,10 @@ import static java.util.stream.Collectors.joining;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
 
 /** A summary of changes, for people. */
 final class ChangeText {
@@ -22,62 +23,46 @@ final class ChangeText {
     if (total == 0) {
       return opening + " nothing.";
     }
-    List<String> paragraphs = new ArrayList<>();
-    paragraphs.add(
-        "%s:\nKeys: %s new, %s changed, %s ended\nRows: %s inserted, %s updated, %s deleted"
-            .formatted(
-                opening,
-                keys.get("new"),
-                keys.get("changed"),
-                keys.get("ended"),
-                actions.get("insert"),
-                actions.get("update"),
-                actions.get("delete")));
-    paragraphs.add(
-        TextTable.of(
-            summary.getAsJsonObject("columns").entrySet().stream()
-                .map(ChangeText::countOfColumn)
-                .toList()));
-    List<JsonElement> first = summary.getAsJsonArray("first").asList();
-    paragraphs.add(first.stream().map(key -> line(key.getAsJsonObject())).collect(joining("\n")));
-    if (total > first.size()) {
-      paragraphs.add(
-          "Keys not shown: " + (total - first.size()) + ". Raise --limit, or use --json.");
+    String counts =
+        "Keys: %s new, %s changed, %s ended"
+                .formatted(keys.get("new"), keys.get("changed"), keys.get("ended"))
+            + "\nRows: %s inserted, %s updated, %s deleted"
+                .formatted(actions.get("insert"), actions.get("update"), actions.get("delete"));
+    List<Map<String, Object>> columns = new ArrayList<>();
+    for (Map.Entry<String, JsonElement> each : summary.getAsJsonObject("columns").entrySet()) {
+      columns.add(
+          new TreeMap<>(
+              Map.of("column", each.getKey(), "keys changed", each.getValue().getAsLong())));
     }
-    paragraphs.removeIf(String::isEmpty);
-    return String.join("\n\n", paragraphs);
-  }
-
-  private static Map<String, Object> countOfColumn(Map.Entry<String, JsonElement> column) {
-    Map<String, Object> row = new LinkedHashMap<>();
-    row.put("column", column.getKey());
-    row.put("keys changed", column.getValue().getAsLong());
-    return row;
+    List<JsonElement> first = summary.getAsJsonArray("first").asList();
+    String lines = first.stream().map(key -> line(key.getAsJsonObject())).collect(joining("\n"));
+    long hidden = total - first.size();
+    String more = hidden > 0 ? "Keys not shown: " + hidden + ". Raise --limit, or use --json." : "";
+    return Outcome.paragraphs(
+        List.of(opening + ":\n" + counts, TextTable.of(columns), lines, more));
   }
 
   private static String line(JsonObject change) {
     String kind = change.get("kind").getAsString();
-    List<String> parts = new ArrayList<>();
-    change
-        .getAsJsonObject("columns")
-        .asMap()
-        .forEach(
-            (name, pair) ->
-                parts.add(
-                    "%s: %s → %s"
-                        .formatted(
-                            name,
-                            value(pair.getAsJsonObject().get("old")),
-                            value(pair.getAsJsonObject().get("new")))));
-    if (parts.isEmpty() && kind.equals("changed")) {
-      parts.add("only its periods or service columns");
-    } else if (parts.isEmpty()) {
-      change
-          .getAsJsonObject("values")
-          .asMap()
-          .forEach((name, value) -> parts.add(name + ": " + value(value)));
+    String parts =
+        listed(change.get("columns"), pair -> value(pair, "old") + " → " + value(pair, "new"));
+    if (parts.isEmpty()) {
+      parts =
+          kind.equals("changed")
+              ? "only its periods or service columns"
+              : listed(change.get("values"), ChangeText::value);
     }
-    return "%-8s %s  %s".formatted(kind, change.get("key"), String.join(", ", parts)).strip();
+    return "%-8s %s  %s".formatted(kind, change.get("key"), parts).strip();
+  }
+
+  private static String listed(JsonElement object, Function<JsonElement, String> text) {
+    return object.getAsJsonObject().entrySet().stream()
+        .map(each -> each.getKey() + ": " + text.apply(each.getValue()))
+        .collect(joining(", "));
+  }
+
+  private static String value(JsonElement pair, String side) {
+    return value(pair.getAsJsonObject().get(side));
   }
 
   /** As JSON, so that NULL, blanks and control characters show for what they are. */

@@ -27,24 +27,22 @@ record Output(PrintWriter out, PrintWriter err, boolean json, boolean verbose) {
   }
 
   int print(Outcome outcome) {
-    if (json) {
-      printJson(outcome.ok(), outcome.facts());
+    if (json && !outcome.facts().isEmpty()) {
+      printJson(outcome.exitCode() == 0, outcome.facts());
     } else if (!outcome.text().isBlank()) {
       out.println(outcome.text().stripTrailing());
     }
     out.flush();
-    return outcome.ok() ? 0 : 1;
+    return outcome.exitCode();
   }
 
   int print(Throwable failure) {
     ServerMessage message = ServerMessage.of(failure);
     if (json) {
-      printJson(
-          false,
-          Map.of(
-              "error",
-              new ServerMessage(
-                  message.code(), redacted(message.message()), message.detail(), message.hint())));
+      ServerMessage error =
+          new ServerMessage(
+              message.code(), redacted(message.message()), message.detail(), message.hint());
+      printJson(false, Map.of("error", error));
     } else {
       tell(message.format("ERROR"));
     }
@@ -53,13 +51,7 @@ record Output(PrintWriter out, PrintWriter err, boolean json, boolean verbose) {
       failure.printStackTrace(new PrintWriter(trace));
       tell(trace.toString());
     }
-    return failure instanceof Failure own
-        ? switch (own.kind()) {
-          case REFUSED -> 1;
-          case USAGE -> 2;
-          case NO_CONNECTION -> 3;
-        }
-        : 1;
+    return failure instanceof Failure own ? own.exitCode() : 1;
   }
 
   void notice(ServerMessage notice) {
@@ -68,11 +60,8 @@ record Output(PrintWriter out, PrintWriter err, boolean json, boolean verbose) {
 
   void refusal(Declarations.Filed filed) {
     if (filed.error() != null) {
-      tell(
-          "The declaration of "
-              + filed.dimension()
-              + " is refused.\n"
-              + filed.error().format("ERROR"));
+      String error = filed.error().format("ERROR");
+      tell("The declaration of " + filed.dimension() + " is refused.\n" + error);
     }
   }
 

@@ -11,37 +11,16 @@ import org.pgscd.extension.Installation;
 import org.pgscd.installer.connection.Database;
 import picocli.AutoComplete;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
 /** The scd command. */
-@Command(
+@CommandLine.Command(
     name = "scd",
     description = "Slowly changing dimensions inside PostgreSQL.",
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     versionProvider = Scd.Version.class,
-    subcommands = {
-      DemoCommand.class,
-      InstallCommand.class,
-      UpgradeCommand.class,
-      ApplyCommand.class,
-      ExecCommand.class,
-      PreviewCommand.class,
-      MergeCommand.class,
-      RefreshCommand.class,
-      StatusCommand.class,
-      RunsCommand.class,
-      ChangesCommand.class,
-      WhyCommand.class,
-      UndoCommand.class,
-      EraseCommand.class,
-      ValidateCommand.class,
-      ExplainCommand.class,
-      DoctorCommand.class,
-      UninstallCommand.class
-    },
     footerHeading = "%nExamples:%n",
     footer = {
       "  scd install --url postgresql://postgres@localhost/warehouse",
@@ -95,8 +74,9 @@ public final class Scd {
         .usageMessage()
         .description("Print a completion script for bash or zsh.")
         .footer("  source <(scd completion)");
-    return new CommandLine(scd)
-        .addSubcommand("completion", completion)
+    CommandLine line = new CommandLine(scd);
+    Commands.ALL.forEach(each -> line.addSubcommand(each.name(), each.spec(scd)));
+    return line.addSubcommand("completion", completion)
         .setOut(out)
         .setErr(err)
         .setExpandAtFiles(false)

@@ -12,14 +12,17 @@ import org.jspecify.annotations.Nullable;
 public final class TextTable {
   private TextTable() {}
 
-  /** The columns are the keys of the first row. Numbers stand to the right. */
-  public static String of(List<? extends Map<String, ? extends @Nullable Object>> rows) {
+  /** The columns are the keys of the first row, less some. Numbers stand to the right. */
+  public static String of(
+      List<? extends Map<String, ? extends @Nullable Object>> rows, String... hidden) {
     if (rows.isEmpty()) {
       return "";
     }
     List<StringBuilder> lines =
         Stream.generate(StringBuilder::new).limit(rows.size() + 2L).toList();
-    for (String column : rows.get(0).keySet()) {
+    List<String> columns = new ArrayList<>(rows.get(0).keySet());
+    columns.removeAll(List.of(hidden));
+    for (String column : columns) {
       List<String> cells = new ArrayList<>(List.of(column));
       rows.forEach(row -> cells.add(Objects.toString(row.get(column), "").replace('\n', ' ')));
       int width = cells.stream().mapToInt(String::length).max().orElseThrow();

@@ -1,4 +1,7 @@
-/** The command line. A command returns an {@code Outcome}; {@code Output} alone prints. */
+/**
+ * The command line. {@code Commands} lists the commands. Each returns an {@code Outcome}, and
+ * {@code Output} alone prints.
+ */
 @NullMarked
 package org.pgscd.installer.cli;
 

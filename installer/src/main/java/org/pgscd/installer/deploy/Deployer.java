@@ -7,6 +7,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.pgscd.engine.Engine;
 import org.pgscd.extension.Declarations;
 import org.pgscd.extension.Failure;
 import org.pgscd.extension.Host;
@@ -17,8 +18,6 @@ import org.pgscd.installer.connection.Database;
 
 /** Brings a database to this installer's release, in one transaction. */
 public final class Deployer {
-  static final int OLDEST_SERVER = 15;
-
   /** Citus would send our objects on to its workers, which need neither them nor PL/Java. */
   static final String KEEP_FROM_WORKERS = "SET LOCAL citus.enable_ddl_propagation = off";
 
@@ -91,10 +90,10 @@ public final class Deployer {
   }
 
   public Deployed deploy(@Nullable Host asked, boolean dryRun) throws SQLException {
-    if (jdbc.connection().getMetaData().getDatabaseMajorVersion() < OLDEST_SERVER) {
-      throw Failure.refused(
-          "pgscd needs PostgreSQL " + OLDEST_SERVER + " or later", "Upgrade the server.");
-    }
+    Failure.refuseIf(
+        Check.SERVER.examine(jdbc).get(0).fix() != null,
+        "pgscd needs PostgreSQL 15 or later",
+        "Upgrade the server.");
     if (!jdbc.isPooled()) {
       jdbc.execute("SET search_path = pg_catalog, pg_temp");
     }
@@ -160,19 +159,19 @@ public final class Deployer {
 
   private void checkRights(Move move) throws SQLException {
     boolean fresh = move.before().isEmpty();
-    if (move.toJava() && !PlJava.isAvailable(jdbc)) {
-      throw Failure.refused(
-          "the server has no PL/Java", PlJava.PACKAGE_HINT + ". Or pass --host portable.");
-    }
+    Failure.refuseIf(
+        move.toJava() && PlJava.availableVersion(jdbc).isEmpty(),
+        "the server has no PL/Java",
+        PlJava.PACKAGE_HINT + ". Or pass --host portable.");
     if (move.isNeeded() && (move.toJava() || move.fromJava()) && !jdbc.isSuperuser()) {
       throw Failure.refused(
           "deploying or removing the jar in PL/Java takes a superuser",
           fresh ? "Connect as one, or pass --host portable." : "Connect as one.");
     }
-    if (fresh && jdbc.holds("to_regnamespace('scd') IS NOT NULL")) {
-      throw Failure.refused(
-          "this database has a schema scd that is not pgscd's", "Rename it with ALTER SCHEMA.");
-    }
+    Failure.refuseIf(
+        fresh && jdbc.holds("to_regnamespace('scd') IS NOT NULL"),
+        "this database has a schema scd that is not pgscd's",
+        "Rename it with ALTER SCHEMA.");
     if (fresh && !jdbc.holds("has_database_privilege(current_database(), 'CREATE')")) {
       throw Failure.refused(
           "this role may not create the schema scd", "Connect as the database's owner.");
@@ -245,28 +244,24 @@ public final class Deployer {
   private void bringDimensionsAlong(Installation now) throws SQLException {
     // A dimension's own tables may be distributed.
     jdbc.execute("SET LOCAL citus.enable_ddl_propagation TO DEFAULT");
-    Declarations declarations = new Declarations(jdbc, notice -> remarks.add(notice.message()));
+    Engine engine = new Declarations(jdbc, notice -> remarks.add(notice.message())).engine();
     for (String label : jdbc.texts("SELECT dimension FROM scd.dimension ORDER BY 1")) {
-      Optional<SQLException> notMigrated = jdbc.failureOf(() -> declarations.migrate(label));
-      Optional<SQLException> notFollowed = jdbc.failureOf(() -> declarations.follow(label));
-      Optional<SQLException> notPlanned =
-          now.host() == Host.PORTABLE
-              ? jdbc.failureOf(() -> declarations.replan(label, now.build()))
-              : Optional.empty();
-      notMigrated
-          .or(() -> notFollowed)
-          .or(() -> notPlanned)
-          .map(failure -> ServerMessage.of(failure).message())
-          .ifPresent(
-              reason ->
-                  remarks.add(
-                      "Dimension %s is left until its owner runs \"scd apply\": %s"
-                          .formatted(label, reason)));
+      List<SQLException> failures = new ArrayList<>();
+      jdbc.failureOf(() -> engine.migrate(label)).ifPresent(failures::add);
+      jdbc.failureOf(() -> engine.follow(label)).ifPresent(failures::add);
+      if (now.host() == Host.PORTABLE) {
+        jdbc.failureOf(() -> engine.storePlans(label, now.build())).ifPresent(failures::add);
+      }
+      if (!failures.isEmpty()) {
+        String reason = ServerMessage.of(failures.get(0)).message();
+        remarks.add(
+            "Dimension " + label + " is left until its owner runs \"scd apply\": " + reason);
+      }
     }
   }
 
   private void advise(Move move) throws SQLException {
-    List<Finding> findings = new ArrayList<>(List.of(DumpRights.examine(jdbc)));
+    List<Finding> findings = new ArrayList<>(Check.BACKUPS.examine(jdbc));
     if (move.toJava()) {
       new JavaChecks(database, jdbc).risk().ifPresent(findings::add);
     }

@@ -4,7 +4,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One check of a database, with the fix if it needs one. */
 public record Finding(String check, Verdict verdict, String found, @Nullable String fix) {
-
   /** How a check came out. Only a failure stands in the way of merging. */
   public enum Verdict {
     OK,
@@ -12,7 +11,19 @@ public record Finding(String check, Verdict verdict, String found, @Nullable Str
     FAILED
   }
 
-  static Finding of(String check, boolean fine, Verdict otherwise, String found, String fix) {
-    return new Finding(check, fine ? Verdict.OK : otherwise, found, fine ? null : fix);
+  static Finding of(String check, Verdict unlessFine, String found, @Nullable String fix) {
+    return new Finding(check, fix == null ? Verdict.OK : unlessFine, found, fix);
+  }
+
+  static Finding fine(String check, String found) {
+    return new Finding(check, Verdict.OK, found, null);
+  }
+
+  static Finding warning(String check, String found, @Nullable String fix) {
+    return of(check, Verdict.WARNING, found, fix);
+  }
+
+  static Finding failure(String check, String found, @Nullable String fix) {
+    return of(check, Verdict.FAILED, found, fix);
   }
 }

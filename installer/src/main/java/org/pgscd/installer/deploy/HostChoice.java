@@ -11,7 +11,7 @@ import org.pgscd.installer.connection.Database;
 record HostChoice(Host host, List<String> remarks) {
 
   static HostChoice make(Database database, Jdbc jdbc) throws SQLException {
-    if (!PlJava.isAvailable(jdbc)) {
+    if (PlJava.availableVersion(jdbc).isEmpty()) {
       return portable("The server has no PL/Java");
     }
     if (!jdbc.isSuperuser()) {

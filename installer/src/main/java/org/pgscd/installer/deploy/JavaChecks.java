@@ -8,7 +8,6 @@ import java.util.Optional;
 import org.pgscd.engine.sql.Sql;
 import org.pgscd.extension.Jdbc;
 import org.pgscd.installer.connection.Database;
-import org.pgscd.installer.deploy.Finding.Verdict;
 
 /** What running Java inside the server can cost it, for a database on that host. */
 record JavaChecks(Database database, Jdbc jdbc) {
@@ -23,20 +22,19 @@ record JavaChecks(Database database, Jdbc jdbc) {
 
   List<Finding> examine() throws SQLException {
     List<Finding> findings = new ArrayList<>(runningJvm());
+    String interval = "client_connection_check_interval";
+    String wakeUps =
+        "Without it a merge that waits cannot be cancelled. Run: "
+            + JavaSettings.WAKE_UPS.forDatabase(jdbc)
+            + ";";
     findings.add(
-        Finding.of(
+        Finding.warning(
             "cancelling",
-            !new JavaSettings(jdbc).needsWakeUps(),
-            Verdict.WARNING,
-            "client_connection_check_interval is "
-                + jdbc.text("SHOW client_connection_check_interval").orElseThrow(),
-            "Without it a merge that waits cannot be cancelled. Run: "
-                + JavaSettings.WAKE_UPS.forDatabase(jdbc)
-                + ";"));
+            interval + " is " + jdbc.text("SHOW " + interval).orElseThrow(),
+            new JavaSettings(jdbc).needsWakeUps() ? wakeUps : null));
     findings.add(
-        new Finding(
+        Finding.warning(
             "shutdown",
-            Verdict.WARNING,
             "an idle connection that has run Java does not notice a fast shutdown, and holds it up",
             "Close such connections first, or wake each that is left: pg_ctl kill HUP <its pid>"));
     return findings;
@@ -45,26 +43,21 @@ record JavaChecks(Database database, Jdbc jdbc) {
   /** The warning that this connection's JVM deserves, if it is not Java 21 to 23. */
   Optional<Finding> risk() throws SQLException {
     JavaVersion java = runningVersion();
-    if (java.canRestartTheServer()) {
-      return Optional.of(
-          new Finding(
-              "restarts",
-              Verdict.WARNING,
-              "on "
-                  + java
-                  + ", terminating a backend during its first call of Java can restart the whole server",
-              "Java 21 ends that. " + StartFailure.LOCATE_A_JVM));
-    }
-    return java.hasSandbox()
-        ? Optional.empty()
-        : Optional.of(
-            new Finding(
+    String restarts =
+        "on %s, terminating a backend during its first call of Java can restart the whole server";
+    String unconfined =
+        "on %s, PL/Java has no sandbox, so Java code can do all that the server's account can";
+    Finding risk =
+        java.canRestartTheServer()
+            ? Finding.warning(
+                "restarts",
+                restarts.formatted(java),
+                "Java 21 ends that. " + StartFailure.LOCATE_A_JVM)
+            : Finding.warning(
                 "sandbox",
-                Verdict.WARNING,
-                "on "
-                    + java
-                    + ", PL/Java has no sandbox, so Java code can do all that the server's account can",
-                "Only a superuser can add Java functions here. Java 21 to 23 have the sandbox."));
+                unconfined.formatted(java),
+                "Only a superuser can add Java functions here. Java 21 to 23 have the sandbox.");
+    return java.isRecommended() ? Optional.empty() : Optional.of(risk);
   }
 
   private JavaVersion runningVersion() throws SQLException {
@@ -76,12 +69,8 @@ record JavaChecks(Database database, Jdbc jdbc) {
   private List<Finding> runningJvm() throws SQLException {
     String role = jdbc.text("SELECT current_user").orElseThrow();
     if (!jdbc.holds(MAY_START_JAVA.formatted("AND"), role, role)) {
-      return List.of(
-          new Finding(
-              "JVM",
-              Verdict.FAILED,
-              "role " + role + " may not start Java",
-              "As a superuser, run: " + rights("GRANT", "TO " + Sql.name(role))));
+      String fix = "As a superuser, run: " + rights("GRANT", "TO " + Sql.name(role));
+      return List.of(Finding.failure("JVM", "role " + role + " may not start Java", fix));
     }
     try (Connection connection = database.connect()) {
       Jdbc trial = new Jdbc(connection);
@@ -96,13 +85,11 @@ record JavaChecks(Database database, Jdbc jdbc) {
           connection.rollback();
         }
         StartFailure.Cause cause = failure.get().cause(database, jdbc);
-        return List.of(new Finding("JVM", Verdict.FAILED, cause.found(), cause.fix()));
+        return List.of(Finding.failure("JVM", cause.found(), cause.fix()));
       }
       JavaChecks started = new JavaChecks(database, trial);
       List<Finding> findings = new ArrayList<>();
-      findings.add(
-          new Finding(
-              "JVM", Verdict.OK, trial.text("SELECT scd._engine_jvm()").orElseThrow(), null));
+      findings.add(Finding.fine("JVM", trial.text("SELECT scd._engine_jvm()").orElseThrow()));
       JavaVersion java = started.runningVersion();
       started.risk().ifPresent(findings::add);
       if (java.canRestartTheServer()) {
@@ -115,16 +102,12 @@ record JavaChecks(Database database, Jdbc jdbc) {
   }
 
   private Finding whoMayStartJava() throws SQLException {
-    boolean anyone = jdbc.holds(MAY_START_JAVA.formatted("OR"), "public", "public");
-    return Finding.of(
-        "Java rights",
-        !anyone,
-        Verdict.WARNING,
-        anyone ? "every role may start Java" : "only the roles that were granted it may start Java",
-        "As a superuser, run: "
-            + rights("REVOKE", "FROM PUBLIC")
-            + " Then, for each role that declares or merges: "
-            + rights("GRANT", "TO <role>"));
+    String fix =
+        "As a superuser, run: %s Then, for each role that declares or merges: %s"
+            .formatted(rights("REVOKE", "FROM PUBLIC"), rights("GRANT", "TO <role>"));
+    return jdbc.holds(MAY_START_JAVA.formatted("OR"), "public", "public")
+        ? Finding.warning("Java rights", "every role may start Java", fix)
+        : Finding.fine("Java rights", "only the roles that were granted it may start Java");
   }
 
   private String rights(String verb, String whom) throws SQLException {
@@ -133,15 +116,11 @@ record JavaChecks(Database database, Jdbc jdbc) {
   }
 
   private Finding jvmOptions(JavaVersion java) throws SQLException {
-    Optional<String> options = readable("pljava.vmoptions");
-    return Finding.of(
-        "JVM options",
-        options.filter(flags -> flags.contains("TieredStopAtLevel=1")).isPresent(),
-        Verdict.WARNING,
-        options.orElse("none that this role can see"),
-        "For a faster start, as a superuser run: "
-            + JavaSettings.options(VmOptions.tunedFor(java)).forDatabase(jdbc)
-            + ";");
+    String options = readable("pljava.vmoptions").orElse("none that this role can see");
+    String tuning = JavaSettings.options(VmOptions.tunedFor(java)).forDatabase(jdbc);
+    String fix = "For a faster start, as a superuser run: " + tuning + ";";
+    return Finding.warning(
+        "JVM options", options, options.contains("TieredStopAtLevel=1") ? null : fix);
   }
 
   private Optional<String> readable(String setting) {

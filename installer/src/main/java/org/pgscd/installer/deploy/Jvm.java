@@ -58,10 +58,7 @@ record Jvm(String library, Optional<JavaVersion> version, boolean mustBeLocated)
   private static Optional<String> builtInLocation(Database database) {
     try (Connection connection = database.connect()) {
       Jdbc probe = new Jdbc(connection);
-      String release =
-          probe
-              .text("SELECT default_version FROM pg_available_extensions WHERE name = 'pljava'")
-              .orElseThrow();
+      String release = PlJava.availableVersion(probe).orElseThrow();
       probe.execute("SET pljava.enable = off");
       probe.execute("LOAD " + Sql.literal("libpljava-so-" + release));
       return probe.text("SHOW pljava.libjvm_location");

@@ -9,23 +9,29 @@ import org.pgscd.extension.Jdbc;
  * Turns Liquibase's commits into savepoints. A whole upgrade is then one transaction, so that being
  * killed leaves neither half a release nor a lock row that is set.
  */
-final class OneTransaction extends JdbcConnection {
+public class OneTransaction extends JdbcConnection {
   private final Jdbc jdbc;
 
-  OneTransaction(Jdbc jdbc) throws SQLException {
+  public OneTransaction(Jdbc jdbc) throws SQLException {
     super(jdbc.connection());
     this.jdbc = jdbc;
+    jdbc.connection().setAutoCommit(false);
     jdbc.execute("SAVEPOINT liquibase");
   }
 
   @Override
   public void commit() throws DatabaseException {
-    execute("RELEASE liquibase; SAVEPOINT liquibase");
+    run(this::keep);
+  }
+
+  /** No rollback of Liquibase's takes back what was done until now. */
+  protected final void keep() throws SQLException {
+    jdbc.execute("RELEASE liquibase; SAVEPOINT liquibase");
   }
 
   @Override
   public void rollback() throws DatabaseException {
-    execute("ROLLBACK TO liquibase");
+    run(() -> jdbc.execute("ROLLBACK TO liquibase"));
   }
 
   @Override
@@ -34,9 +40,9 @@ final class OneTransaction extends JdbcConnection {
   @Override
   public void close() {}
 
-  private void execute(String sql) throws DatabaseException {
+  public static void run(Jdbc.Work work) throws DatabaseException {
     try {
-      jdbc.execute(sql);
+      work.run();
     } catch (SQLException e) {
       throw new DatabaseException(e);
     }

@@ -18,8 +18,8 @@ record PlJava(Database database, Jdbc jdbc) {
   /** Two installers may run at once. */
   private static final String TAKE_TURNS = "SELECT pg_advisory_xact_lock(hashtext('pgscd pljava'))";
 
-  static boolean isAvailable(Jdbc jdbc) throws SQLException {
-    return jdbc.holds("EXISTS (SELECT FROM pg_available_extensions WHERE name = 'pljava')");
+  static Optional<String> availableVersion(Jdbc jdbc) throws SQLException {
+    return jdbc.text("SELECT default_version FROM pg_available_extensions WHERE name = 'pljava'");
   }
 
   static boolean isCreated(Jdbc jdbc) throws SQLException {
@@ -47,11 +47,10 @@ record PlJava(Database database, Jdbc jdbc) {
     List<Setting> forServer = new JavaSettings(jdbc).dueForServer(jvm);
     List<Setting> forDatabase = new JavaSettings(jdbc).dueForDatabase(jvm);
     if (jdbc.isPooled()) {
-      if (!forDatabase.isEmpty() || !isCreated(jdbc)) {
-        throw Failure.refused(
-            "PL/Java cannot be set up through a connection pooler",
-            "It takes new connections. Connect to the server itself, or pass --host portable.");
-      }
+      Failure.refuseIf(
+          !forDatabase.isEmpty() || !isCreated(jdbc),
+          "PL/Java cannot be set up through a connection pooler",
+          "It takes new connections. Connect to the server itself, or pass --host portable.");
       return List.of();
     }
     List<Setting> all = new ArrayList<>(forServer);

@@ -74,7 +74,7 @@ record ProductChangelog(Jdbc jdbc, List<String> contexts) {
             target);
     if (jdbc.holds("to_regclass('scd._changelog') IS NOT NULL")) {
       new TrackingTables(jdbc, target).allowReplication();
-      jdbc.update("DELETE FROM scd._changelog WHERE filename <> ?", TABLES);
+      jdbc.rows("DELETE FROM scd._changelog WHERE filename <> ?", TABLES);
       // Liquibase begins with a rollback.
       target.commit();
       if (!jdbc.holds("EXISTS (TABLE scd._changelog)")) {

@@ -27,16 +27,15 @@ public record Uninstaller(Jdbc jdbc) {
     Installation installed = Installation.require(jdbc);
     jdbc.execute(Deployer.AWAIT_MERGES);
     List<String> declared = jdbc.texts("SELECT dimension FROM scd.dimension ORDER BY 1");
-    if (!declared.isEmpty() && !force) {
-      throw Failure.refused(
-          "dimensions are still declared: " + String.join(", ", declared),
-          "Undefine them, or pass --force. Their tables stay either way.");
-    }
+    Failure.refuseIf(
+        !declared.isEmpty() && !force,
+        "dimensions are still declared: " + String.join(", ", declared),
+        "Undefine them, or pass --force. Their tables stay either way.");
     List<String> dependents = jdbc.texts(OUTSIDE_DEPENDENTS);
-    if (!dependents.isEmpty()) {
-      throw Failure.refused(
-          "other objects depend on pgscd: " + String.join(", ", dependents), "Drop them first.");
-    }
+    Failure.refuseIf(
+        !dependents.isEmpty(),
+        "other objects depend on pgscd: " + String.join(", ", dependents),
+        "Drop them first.");
     Kept kept = new Kept(beside("_scd_"), beside("_scdlog_"));
     if (jdbc.holds("has_schema_privilege(to_regnamespace('cron'), 'USAGE')")) {
       jdbc.execute(

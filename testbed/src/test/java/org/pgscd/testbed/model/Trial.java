@@ -53,13 +53,12 @@ final class Trial {
   private final Loads loads;
   private final List<KeyHistory> keys;
   private final List<Long> undoable = new ArrayList<>();
-  private final List<String> differences = new ArrayList<>();
+  private final Referee referee;
   private final ChangedRules changedRules = new ChangedRules();
   private final Set<Integer> corrected = new HashSet<>();
   private Copies copies;
   private final boolean looksBack;
   private Setup setup;
-  private List<Subject.Stored> rows = List.of();
 
   Trial(Client client, long seed, int keyCount, Upgrade upgrade) {
     this.client = client;
@@ -69,6 +68,7 @@ final class Trial {
     story = new Story(seed, subject());
     loads = new Loads(random, keyCount);
     keys = Stream.generate(() -> new KeyHistory(setup)).limit(keyCount).toList();
+    referee = new Referee(story, keys, upgrade != null);
     copies = new Copies(client, setup);
     looksBack = random.nextInt(5) == 0;
   }
@@ -126,26 +126,7 @@ final class Trial {
     client = upgrade.run();
     upgrade = null;
     copies = new Copies(client, setup);
-    if (!Set.copyOf(subject().rows()).equals(Set.copyOf(rows))) {
-      throw story.failure(null, "the upgrade changed rows", null);
-    }
-    check(false);
-  }
-
-  /** Where an older release differs from the model, the key is not followed further. */
-  private void disagree(int key, String problem) {
-    if (!keys.get(key).predictable()) {
-      return;
-    } else if (upgrade == null) {
-      throw story.failure(key, problem, null);
-    }
-    keys.get(key).giveUp();
-    differences.add(story.failure(key, problem, null).getMessage());
-  }
-
-  /** How the older release differed, once for each such key. */
-  List<String> differences() {
-    return differences;
+    referee.checkUpgrade(subject());
   }
 
   private void happen(Event event) throws SQLException {
@@ -192,7 +173,7 @@ final class Trial {
       }
       bad[key] = keys.get(key).merge(run, byKey.getOrDefault(key, List.of()));
     }
-    checkRejects(counts, bad);
+    referee.checkRejects(client, counts, bad);
     check(false).countsHold(counts);
     for (int key = 0; upgrade != null && key < keys.size(); key++) {
       if (changedRules.applyTo(setup, key, time, byKey.getOrDefault(key, List.of()))) {
@@ -204,26 +185,6 @@ final class Trial {
     }
     if (foreseen != null) {
       copies.checkForeseen(foreseen);
-    }
-  }
-
-  private void checkRejects(Subject.Counts counts, int[] expected) throws SQLException {
-    List<String> rejects =
-        counts.rejected() == 0
-            ? List.of()
-            : client.run(
-                "SELECT source_row ->> 'k', reason FROM scd.reject WHERE run_id = " + counts.run());
-    Map<Integer, List<String>> byKey =
-        rejects.stream()
-            .collect(Collectors.groupingBy(row -> Integer.valueOf(row.split(" ", 2)[0])));
-    for (int key = 0; key < keys.size(); key++) {
-      List<String> own = byKey.getOrDefault(key, List.of());
-      if (own.size() != expected[key]) {
-        disagree(key, "expected " + expected[key] + " bad rows, found " + own);
-      }
-    }
-    if (rejects.size() != counts.rejected()) {
-      throw story.failure(null, counts + " has " + rejects.size() + " rows in scd.reject", null);
     }
   }
 
@@ -417,25 +378,10 @@ final class Trial {
   }
 
   private WriteCheck check(boolean mayDelete) throws SQLException {
-    Subject subject = subject();
-    WriteCheck writes = new WriteCheck(setup, story, rows, subject.rows());
-    rows = writes.after();
-    Map<Integer, List<Subject.Stored>> byKey =
-        rows.stream().collect(Collectors.groupingBy(Subject.Stored::key));
-    Map<Integer, String> problems = subject.problems();
-    for (int key = 0; key < keys.size(); key++) {
-      KeyHistory history = keys.get(key);
-      List<Version> expected = history.rows().stream().map(subject::shown).toList();
-      List<Subject.Stored> own = byKey.getOrDefault(key, List.of());
-      List<Version> actual =
-          own.stream().filter(row -> !row.retired()).map(Subject.Stored::version).toList();
-      if (!actual.equals(expected)) {
-        disagree(key, "\n  expected " + expected + "\n  actual   " + actual);
-      } else if (problems.containsKey(key) != history.edited()) {
-        disagree(key, "validate reports " + problems.getOrDefault(key, "nothing"));
-      }
-    }
-    writes.surrogatesStay(mayDelete, key -> keys.get(key).inferred());
-    return writes;
+    return referee.check(subject(), mayDelete);
+  }
+
+  List<String> differences() {
+    return referee.differences();
   }
 }

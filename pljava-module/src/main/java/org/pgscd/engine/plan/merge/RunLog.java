@@ -1,5 +1,7 @@
 package org.pgscd.engine.plan.merge;
 
+import org.pgscd.engine.definition.Reading;
+import org.pgscd.engine.plan.source.Backfills;
 import org.pgscd.engine.plan.source.Source;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.RowWrites;
@@ -15,6 +17,8 @@ public record RunLog(DimensionSql db) {
   }
 
   Step beginMerge() {
+    boolean needsEveryRow =
+        db.reading().onMissing() != Reading.OnMissing.KEEP || db.reading().incremental();
     return Step.of(
         countRows(),
         db.let(
@@ -23,18 +27,20 @@ public record RunLog(DimensionSql db) {
                 SELECT @=run, @=run_time, @=run_at, @=last_at, @=backfill, @=first_load, @=journaled, @=triggers, @=hidden, @=erased,
                        @=first_run, @=first_at, @=pruned_before, '[[]]' AS @=scopes, '' AS @=indexes, 0 AS @=corrected,
                        ${counters}
-                FROM scd._begin_run(${label}, @as_of, @dry_run, @force, @@present = 0)
+                FROM scd._begin_run(${label}, @as_of, @dry_run, @force, @@present = 0, ${needs every row})
                 """)
-            .with("counters", db.text(RowWrites.COUNTERS)));
+            .with("counters", db.text(RowWrites.COUNTERS))
+            .with("needs every row", needsEveryRow));
   }
 
   Step endMerge() {
     String rowsRead = Source.of(db).rowsRead();
     return Step.of(
+        new Backfills(db).noteRun(),
         db.execute(
                 "Log the run.",
                 """
-                        SELECT scd._end_run(${label}, @run, @run_time, @started_at, @first_load, @scopes,
+                        SELECT scd._end_run(${label}, @run, @run_time, @started_at, @first_load,
                                             ${rows read}, @inserted, @updated, @deleted, @rejected, @corrected)
                         """)
             .with("rows read", db.text(rowsRead)),

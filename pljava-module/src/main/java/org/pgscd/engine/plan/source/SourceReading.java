@@ -31,7 +31,7 @@ public record SourceReading(DimensionSql db, SourceRows source) {
             ? history.read(source, table)
             : readInPlaceOrCopy(table),
         db.dimension().scoped() ? listScopes() : Step.NONE,
-        db.dimension().scoped() && db.reading().dated() ? refuseBackfill() : Step.NONE);
+        new Backfills(db).refusals());
   }
 
   private Step readInPlaceOrCopy(String table) {
@@ -128,18 +128,5 @@ public record SourceReading(DimensionSql db, SourceRows source) {
             "List the scopes that the source has.",
             "SELECT coalesce(jsonb_agg(DISTINCT _scope), '[]') AS @=scopes FROM (\n  ${scopes}) s")
         .with("scopes", db.location().rows(scopes, new Columns("_scope jsonb")));
-  }
-
-  private Step refuseBackfill() {
-    return db.raise(
-        SqlState.BAD_OPTION,
-        "cannot backfill " + db.named(),
-        """
-                  SELECT format('Scope %s had an extract at %s, and nothing says which rows that one confirmed.', scope, run_time) AS detail
-                  FROM scd._extract
-                  WHERE dimension = ${label} AND run_time > @run_time AND scope IN (SELECT jsonb_array_elements(@scopes))
-                  ORDER BY run_time DESC LIMIT 1
-                  """,
-        "Pass a later as_of. A backfill needs either effective_at or on_missing => 'close', and not both.");
   }
 }

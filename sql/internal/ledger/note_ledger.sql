@@ -9,7 +9,7 @@ BEGIN
   IF ledger IS NULL THEN
     RETURN;
   END IF;
-  EXECUTE format('SELECT EXISTS (SELECT 1 FROM %s WHERE _kind = ''erased'' LIMIT 1)', ledger) INTO erased;
+  erased := scd._has_erasures(ledger);
   UPDATE scd._progress SET has_erased = erased WHERE dimension = label AND has_erased <> erased;
   PERFORM scd._execute(format('COMMENT ON COLUMN %s._at IS %L', ledger, r.time_zone))
   FROM pg_attribute WHERE attrelid = ledger AND attname = '_at' AND col_description(ledger, attnum) IS DISTINCT FROM r.time_zone;
