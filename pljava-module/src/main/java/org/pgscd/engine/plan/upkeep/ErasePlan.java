@@ -124,7 +124,7 @@ public record ErasePlan(DimensionSql db) {
                 WITH earlier AS (DELETE FROM ${ledger} l USING ${the key} WHERE ${l is s} AND l._kind = 'erased' RETURNING l.*)
                 INSERT INTO ${ledger} (${key}, _at, _kind, _columns, ${columns})
                 SELECT ${s.key}, 'infinity', 'erased',
-                       CASE WHEN @columns <> '{}' AND (l._kind IS NULL OR l._columns IS NOT NULL) THEN l._columns || @columns::text[] END,
+                       CASE WHEN @columns <> '{}' AND (l._kind IS NULL OR l._columns IS NOT NULL) THEN ARRAY(SELECT DISTINCT unnest(l._columns || @columns::text[]) ORDER BY 1) END,
                        ${values}
                 FROM ${the key} CROSS JOIN ${replacement} r LEFT JOIN earlier l ON true
                 """)
