@@ -14,11 +14,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * SQL with gaps. Two kinds are filled when the plan is made: {@code ${term}}, and {@code ${term?
- * text}}, which gives its text only if the term is true. What a term brings in is never read as a
- * template, and a line that is left empty is dropped.
+ * text}} or {@code ${not term? text}}, which give their text only if the term is true, or false.
+ * What a term brings in is never read as a template, and a line that is left empty is dropped.
  *
  * <p>When the step runs, {@code @name} stands for a variable's value, and {@code @@name} for its
- * text as SQL. {@code @=name} is the name of a column that sets the variable.
+ * text as SQL. {@code @=name} is the name of a column that later steps may read as a variable. An
+ * operator with that sign must come in as a term.
  */
 public final class Template implements CharSequence {
   /** Encloses a variable in a step's text. No name or value in PostgreSQL can hold it. */

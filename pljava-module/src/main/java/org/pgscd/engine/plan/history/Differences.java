@@ -124,7 +124,7 @@ public record Differences(DimensionSql db, boolean restates) {
                      CASE WHEN stored._from IS NULL THEN 'insert'
                           WHEN version._from IS NULL THEN CASE WHEN _state = 'version'${not history? AND stored._to IS NULL} THEN 'retire' WHEN _state = 'tombstone' THEN _state ELSE 'spare' END
                           WHEN version._to IS NOT DISTINCT FROM stored._to AND _flagged = (version._to IS NULL)
-                               ${has version?AND version._number = stored._number }${has status?AND version._status = stored._status }AND ${same} THEN 'same' ELSE 'update' END AS _write,
+                               ${has number?AND version._number = stored._number }${has status?AND version._status = stored._status }AND ${same} THEN 'same' ELSE 'update' END AS _write,
                      coalesce(version._from, stored._from) AS _from, CASE WHEN version._from IS NULL THEN ${retired} ELSE version._to END AS _to,
                      coalesce(version._status, 'H') AS _status, version._number, _effect AS _stated_at, _is_last, _table, _address,
                      version._from IS NOT NULL AND NOT (${same}) AS _revalued, _state = 'version' AND stored._to IS NULL AS _was_open, stored._to AS _old_to,

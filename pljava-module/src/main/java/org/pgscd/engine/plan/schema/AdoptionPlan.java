@@ -115,6 +115,6 @@ record AdoptionPlan(DimensionSql db) {
                 """,
             "Repair those rows, or set columns, max_valid_to and end_gap to match the table. The manual's page on adopting a table has queries for both.")
         .with("kinds", db.location().rows(kinds, new Columns("_problem text")))
-        .with("offenders", db.offenders("Problems", problems));
+        .with("offenders", db.firstKeys("Problems", problems));
   }
 }

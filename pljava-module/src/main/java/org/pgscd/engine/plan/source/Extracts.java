@@ -64,7 +64,7 @@ final class Extracts extends Snapshots {
                 "They now take effect at the time of that extract. If it was bad too, undo it as well, even if it wrote nothing.")
             .with(
                 "offenders",
-                db.offenders(
+                db.firstKeys(
                     "Keys that it repeated",
                     db.text("SELECT * FROM ${implied} WHERE _repeats = @undone")));
     return Step.of(

@@ -98,7 +98,7 @@ public final class DimensionSql {
 
   public String term(String name) {
     if (!terms.containsKey(name)) {
-      terms.put(name, requireNonNull(new Terms(this).find(name), name));
+      terms.put(name, new Terms(this).find(name));
     }
     return requireNonNull(terms.get(name));
   }
@@ -237,10 +237,11 @@ public final class DimensionSql {
   public Draft offenders(
       SqlState state, String message, String counted, CharSequence template, String hint) {
     return new Draft(
-        sql(template), rows -> new Step.Raise(state, message, offenders(counted, rows), hint));
+        sql(template), rows -> new Step.Raise(state, message, firstKeys(counted, rows), hint));
   }
 
-  public String offenders(String counted, CharSequence rows) {
+  /** The query for such a detail. Its rows are SQL, and no template. */
+  public String firstKeys(String counted, CharSequence rows) {
     Template first =
         sql("""
                 SELECT ${key}, sum(count(*)) OVER () AS _rows, row_number() OVER (ORDER BY ${key}) AS _rank

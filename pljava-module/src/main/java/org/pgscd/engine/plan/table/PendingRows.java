@@ -18,7 +18,7 @@ public record PendingRows(DimensionSql db, String inserts, String updates) {
             "a trigger on " + db.named() + " changes or skips the rows that a merge writes",
             "SELECT format('Triggers: %s. ', @triggers) || detail AS detail FROM (\n  ${offenders}) o",
             "Every merge would see a change again. Do what the trigger does in the staging view instead.")
-        .with("offenders", db.offenders("Rows", Sql.unionAll(missing(inserts), missing(updates))));
+        .with("offenders", db.firstKeys("Rows", Sql.unionAll(missing(inserts), missing(updates))));
   }
 
   private Template missing(String rows) {

@@ -33,7 +33,7 @@ record ShardSurrogates(DimensionSql db) {
         db.let(
                 "That of a row that is gone is not given again.",
                 """
-                SELECT greatest(@@numbered, 0, max(coalesce(pg_sequence_last_value(seqrelid), seqstart - 1))) AS numbered
+                SELECT greatest(@@numbered, 0, max(coalesce(pg_sequence_last_value(seqrelid), seqstart - 1))) AS @=numbered
                 FROM pg_sequence WHERE seqrelid = scd._sequence_of(${named})
                 """)
             .with("named", named),

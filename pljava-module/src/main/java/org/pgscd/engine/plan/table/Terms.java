@@ -8,9 +8,9 @@ import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.sql.Sql;
 
-/** What the terms in a dimension's templates stand for. An unknown one is null. */
+/** What the terms in a dimension's templates stand for. A template's own terms come first. */
 record Terms(DimensionSql db) {
-  @Nullable String find(String name) {
+  String find(String name) {
     Dimension dimension = db.dimension();
     return switch (name) {
       case "dimension" -> db.location().table(dimension.table().name());
@@ -62,7 +62,7 @@ record Terms(DimensionSql db) {
       case "coarse" -> db.periods().coarse();
       case "has surrogate" -> db.dimension().has(Service.SURROGATE);
       case "has status" -> db.dimension().has(Service.STATUS);
-      case "has version" -> db.dimension().has(Service.VERSION);
+      case "has number" -> db.dimension().has(Service.VERSION);
       case "has tombstone" -> db.dimension().has(Service.TOMBSTONE);
       default -> null;
     };
@@ -70,15 +70,18 @@ record Terms(DimensionSql db) {
 
   /**
    * Terms about rows a and b of any name: "a is b" if they have one key, "a after b" by loaded_at
-   * or position, "a.tracked = b.tracked" with NULL equal to NULL, and "a.key" as a select list.
+   * or position, and "a.tracked = b.tracked" with NULL equal to NULL. "a.key" is a select list, and
+   * "a.key values" the same without names. "slot of x" cuts a time to what a period can store. Any
+   * other word must be a {@link WorkTable}.
    */
-  private @Nullable String phrase(String name) {
+  private String phrase(String name) {
     String[] words = name.replace('.', ' ').split(" ", -1);
     Alias row = Alias.named(words[0]);
+    String ofRow = name.startsWith("d.") ? new RowTerms(db).find(name.substring(2)) : null;
     if (name.startsWith("slot of ")) {
       return db.periods().slot(name.substring("slot of ".length()));
-    } else if (name.startsWith("d.") && new RowTerms(db).find(name.substring(2)) != null) {
-      return new RowTerms(db).find(name.substring(2));
+    } else if (ofRow != null) {
+      return ofRow;
     } else if (name.contains(" is ")) {
       return row.matches(Alias.named(words[2]), db.dimension().key());
     } else if (name.contains(" after ")) {

@@ -111,7 +111,7 @@ public record ValidatePlan(DimensionSql db) {
               WHERE _end IS NOT NULL AND NOT _tombstone AND _status IS DISTINCT FROM 'C'
                 AND _status IS DISTINCT FROM CASE WHEN _retired OR _followed THEN 'H' ELSE 'D' END
                 ${has gap?AND NOT (_status = 'D' AND NOT _retired AND ${shortened} < _from)}}
-              ${has version?UNION ALL SELECT 'wrong version number', format('has number %s', coalesce(_number::text, 'NULL'))
+              ${has number?UNION ALL SELECT 'wrong version number', format('has number %s', coalesce(_number::text, 'NULL'))
               WHERE NOT _tombstone AND _number IS DISTINCT FROM CASE WHEN NOT _retired THEN _position END}
             ) p (_problem, _detail)
             """)
