@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 public final class Failure extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  /** In the order of their exit codes, from 1. */
+  /** Each has its exit code. */
   public enum Kind {
     REFUSED,
     USAGE,
@@ -37,7 +37,11 @@ public final class Failure extends RuntimeException {
   }
 
   public int exitCode() {
-    return kind.ordinal() + 1;
+    return switch (kind) {
+      case REFUSED -> 1;
+      case USAGE -> 2;
+      case NO_CONNECTION -> 3;
+    };
   }
 
   public String hint() {

@@ -23,10 +23,10 @@ final class Commands {
           new Command(
               "install",
               """
-          Install pgscd in a database, or move it to the other host.
-          scd install --url postgresql://postgres@localhost/warehouse
-          scd install --host portable --dry-run
-          """,
+              Install pgscd in a database, or move it to the other host.
+              scd install --url postgresql://postgres@localhost/warehouse
+              scd install --host portable --dry-run
+              """,
               Deploying::install,
               Argument.HOST,
               Argument.DRY_RUN),
@@ -38,10 +38,10 @@ final class Commands {
           new Command(
               "apply",
               """
-          Run a Liquibase changelog, and make its dimensions follow their sources.
-          scd apply dimensions.yaml --dry-run
-          scd apply
-          """,
+              Run a Liquibase changelog, and make its dimensions follow their sources.
+              scd apply dimensions.yaml --dry-run
+              scd apply
+              """,
               Applying::run,
               Argument.CHANGELOG,
               Argument.TRACKING_SCHEMA,
@@ -63,10 +63,10 @@ final class Commands {
           new Command(
               "merge",
               """
-          Merge dimensions, each in its own transaction. Failures are logged in scd.run.
-          scd merge --jobs 4
-          scd merge dim_customer --as-of 2024-01-31 --dry-run
-          """,
+              Merge dimensions, each in its own transaction. Failures are logged in scd.run.
+              scd merge --jobs 4
+              scd merge dim_customer --as-of 2024-01-31 --dry-run
+              """,
               call -> new Merging(call).run(),
               Argument.DIMENSIONS,
               Argument.AS_OF,
@@ -76,10 +76,10 @@ final class Commands {
           new Command(
               "refresh",
               """
-          Merge dimensions in the order that their sources need, then key the linked facts. Without names it takes those that this role owns.
-          scd refresh
-          scd refresh dim_customer fact_sale
-          """,
+              Merge dimensions in the order that their sources need, then key the linked facts. Without names it takes those that this role owns.
+              scd refresh
+              scd refresh dim_customer fact_sale
+              """,
               Commands::refresh,
               Argument.NAMES),
           new Command(
@@ -119,10 +119,10 @@ final class Commands {
           new Command(
               "erase",
               """
-          Blank one key's values for good, in every version. This cannot be undone.
-          scd erase dim_customer '{"customer_id": 7}' --columns name,email \\
-              --replacement '{"name": "erased"}'
-          """,
+              Blank one key's values for good, in every version. This cannot be undone.
+              scd erase dim_customer '{"customer_id": 7}' --columns name,email \\
+                  --replacement '{"name": "erased"}'
+              """,
               Queries.ERASE,
               Argument.DIMENSION,
               Argument.KEY,
@@ -180,9 +180,9 @@ final class Commands {
             ? List.of()
             : jdbc.rows(
                 """
-        SELECT name, kind, status, written, round(extract(epoch FROM elapsed), 3) AS seconds, error
-        FROM scd.refresh_step WHERE refresh_at = ?::text::timestamptz AND run_by = current_user ORDER BY step
-        """,
+                SELECT name, kind, status, written, round(extract(epoch FROM elapsed), 3) AS seconds, error
+                FROM scd.refresh_step WHERE refresh_at = ?::text::timestamptz AND run_by = current_user ORDER BY step
+                """,
                 started);
     if (failure != null && steps.isEmpty()) {
       throw failure;

@@ -36,11 +36,11 @@ public record Adoption(DimensionSql db) {
     Template entries =
         db.sql(
                 """
-                        SELECT ${entry} FROM (${keys}) wanted,
-                        LATERAL (SELECT ${d.carried}, ${history?${d.from}}${not history?@first_at::timestamptz::${time}} AS _at FROM ${dimension} d
-                                 WHERE ${d is wanted} AND ${d.version} AND NOT EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is wanted} ${one key at a time})
-                                 ${one key at a time}) shown
-                        """)
+                SELECT ${entry} FROM (${keys}) wanted,
+                LATERAL (SELECT ${d.carried}, ${history?${d.from}}${not history?@first_at::timestamptz::${time}} AS _at FROM ${dimension} d
+                         WHERE ${d is wanted} AND ${d.version} AND NOT EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is wanted} ${one key at a time})
+                         ${one key at a time}) shown
+                """)
             .with("entry", entry)
             .with("keys", db.text(keys));
     return db.run(
@@ -183,9 +183,9 @@ public record Adoption(DimensionSql db) {
     Template marks =
         db.sql(
                 """
-                        SELECT DISTINCT ${key}, 'retired' AS _kind, _from AS _at FROM (${rows}) retired
-                        WHERE NOT EXISTS (SELECT FROM ${ledger} mark WHERE ${mark is retired} AND mark._at = _from AND mark._kind = 'retired' AND ${stands} ${one key at a time})
-                        """)
+                SELECT DISTINCT ${key}, 'retired' AS _kind, _from AS _at FROM (${rows}) retired
+                WHERE NOT EXISTS (SELECT FROM ${ledger} mark WHERE ${mark is retired} AND mark._at = _from AND mark._kind = 'retired' AND ${stands} ${one key at a time})
+                """)
             .with("rows", db.text(rows));
     return db.run("Note where retired rows lie.", db.ledger().insert(columns, marks));
   }

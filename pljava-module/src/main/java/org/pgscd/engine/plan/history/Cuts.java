@@ -12,11 +12,9 @@ import org.pgscd.engine.sql.Template;
 public record Cuts(DimensionSql db) {
   /** For the template of some keys, of which anything may change. */
   public Template whole(String keys) {
-    return of(
-        db.sql(
-            "SELECT ${key}, '-infinity'::${time} AS _first, false AS _appends FROM ("
-                + keys
-                + ") wanted"));
+    String changes =
+        "SELECT ${key}, '-infinity'::${time} AS _first, false AS _appends FROM (%s) wanted";
+    return of(db.sql(changes.formatted(keys)));
   }
 
   /**
@@ -29,9 +27,10 @@ public record Cuts(DimensionSql db) {
             SELECT ${changed.key}, marks._patched, marks._inferred, marks._placeholder,
                    _appends AND marks._usual AND NOT marks._has_retired_row AS _appends,
                    CASE WHEN _appends AND marks._usual THEN ${slot of _first}
-                               ${near?-- The observation before a late row may become the last of its version.
-                               WHEN marks._usual AND NOT marks._inferred THEN (SELECT coalesce(${slot of max(_at)}, '-infinity') FROM ${ledger} entry
-                                 WHERE ${entry is changed} AND _at < ${slot of _first} AND _kind = 'live' AND ${stands})} ELSE '-infinity' END AS _cut
+                        ${near?-- The observation before a late row may become the last of its version.
+                        WHEN marks._usual AND NOT marks._inferred THEN (SELECT coalesce(${slot of max(_at)}, '-infinity') FROM ${ledger} entry
+                          WHERE ${entry is changed} AND _at < ${slot of _first} AND _kind = 'live' AND ${stands})}
+                        ELSE '-infinity' END AS _cut
             FROM (
               ${changes}) changed,
             LATERAL (SELECT bool_or(_kind = 'patch') IS TRUE AS _patched, bool_or(_kind IN ('placeholder', 'floor')) IS TRUE AS _inferred,

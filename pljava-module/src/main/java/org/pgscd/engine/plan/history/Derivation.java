@@ -47,12 +47,12 @@ public record Derivation(DimensionSql db) {
     stages.add(
         "visible",
         """
-                -- Of the observations that take effect at one time, the last counts.
-                SELECT ${carried}, _kind, _effect, _skipped_so_far AS _skipped${newer columns?, _lacks}
-                FROM (SELECT *, lead(_effect) OVER w AS _next_effect, max(_skipped) OVER w AS _skipped_so_far
-                      FROM ${previous} WINDOW w AS (${in order} ROWS UNBOUNDED PRECEDING)) ranked
-                WHERE ${slot of _next_effect} IS DISTINCT FROM ${slot of _effect}
-                """);
+        -- Of the observations that take effect at one time, the last counts.
+        SELECT ${carried}, _kind, _effect, _skipped_so_far AS _skipped${newer columns?, _lacks}
+        FROM (SELECT *, lead(_effect) OVER w AS _next_effect, max(_skipped) OVER w AS _skipped_so_far
+              FROM ${previous} WINDOW w AS (${in order} ROWS UNBOUNDED PRECEDING)) ranked
+        WHERE ${slot of _next_effect} IS DISTINCT FROM ${slot of _effect}
+        """);
   }
 
   /** Whether an observation starts a version or a gap, in a window w over the visible ones. */
@@ -77,11 +77,11 @@ public record Derivation(DimensionSql db) {
         .add(
             "compared",
             """
-                -- A version starts where the tracked values change, after a gap, and at a pin.
-                SELECT *,
-                  ${opens} AS _opens
-                FROM ${previous} seen WINDOW w AS (${by effect})
-                """)
+            -- A version starts where the tracked values change, after a gap, and at a pin.
+            SELECT *,
+              ${opens} AS _opens
+            FROM ${previous} seen WINDOW w AS (${by effect})
+            """)
         .with("opens", opens(db.dimension().tracked()));
     List<Attribute> latest = db.dimension().withRole(Role.UPDATE_LATEST, Role.OVERWRITE);
     if (!latest.isEmpty()) {
@@ -90,22 +90,22 @@ public record Derivation(DimensionSql db) {
           .add(
               "closed",
               """
-                  -- Some columns have the value of the version's last observation.
-                  SELECT ${values}, _kind, _effect, _skipped, _opens
-                  FROM (SELECT *, lead(_opens) OVER w IS NOT FALSE AS _closes FROM ${previous} WINDOW w AS (${by effect})) seen
-                  WHERE _opens OR _closes WINDOW w AS (${by effect})
-                  """)
+              -- Some columns have the value of the version's last observation.
+              SELECT ${values}, _kind, _effect, _skipped, _opens
+              FROM (SELECT *, lead(_opens) OVER w IS NOT FALSE AS _closes FROM ${previous} WINDOW w AS (${by effect})) seen
+              WHERE _opens OR _closes WINDOW w AS (${by effect})
+              """)
           .with("values", stages.values(latest, each -> last.formatted(Sql.workName(each))));
     }
     stages.add(
         "period",
         """
-                -- It lasts until the next version or gap starts.
-                SELECT *, ${slot of lead(_effect) OVER w} AS _end, lead(_kind) OVER w AS _next_kind,
-                       lead(_kind) OVER w IS DISTINCT FROM 'live' AND lead(_kind, 2) OVER w IS NULL AS _is_last,
-                       coalesce(_skipped, 0) + count(*) FILTER (WHERE _kind = 'live') OVER w AS _number
-                FROM ${previous} WHERE _opens WINDOW w AS (${by effect} ROWS UNBOUNDED PRECEDING)
-                """);
+        -- It lasts until the next version or gap starts.
+        SELECT *, ${slot of lead(_effect) OVER w} AS _end, lead(_kind) OVER w AS _next_kind,
+               lead(_kind) OVER w IS DISTINCT FROM 'live' AND lead(_kind, 2) OVER w IS NULL AS _is_last,
+               coalesce(_skipped, 0) + count(*) FILTER (WHERE _kind = 'live') OVER w AS _number
+        FROM ${previous} WHERE _opens WINDOW w AS (${by effect} ROWS UNBOUNDED PRECEDING)
+        """);
   }
 
   private void applyRoles(Stages stages) {
@@ -114,11 +114,11 @@ public record Derivation(DimensionSql db) {
         .add(
             "started",
             """
-                SELECT ${values}, _effect, _end, _next_kind, _is_last, _number,
-                  ${start} AS _from
-                FROM ${previous} seen WHERE _kind = 'live'
-                ${spans?WINDOW w AS (${by effect} ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)}
-                """)
+            SELECT ${values}, _effect, _end, _next_kind, _is_last, _number,
+              ${start} AS _from
+            FROM ${previous} seen WHERE _kind = 'live'
+            ${spans?WINDOW w AS (${by effect} ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)}
+            """)
         .with("values", stages.values(spanning, Derivation::ofWholeKey))
         .with("start", db.dimension().history() ? start() : db.text("'-infinity'::${time}"))
         .with("spans", !spanning.isEmpty());
@@ -148,10 +148,10 @@ public record Derivation(DimensionSql db) {
   private Template start() {
     return db.sql(
             """
-                  CASE WHEN _number > 1 OR _skipped IS NOT NULL${has minimum? OR ${pinned}} THEN ${slot of _effect}
-                       ELSE least(${first start}, (SELECT min(_at) FROM ${ledger} mark
-                                                   WHERE ${mark is seen} AND mark._kind IN ('placeholder', 'floor') AND ${stands})) END
-                  """)
+            CASE WHEN _number > 1 OR _skipped IS NOT NULL${has minimum? OR ${pinned}} THEN ${slot of _effect}
+                 ELSE least(${first start}, (SELECT min(_at) FROM ${ledger} mark
+                                             WHERE ${mark is seen} AND mark._kind IN ('placeholder', 'floor') AND ${stands})) END
+            """)
         .with("pinned", isPinned())
         .with("has minimum", db.dimension().periods().minValidFrom() != null)
         .with("first start", db.periods().firstStart("_effect"));

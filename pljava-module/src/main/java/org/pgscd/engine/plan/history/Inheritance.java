@@ -30,13 +30,13 @@ record Inheritance(DimensionSql db, Stages stages) {
           .add(
               "inherited",
               """
-                -- A value that is not stated is the key's previous one. A deletion states NULL.
-                SELECT ${values}, ${facts}, _effect
-                FROM (SELECT *, ${donors}
-                      FROM (SELECT ${carried}, ${facts}, _effect, (row_number() OVER (${in order}))::int AS _place FROM ${previous}) seen
-                      WINDOW w AS (${in order} ROWS UNBOUNDED PRECEDING)) seen
-                WINDOW w AS (${in order})
-                """)
+              -- A value that is not stated is the key's previous one. A deletion states NULL.
+              SELECT ${values}, ${facts}, _effect
+              FROM (SELECT *, ${donors}
+                    FROM (SELECT ${carried}, ${facts}, _effect, (row_number() OVER (${in order}))::int AS _place FROM ${previous}) seen
+                    WINDOW w AS (${in order} ROWS UNBOUNDED PRECEDING)) seen
+              WINDOW w AS (${in order})
+              """)
           .with("values", fetched(inheriting, "lag"))
           .with("facts", Sql.list(facts.names()))
           .with("donors", Sql.list(inheriting, this::lastStating));
@@ -60,19 +60,19 @@ record Inheritance(DimensionSql db, Stages stages) {
           .add(
               "stretched",
               """
-                -- Number the versions as the older columns give them.
-                SELECT *, count(*) FILTER (WHERE _starts) OVER (${by effect}) AS _stretch
-                FROM (SELECT *, (row_number() OVER w)::int AS _place, ${starts} AS _starts FROM ${previous} seen WINDOW w AS (${by effect})) seen
-                """)
+              -- Number the versions as the older columns give them.
+              SELECT *, count(*) FILTER (WHERE _starts) OVER (${by effect}) AS _stretch
+              FROM (SELECT *, (row_number() OVER w)::int AS _place, ${starts} AS _starts FROM ${previous} seen WINDOW w AS (${by effect})) seen
+              """)
           .with("starts", Sql.any(opens, Sql.any(newer, this::changes)));
       stages
           .add(
               "filled",
               """
-                -- A newer column comes from the last observation there that has it, or else from the first.
-                SELECT ${values}, _kind, _effect, _skipped
-                FROM (SELECT *, ${donors} FROM ${previous}) seen WINDOW w AS (${by effect})
-                """)
+              -- A newer column comes from the last observation there that has it, or else from the first.
+              SELECT ${values}, _kind, _effect, _skipped
+              FROM (SELECT *, ${donors} FROM ${previous}) seen WINDOW w AS (${by effect})
+              """)
           .with("values", fetched(newer, "lead"))
           .with("donors", Sql.list(newer, this::nearestHaving));
     }
@@ -82,9 +82,9 @@ record Inheritance(DimensionSql db, Stages stages) {
     String lacks = db.ledger().isIn(attribute, "_lacks");
     return db.sql(
             """
-                  CASE WHEN ${lacks} THEN coalesce(max(_place) ${has} OVER (${among} ORDER BY _place), min(_place) ${has} OVER (${among}), _place) - _place
-                       ELSE 0 END AS ${donor}
-                  """)
+            CASE WHEN ${lacks} THEN coalesce(max(_place) ${has} OVER (${among} ORDER BY _place), min(_place) ${has} OVER (${among}), _place) - _place
+                 ELSE 0 END AS ${donor}
+            """)
         .with("lacks", lacks)
         .with("has", "FILTER (WHERE _kind = 'live' AND NOT " + lacks + ")")
         .with(

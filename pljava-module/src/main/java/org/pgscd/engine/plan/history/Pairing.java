@@ -35,15 +35,15 @@ record Pairing(DimensionSql db) {
     Template round =
         db.sql(
                 """
-            WITH candidate AS (
-              ${candidates}),
-            pair AS MATERIALIZED (
-              SELECT DISTINCT ON (_version) * FROM (SELECT DISTINCT ON (_row) * FROM candidate ORDER BY _row, ${best}) chosen ORDER BY _version, ${best}),
-            taken AS (DELETE FROM ${writes} stored USING pair WHERE stored.ctid = pair._row RETURNING _version, _table, _address, _was_open, _old_to)
-            UPDATE ${writes} version
-            SET (_write, _revalued, _table, _address, _was_open, _old_to) = ('update', true, taken._table, taken._address, taken._was_open, taken._old_to)
-            FROM taken WHERE version.ctid = taken._version
-            """)
+                WITH candidate AS (
+                  ${candidates}),
+                pair AS MATERIALIZED (
+                  SELECT DISTINCT ON (_version) * FROM (SELECT DISTINCT ON (_row) * FROM candidate ORDER BY _row, ${best}) chosen ORDER BY _version, ${best}),
+                taken AS (DELETE FROM ${writes} stored USING pair WHERE stored.ctid = pair._row RETURNING _version, _table, _address, _was_open, _old_to)
+                UPDATE ${writes} version
+                SET (_write, _revalued, _table, _address, _was_open, _old_to) = ('update', true, taken._table, taken._address, taken._was_open, taken._old_to)
+                FROM taken WHERE version.ctid = taken._version
+                """)
             .with("best", best);
     return new Draft(db.sql(candidates), sql -> db.run(comment, round.with("candidates", sql)));
   }
@@ -74,11 +74,11 @@ record Pairing(DimensionSql db) {
         "Where an undo restates a key, a row stays with the version that has its start.",
         "_row, _version",
         """
-            SELECT version.ctid AS _version, stored.ctid AS _row
-            FROM ${writes} version JOIN ${writes} stored ON ${version is stored} AND version._from = stored._from
-            WHERE version._write = 'insert' AND stored._write = 'retire'
-              AND EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is stored} AND _restored[1] = @run::bigint ${one key at a time})
-            """);
+        SELECT version.ctid AS _version, stored.ctid AS _row
+        FROM ${writes} version JOIN ${writes} stored ON ${version is stored} AND version._from = stored._from
+        WHERE version._write = 'insert' AND stored._write = 'retire'
+          AND EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is stored} AND _restored[1] = @run::bigint ${one key at a time})
+        """);
   }
 
   private Step byFormerStart() {

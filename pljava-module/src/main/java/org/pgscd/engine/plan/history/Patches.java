@@ -32,16 +32,16 @@ record Patches(DimensionSql db, Stages stages) {
         .add(
             "corrected",
             """
-                -- A correction replaces a wrong value.
-                SELECT ${row}, _effect
-                FROM (SELECT *, CASE WHEN _patched AND _kind = 'live' THEN (
-                        SELECT jsonb_object_agg(patch._columns[1], patch._patch[2] ORDER BY patch._run) FROM ${ledger} patch
-                        WHERE ${patch is seen} AND patch._kind = 'patch' AND ${stands}
-                          AND seen._effect >= patch._at AND seen._effect < patch._ends_at AND (seen._run IS NOT NULL OR seen._id < patch._id)
-                          AND ${wrong}
-                          AND ${lasts}) END AS _right
-                      FROM ${previous} seen OFFSET 0) seen
-                """)
+            -- A correction replaces a wrong value.
+            SELECT ${row}, _effect
+            FROM (SELECT *, CASE WHEN _patched AND _kind = 'live' THEN (
+                    SELECT jsonb_object_agg(patch._columns[1], patch._patch[2] ORDER BY patch._run) FROM ${ledger} patch
+                    WHERE ${patch is seen} AND patch._kind = 'patch' AND ${stands}
+                      AND seen._effect >= patch._at AND seen._effect < patch._ends_at AND (seen._run IS NOT NULL OR seen._id < patch._id)
+                      AND ${wrong}
+                      AND ${lasts}) END AS _right
+                  FROM ${previous} seen OFFSET 0) seen
+            """)
         .with("row", row)
         .with("wrong", isWrong("seen", "coalesce(seen._run < patch._run, true)"))
         .with("lasts", db.timing().dated() ? "seen._at <= patch._seen_at" : untilAnotherValue());

@@ -33,12 +33,12 @@ record Placement(DimensionSql db, Stages stages) {
     stages.add(
         "in_scope",
         """
-                -- An extract ends only the keys that were last seen in its scope.
-                SELECT * FROM (
-                  SELECT *, (max(ARRAY[_place, jsonb_hash_extended(${scope}, 0)]) FILTER (WHERE _kind = 'live') OVER (PARTITION BY ${key} ORDER BY _place))[2] <> jsonb_hash_extended(${scope}, 0) AS _elsewhere
-                  FROM (SELECT *, row_number() OVER (${in order}) AS _place FROM ${previous}) seen) seen
-                WHERE (_elsewhere AND ${dated?_kind = 'absent'}${not dated?_kind <> 'live'}) IS NOT TRUE
-                """);
+        -- An extract ends only the keys that were last seen in its scope.
+        SELECT * FROM (
+          SELECT *, (max(ARRAY[_place, jsonb_hash_extended(${scope}, 0)]) FILTER (WHERE _kind = 'live') OVER (PARTITION BY ${key} ORDER BY _place))[2] <> jsonb_hash_extended(${scope}, 0) AS _elsewhere
+          FROM (SELECT *, row_number() OVER (${in order}) AS _place FROM ${previous}) seen) seen
+        WHERE (_elsewhere AND ${dated?_kind = 'absent'}${not dated?_kind <> 'live'}) IS NOT TRUE
+        """);
   }
 
   private void followSequence() {
@@ -53,9 +53,9 @@ record Placement(DimensionSql db, Stages stages) {
         .add(
             "placed",
             """
-                -- A change takes effect at the greatest time so far in the sequence.
-                SELECT *, max(${own time}) OVER (${in order} ROWS UNBOUNDED PRECEDING) AS _effect FROM ${previous}
-                """)
+            -- A change takes effect at the greatest time so far in the sequence.
+            SELECT *, max(${own time}) OVER (${in order} ROWS UNBOUNDED PRECEDING) AS _effect FROM ${previous}
+            """)
         .with("own time", db.timing().turns() ? turned : "_at");
   }
 
@@ -79,11 +79,11 @@ record Placement(DimensionSql db, Stages stages) {
     stages.add(
         "timed",
         """
-                -- A turn takes effect when it was seen, and not before what it follows. Any other row joins the one before it.
-                SELECT *, max(CASE ${timed deletions?WHEN _ends_at IS NOT NULL THEN greatest(_ends_at, _earliest)}
-                                   WHEN _turns THEN greatest(_seen_at, _at, _earliest) ELSE _at END) OVER w AS _effect
-                FROM ${previous} WINDOW w AS (PARTITION BY ${key}, _at ORDER BY ${oldest first} ROWS UNBOUNDED PRECEDING)
-                """);
+        -- A turn takes effect when it was seen, and not before what it follows. Any other row joins the one before it.
+        SELECT *, max(CASE ${timed deletions?WHEN _ends_at IS NOT NULL THEN greatest(_ends_at, _earliest)}
+                           WHEN _turns THEN greatest(_seen_at, _at, _earliest) ELSE _at END) OVER w AS _effect
+        FROM ${previous} WINDOW w AS (PARTITION BY ${key}, _at ORDER BY ${oldest first} ROWS UNBOUNDED PRECEDING)
+        """);
   }
 
   private void placeDeletionsBeforeTheirRuns() {
@@ -91,12 +91,12 @@ record Placement(DimensionSql db, Stages stages) {
         .add(
             "timed",
             """
-                -- A deletion takes effect at its own time, between the key's last change and its run.
-                SELECT *, CASE WHEN _ends_at IS NULL THEN _at
-                               ELSE least(_at, greatest(_ends_at, max(_at) FILTER (WHERE _kind = 'live' AND _changes) OVER w + interval '1 microsecond')) END AS _effect
-                FROM (SELECT *, row_number() OVER w AS _arrival, ${changes} AS _changes FROM ${previous} WINDOW w AS (${in order})) seen
-                WINDOW w AS (${in order} ROWS UNBOUNDED PRECEDING)
-                """)
+            -- A deletion takes effect at its own time, between the key's last change and its run.
+            SELECT *, CASE WHEN _ends_at IS NULL THEN _at
+                           ELSE least(_at, greatest(_ends_at, max(_at) FILTER (WHERE _kind = 'live' AND _changes) OVER w + interval '1 microsecond')) END AS _effect
+            FROM (SELECT *, row_number() OVER w AS _arrival, ${changes} AS _changes FROM ${previous} WINDOW w AS (${in order})) seen
+            WINDOW w AS (${in order} ROWS UNBOUNDED PRECEDING)
+            """)
         .with("changes", db.ledger().differsFromPrevious(db.dimension().following()));
   }
 
@@ -106,10 +106,10 @@ record Placement(DimensionSql db, Stages stages) {
         .add(
             "placed",
             """
-                -- A row does not count if one with a later time takes effect before it. A deletion time always does.
-                SELECT * FROM (SELECT *, max(${own time}) OVER (${in order} ROWS UNBOUNDED PRECEDING) AS _latest FROM ${previous}) seen
-                WHERE ${own time} = _latest${timed deletions? OR _ends_at IS NOT NULL}
-                """)
+            -- A row does not count if one with a later time takes effect before it. A deletion time always does.
+            SELECT * FROM (SELECT *, max(${own time}) OVER (${in order} ROWS UNBOUNDED PRECEDING) AS _latest FROM ${previous}) seen
+            WHERE ${own time} = _latest${timed deletions? OR _ends_at IS NOT NULL}
+            """)
         .with("own time", time);
   }
 }

@@ -24,13 +24,13 @@ public record Writes(DimensionSql db) {
     return db.count(
         "Count what will be written.",
         """
-            SELECT count(*) FILTER (WHERE _write = 'insert') AS @=inserted, count(*) FILTER (WHERE _write IN ('update', 'retire')) AS @=updated,
-                   count(*) FILTER (WHERE _write IN ('update', 'retire') AND (_revalued OR _to IS NULL)) AS @=revalued, count(*) FILTER (WHERE _write = 'retire') AS @=retired,
-                   (SELECT count(*) FROM (
-                      SELECT FROM ${writes} WHERE (_to IS NULL OR _was_open OR _is_last OR _write = 'update') GROUP BY ${key}
-                      HAVING NOT bool_or(_to IS NULL) AND (bool_or(_was_open) OR max(_from) FILTER (WHERE _write = 'insert') >= coalesce(max(_old_to), '-infinity'))) ended) AS @=deleted
-            FROM ${writes}
-            """);
+        SELECT count(*) FILTER (WHERE _write = 'insert') AS @=inserted, count(*) FILTER (WHERE _write IN ('update', 'retire')) AS @=updated,
+               count(*) FILTER (WHERE _write IN ('update', 'retire') AND (_revalued OR _to IS NULL)) AS @=revalued, count(*) FILTER (WHERE _write = 'retire') AS @=retired,
+               (SELECT count(*) FROM (
+                  SELECT FROM ${writes} WHERE (_to IS NULL OR _was_open OR _is_last OR _write = 'update') GROUP BY ${key}
+                  HAVING NOT bool_or(_to IS NULL) AND (bool_or(_was_open) OR max(_from) FILTER (WHERE _write = 'insert') >= coalesce(max(_old_to), '-infinity'))) ended) AS @=deleted
+        FROM ${writes}
+        """);
   }
 
   public PendingRows pending() {

@@ -69,10 +69,10 @@ record FirstLoad(DimensionSql db, SourceRows rows) {
         db.let(
                 "Sample the source: is it large, and do its keys repeat?",
                 """
-                            SELECT coalesce(sum(n), 0) AS @=sampled, count(*) FILTER (WHERE n > 1) AS @=repeated, false AS @=loaded, 0 AS @=rows_read
-                            FROM (SELECT count(*) AS n FROM (SELECT ${key} FROM (
-                                    ${rows}) source LIMIT ${many}) sample GROUP BY ${key}) sample
-                            """)
+                SELECT coalesce(sum(n), 0) AS @=sampled, count(*) FILTER (WHERE n > 1) AS @=repeated, false AS @=loaded, 0 AS @=rows_read
+                FROM (SELECT count(*) AS n FROM (SELECT ${key} FROM (
+                        ${rows}) source LIMIT ${many}) sample GROUP BY ${key}) sample
+                """)
             .with("rows", rows.query())
             .with("many", MANY_ROWS),
         Step.when("@@repeated = 0", withoutIndexes(large, loadSingleRows(), "dimension", "ledger")),
@@ -89,15 +89,15 @@ record FirstLoad(DimensionSql db, SourceRows rows) {
     return db.let(
             "Record each row, if none is bad and no two compete.",
             """
-                WITH source AS NOT MATERIALIZED (
-                  ${rows}),
-                verdict AS MATERIALIZED (
-                  SELECT coalesce(sum(n), 0) AS n, bool_and(n = 1 AND flawed = 0) IS TRUE AS plain
-                  FROM (SELECT count(*) AS n, count(_problem) AS flawed FROM source GROUP BY ${key}, ${identity}) source),
-                recorded AS (
-                  ${record})
-                SELECT plain AS @=loaded, n AS @=rows_read FROM verdict
-                """)
+            WITH source AS NOT MATERIALIZED (
+              ${rows}),
+            verdict AS MATERIALIZED (
+              SELECT coalesce(sum(n), 0) AS n, bool_and(n = 1 AND flawed = 0) IS TRUE AS plain
+              FROM (SELECT count(*) AS n, count(_problem) AS flawed FROM source GROUP BY ${key}, ${identity}) source),
+            recorded AS (
+              ${record})
+            SELECT plain AS @=loaded, n AS @=rows_read FROM verdict
+            """)
         .with("rows", rows.query())
         .with("identity", Sql.list(new Batch(db, rows).competingBy()))
         .with("record", record(entry, "source version WHERE (SELECT plain FROM verdict)"));
@@ -108,12 +108,12 @@ record FirstLoad(DimensionSql db, SourceRows rows) {
     return db.let(
             "Derive every version, and add it.",
             """
-                WITH observed AS (SELECT ${columns}, _run, _id, NULL::bigint AS _skipped, false AS _patched FROM ${ledger}),
-                ${stages},
-                added AS (
-                  ${insert})
-                SELECT count(*) AS @=inserted, count(*) FILTER (WHERE _is_last AND _to IS NOT NULL) AS @=deleted FROM version
-                """)
+            WITH observed AS (SELECT ${columns}, _run, _id, NULL::bigint AS _skipped, false AS _patched FROM ${ledger}),
+            ${stages},
+            added AS (
+              ${insert})
+            SELECT count(*) AS @=inserted, count(*) FILTER (WHERE _is_last AND _to IS NOT NULL) AS @=deleted FROM version
+            """)
         .with("columns", Sql.list(db.ledger().observation().names()))
         .with("stages", new Derivation(db).stages())
         .with("insert", new RowWrites(db).unjournaled(versions, rows.timeType()));
@@ -140,19 +140,19 @@ record FirstLoad(DimensionSql db, SourceRows rows) {
     return db.let(
             "Load one version a key, if each key has one live row.",
             """
-                WITH source AS NOT MATERIALIZED (
-                  ${rows}),
-                verdict AS MATERIALIZED (
-                  SELECT n, n = (SELECT ${keys}) AND flawed = 0 AS plain
-                  FROM (SELECT count(*) AS n, count(*) FILTER (WHERE _problem IS NOT NULL OR _kind <> 'live') AS flawed FROM source) source),
-                version AS NOT MATERIALIZED (
-                  SELECT *, ${from} AS _from, NULL::${time} AS _to, 'C'::text AS _status, 1 AS _number, _at AS _stated_at FROM source WHERE (SELECT plain FROM verdict)),
-                added AS (
-                  ${insert}),
-                recorded AS (
-                  ${record})
-                SELECT plain AS @=loaded, n AS @=rows_read, CASE WHEN plain THEN n ELSE 0 END AS @=inserted FROM verdict
-                """)
+            WITH source AS NOT MATERIALIZED (
+              ${rows}),
+            verdict AS MATERIALIZED (
+              SELECT n, n = (SELECT ${keys}) AND flawed = 0 AS plain
+              FROM (SELECT count(*) AS n, count(*) FILTER (WHERE _problem IS NOT NULL OR _kind <> 'live') AS flawed FROM source) source),
+            version AS NOT MATERIALIZED (
+              SELECT *, ${from} AS _from, NULL::${time} AS _to, 'C'::text AS _status, 1 AS _number, _at AS _stated_at FROM source WHERE (SELECT plain FROM verdict)),
+            added AS (
+              ${insert}),
+            recorded AS (
+              ${record})
+            SELECT plain AS @=loaded, n AS @=rows_read, CASE WHEN plain THEN n ELSE 0 END AS @=inserted FROM verdict
+            """)
         .with("rows", rows.query())
         .with("keys", db.text(keys))
         .with("from", db.periods().firstStart("_at"))

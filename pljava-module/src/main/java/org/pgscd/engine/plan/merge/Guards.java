@@ -19,9 +19,9 @@ record Guards(DimensionSql db, SourceRows source) {
         db.count(
             "Count the bad rows, the endings and the corrections.",
             """
-                    SELECT count(_problem) AS @=bad, count(*) FILTER (WHERE _ends) AS @=ending, count(*) FILTER (WHERE _ends AND _kind <> 'deleted') AS @=missing,
-                           count(*) FILTER (WHERE _corrects) AS @=corrected FROM ${news}
-                    """);
+            SELECT count(_problem) AS @=bad, count(*) FILTER (WHERE _ends) AS @=ending, count(*) FILTER (WHERE _ends AND _kind <> 'deleted') AS @=missing,
+                   count(*) FILTER (WHERE _corrects) AS @=corrected FROM ${news}
+            """);
     boolean rejects = db.options().limits().rejects();
     return Step.of(
         count,
@@ -76,12 +76,12 @@ record Guards(DimensionSql db, SourceRows source) {
     return db.let(
             "Set the bad rows aside.",
             """
-                WITH bad AS (
-                  SELECT * FROM (${bad}) s
-                  ${marks?WHERE NOT EXISTS (SELECT FROM scd.reject WHERE dimension = ${label} AND source_row = _source_row)}),
-                kept AS (INSERT INTO scd._reject SELECT @run, ${label}, _problem, _source_row FROM bad WHERE NOT @dry_run)
-                SELECT count(*) AS @=rejected FROM bad
-                """)
+            WITH bad AS (
+              SELECT * FROM (${bad}) s
+              ${marks?WHERE NOT EXISTS (SELECT FROM scd.reject WHERE dimension = ${label} AND source_row = _source_row)}),
+            kept AS (INSERT INTO scd._reject SELECT @run, ${label}, _problem, _source_row FROM bad WHERE NOT @dry_run)
+            SELECT count(*) AS @=rejected FROM bad
+            """)
         .with("bad", db.location().rows(bad, new Columns("_problem text", "_source_row jsonb")))
         .with("marks", source.table().mark() != null);
   }
@@ -92,9 +92,9 @@ record Guards(DimensionSql db, SourceRows source) {
         db.run(
                 "Go on without them.",
                 """
-            DELETE FROM ${news} WHERE ctid = ANY (ARRAY(SELECT ctid FROM ${news} WHERE _problem IS NOT NULL
-              ${whole?UNION SELECT news.ctid FROM ${news} news JOIN ${news} bad ON ${news is bad} AND bad._problem IS NOT NULL}))
-            """)
+                DELETE FROM ${news} WHERE ctid = ANY (ARRAY(SELECT ctid FROM ${news} WHERE _problem IS NOT NULL
+                  ${whole?UNION SELECT news.ctid FROM ${news} news JOIN ${news} bad ON ${news is bad} AND bad._problem IS NOT NULL}))
+                """)
             .with("whole", db.reading().onMissing() != Reading.OnMissing.KEEP));
   }
 }

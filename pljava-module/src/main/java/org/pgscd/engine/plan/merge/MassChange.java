@@ -45,12 +45,12 @@ record MassChange(DimensionSql db) {
                 "more than %s percent of the keys of %s would change"
                     .formatted(percent.toPlainString(), db.named()),
                 """
-                            SELECT format('Keys that would change: %s. The columns that change most: %s.', @@changed,
-                                          string_agg(format('%s (%s)', _column, _keys), ', ' ORDER BY _keys DESC, _column)) AS detail
-                            FROM (SELECT _column, sum(_keys) AS _keys FROM (
-                                    ${columns}) c
-                                  GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 5) c
-                            """,
+                SELECT format('Keys that would change: %s. The columns that change most: %s.', @@changed,
+                              string_agg(format('%s (%s)', _column, _keys), ', ' ORDER BY _keys DESC, _column)) AS detail
+                FROM (SELECT _column, sum(_keys) AS _keys FROM (
+                        ${columns}) c
+                      GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 5) c
+                """,
                 "Look for swapped or blanked columns with scd.preview and force => true. If the change is real, merge with force => true, or raise max_change_percent.")
             .with(
                 "columns",
@@ -80,11 +80,11 @@ record MassChange(DimensionSql db) {
             Sql.all(Alias.S.differs(Alias.D, each), Sql.when(each.addedLater(), hasValue(each)));
     return db.sql(
             """
-                    SELECT ${s.key}, _column FROM (
-                      ${rows}) s,
-                      LATERAL (SELECT * FROM ${dimension} d WHERE ${row} ${one key at a time}) d,
-                      unnest(${names}) _column
-                    """)
+            SELECT ${s.key}, _column FROM (
+              ${rows}) s,
+              LATERAL (SELECT * FROM ${dimension} d WHERE ${row} ${one key at a time}) d,
+              unnest(${names}) _column
+            """)
         .with("rows", rows)
         .with("row", db.text(row))
         .with(
@@ -108,9 +108,9 @@ record MassChange(DimensionSql db) {
         db.let(
                 "Find the columns that no new open row has a value for.",
                 """
-                            WITH stated AS (${stated})
-                            SELECT ARRAY(SELECT unnest(${all}) WHERE (SELECT sum(_open) FROM stated) > ${few} EXCEPT SELECT unnest(_names) FROM stated)::text AS @=blank
-                            """)
+                WITH stated AS (${stated})
+                SELECT ARRAY(SELECT unnest(${all}) WHERE (SELECT sum(_open) FROM stated) > ${few} EXCEPT SELECT unnest(_names) FROM stated)::text AS @=blank
+                """)
             .with(
                 "stated", db.location().rows(stated, new Columns("_open bigint", "_names text[]")))
             .with("all", Sql.namesWhere(tracked, column -> "true"))

@@ -94,11 +94,11 @@ record MassDeletion(DimensionSql db) {
         db.let(
                 "Find the scopes that lose too many of their keys. A whole source is one scope.",
                 """
-                    SELECT coalesce(jsonb_agg(_scope), '[]') AS @=scopes_over_limit
-                    FROM (SELECT _scope FROM (
-                            ${counts}) counted
-                          GROUP BY _scope HAVING sum(_ending) > ${few} AND sum(_open) * ${percent} < sum(_ending) * 100) over_limit
-                    """)
+                SELECT coalesce(jsonb_agg(_scope), '[]') AS @=scopes_over_limit
+                FROM (SELECT _scope FROM (
+                        ${counts}) counted
+                      GROUP BY _scope HAVING sum(_ending) > ${few} AND sum(_open) * ${percent} < sum(_ending) * 100) over_limit
+                """)
             .with("counts", db.location().rows(countsByScope(percent), counts))
             .with("few", FEW_KEYS)
             .with("percent", percent.toPlainString()),

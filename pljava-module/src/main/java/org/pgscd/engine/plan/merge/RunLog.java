@@ -40,9 +40,9 @@ public record RunLog(DimensionSql db) {
         db.execute(
                 "Log the run.",
                 """
-                        SELECT scd._end_run(${label}, @run, @run_time, @started_at, @first_load,
-                                            ${rows read}, @inserted, @updated, @deleted, @rejected, @corrected)
-                        """)
+                SELECT scd._end_run(${label}, @run, @run_time, @started_at, @first_load,
+                                    ${rows read}, @inserted, @updated, @deleted, @rejected, @corrected)
+                """)
             .with("rows read", db.text(rowsRead)),
         Step.aside(
             "deleting the entries that were retracted before undo_for.",
@@ -56,10 +56,10 @@ public record RunLog(DimensionSql db) {
   public Step result(String run, String rowsRead) {
     return db.leave(
             """
-                    SELECT ${run}::bigint AS run_id, ${label}::text AS dimension, ${rows read}::bigint AS rows_read,
-                           @inserted::bigint AS inserted, @updated::bigint AS updated, @deleted::bigint AS deleted,
-                           @rejected::bigint AS rejected, clock_timestamp() - @started_at::timestamptz AS elapsed
-                    """)
+            SELECT ${run}::bigint AS run_id, ${label}::text AS dimension, ${rows read}::bigint AS rows_read,
+                   @inserted::bigint AS inserted, @updated::bigint AS updated, @deleted::bigint AS deleted,
+                   @rejected::bigint AS rejected, clock_timestamp() - @started_at::timestamptz AS elapsed
+            """)
         .with("run", db.text(run))
         .with("rows read", db.text(rowsRead));
   }

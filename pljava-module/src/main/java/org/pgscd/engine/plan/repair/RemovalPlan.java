@@ -53,10 +53,10 @@ public record RemovalPlan(DimensionSql db) {
     return db.count(
             "See what is stored of the key.",
             """
-                SELECT count(*) AS @=stored FROM ${keys}
-                WHERE EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND ${d.member})
-                   OR EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind NOT IN ('erased', 'values') AND l._retracted_by IS NULL)
-                """)
+            SELECT count(*) AS @=stored FROM ${keys}
+            WHERE EXISTS (SELECT FROM ${dimension} d WHERE ${d is s} AND ${d.member})
+               OR EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind NOT IN ('erased', 'values') AND l._retracted_by IS NULL)
+            """)
         .with("keys", db.text(key));
   }
 

@@ -14,9 +14,9 @@ record RepairLog(DimensionSql db) {
         db.execute(
                 "Log the run.",
                 """
-                        SELECT scd._end_repair(${label}, @run, ${operation}, @undone, @run_time, @started_at, @@present = 0,
-                                               @@added + @@written + @@removed > 0, @inserted, @updated, @deleted)
-                        """)
+                SELECT scd._end_repair(${label}, @run, ${operation}, @undone, @run_time, @started_at, @@present = 0,
+                                       @@added + @@written + @@removed > 0, @inserted, @updated, @deleted)
+                """)
             .with("operation", db.text(operation)),
         db.ledger().expire(),
         log.result("@run", "0"));

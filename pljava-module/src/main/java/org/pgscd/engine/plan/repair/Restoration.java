@@ -21,11 +21,11 @@ record Restoration(DimensionSql db) {
                 "Find from when on each key's observations are whole.",
                 WorkTable.RESTORED,
                 """
-                    SELECT ${wanted.key}, coalesce(CASE WHEN isfinite(@pruned_before::timestamptz) THEN (
-                             SELECT nullif(max(_at), min(_at)) FROM ${ledger} entry WHERE ${entry is wanted} AND _at < @pruned_before::timestamptz::${time}
-                               AND _kind ${is observation} AND _retracted_by IS NULL AND coalesce(_origin > ${rank}, true) AND coalesce(_overruled <= ${rank}, true)) END, '-infinity') AS _since
-                    FROM (${keys}) wanted ORDER BY ${key}
-                    """)
+                SELECT ${wanted.key}, coalesce(CASE WHEN isfinite(@pruned_before::timestamptz) THEN (
+                         SELECT nullif(max(_at), min(_at)) FROM ${ledger} entry WHERE ${entry is wanted} AND _at < @pruned_before::timestamptz::${time}
+                           AND _kind ${is observation} AND _retracted_by IS NULL AND coalesce(_origin > ${rank}, true) AND coalesce(_overruled <= ${rank}, true)) END, '-infinity') AS _since
+                FROM (${keys}) wanted ORDER BY ${key}
+                """)
             .with("keys", db.text(keys))
             .with("rank", db.text(rank)),
         db.ledger()

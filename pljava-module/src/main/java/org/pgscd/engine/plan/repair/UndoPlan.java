@@ -31,10 +31,10 @@ public record UndoPlan(DimensionSql db) {
         db.let(
             "Find the run's time. If it was a full extract, it leaves the list of those.",
             """
-                WITH extract AS (DELETE FROM scd._extract WHERE dimension = ${label} AND run_id = @undone)
-                SELECT run_time::${time} AS @=run_at, first_load AS @=was_first, operation = 'merge' AS @=was_merge, false AS @=first_load
-                FROM scd._change WHERE dimension = ${label} AND run_id = @undone
-                """),
+            WITH extract AS (DELETE FROM scd._extract WHERE dimension = ${label} AND run_id = @undone)
+            SELECT run_time::${time} AS @=run_at, first_load AS @=was_first, operation = 'merge' AS @=was_merge, false AS @=first_load
+            FROM scd._change WHERE dimension = ${label} AND run_id = @undone
+            """),
         new RowWrites(db).begin(),
         Step.when(
             "@was_first",
@@ -43,9 +43,9 @@ public record UndoPlan(DimensionSql db) {
             "Find the keys that the run touched.",
             WorkTable.TOUCHED,
             """
-                    SELECT ${key} FROM ${ledger} WHERE @was_merge AND (_run = @undone OR _retracted_by = @undone)
-                    UNION SELECT ${key} FROM ${ledger} WHERE NOT @was_merge AND _kind = 'patch' AND _run = @undone
-                    """),
+            SELECT ${key} FROM ${ledger} WHERE @was_merge AND (_run = @undone OR _retracted_by = @undone)
+            UNION SELECT ${key} FROM ${ledger} WHERE NOT @was_merge AND _kind = 'patch' AND _run = @undone
+            """),
         new Rederivation(db).begin(keys),
         restoreOverruled(),
         Step.when("@was_merge", Source.of(db).beforeUndo()),

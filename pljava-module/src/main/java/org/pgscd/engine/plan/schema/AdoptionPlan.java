@@ -56,11 +56,11 @@ record AdoptionPlan(DimensionSql db) {
         db.execute(
             "Take that for the time of its last run.",
             """
-                UPDATE scd._progress
-                SET filled = @filled, last_run_time = CASE WHEN last_run_time IS NULL${not dated? OR latest > last_run_time} THEN latest ELSE last_run_time END,
-                    horizon = CASE WHEN last_run_time IS NULL${not dated? OR latest > last_run_time} THEN latest ELSE horizon END
-                FROM CAST(nullif(@latest, '') AS timestamptz) latest WHERE dimension = ${label}
-                """));
+            UPDATE scd._progress
+            SET filled = @filled, last_run_time = CASE WHEN last_run_time IS NULL${not dated? OR latest > last_run_time} THEN latest ELSE last_run_time END,
+                horizon = CASE WHEN last_run_time IS NULL${not dated? OR latest > last_run_time} THEN latest ELSE horizon END
+            FROM CAST(nullif(@latest, '') AS timestamptz) latest WHERE dimension = ${label}
+            """));
   }
 
   /**
@@ -81,10 +81,10 @@ record AdoptionPlan(DimensionSql db) {
                 SqlState.WARNING,
                 "the times in table " + db.options().label() + " may not be in its time_zone",
                 """
-                    SELECT format('They have no zone, and are read in %s. This server or session is set to %s.', current_setting('TimeZone'), zone) AS detail
-                    FROM unnest(ARRAY[${callers}, current_setting('log_timezone')]) zone
-                    WHERE current_setting('TimeZone') = 'UTC' AND now() AT TIME ZONE zone <> now()::timestamp LIMIT 1
-                    """,
+                SELECT format('They have no zone, and are read in %s. This server or session is set to %s.', current_setting('TimeZone'), zone) AS detail
+                FROM unnest(ARRAY[${callers}, current_setting('log_timezone')]) zone
+                WHERE current_setting('TimeZone') = 'UTC' AND now() AT TIME ZONE zone <> now()::timestamp LIMIT 1
+                """,
                 "If the old loader worked in UTC, all is well. If not: " + hint)
             .with("callers", Sql.literal(db.options().callersZone()));
     // An effective_at may rightly lie ahead.
@@ -108,11 +108,11 @@ record AdoptionPlan(DimensionSql db) {
             SqlState.WRONG_STATE,
             "the history in table " + db.options().label() + " is inconsistent",
             """
-                SELECT detail || format(' Kinds: %s.', (SELECT string_agg(DISTINCT _problem, ', ') FROM (
-                  ${kinds}) k)) AS detail
-                FROM (
-                  ${offenders}) o
-                """,
+            SELECT detail || format(' Kinds: %s.', (SELECT string_agg(DISTINCT _problem, ', ') FROM (
+              ${kinds}) k)) AS detail
+            FROM (
+              ${offenders}) o
+            """,
             "Repair those rows, or set columns, max_valid_to and end_gap to match the table. The manual's page on adopting a table has queries for both.")
         .with("kinds", db.location().rows(kinds, new Columns("_problem text")))
         .with("offenders", db.firstKeys("Problems", problems));

@@ -72,18 +72,18 @@ public record Format4(DimensionSql db) {
         db.let(
             "Find the first load, and the times of the full extracts.",
             """
-                    SELECT (SELECT concat(max(run_id)) FROM scd._change WHERE dimension = ${label} AND first_load) AS @=first_run,
-                           (SELECT coalesce(array_agg(run_id), '{}')::text FROM scd._change WHERE dimension = ${label} AND operation = 'prune') AS @=prunes,
-                           (SELECT coalesce(array_agg(run_id), '{}')::text FROM scd._change WHERE dimension = ${label} AND operation = 'merge') AS @=merges,
-                           (SELECT coalesce(jsonb_agg(e), '[]') FROM (SELECT run_time::${time} AS at, run_id AS run, scope FROM scd._extract WHERE dimension = ${label}) e) AS @=extracts
-                    """),
+            SELECT (SELECT concat(max(run_id)) FROM scd._change WHERE dimension = ${label} AND first_load) AS @=first_run,
+                   (SELECT coalesce(array_agg(run_id), '{}')::text FROM scd._change WHERE dimension = ${label} AND operation = 'prune') AS @=prunes,
+                   (SELECT coalesce(array_agg(run_id), '{}')::text FROM scd._change WHERE dimension = ${label} AND operation = 'merge') AS @=merges,
+                   (SELECT coalesce(jsonb_agg(e), '[]') FROM (SELECT run_time::${time} AS at, run_id AS run, scope FROM scd._extract WHERE dimension = ${label}) e) AS @=extracts
+            """),
         db.run(
             "Let no two entries of a key share a number, as those of format 1 did.",
             """
-        UPDATE ${ledger} l SET _id = s._id
-        FROM (SELECT ctid AS _entry, min(_id) OVER () - row_number() OVER (ORDER BY _id DESC) AS _id FROM ${ledger} WHERE _id <= 0) s
-        WHERE l.ctid = s._entry
-        """),
+            UPDATE ${ledger} l SET _id = s._id
+            FROM (SELECT ctid AS _entry, min(_id) OVER () - row_number() OVER (ORDER BY _id DESC) AS _id FROM ${ledger} WHERE _id <= 0) s
+            WHERE l.ctid = s._entry
+            """),
         db.run("Record the observations that only a row stood for.", recordImpliedRows()),
         db.run("Keep the values that repeats have borrowed from a row.", recordSharedValues()),
         db.run("Give each entry the values that it borrowed.", returnBorrowedValues()),
@@ -268,12 +268,12 @@ public record Format4(DimensionSql db) {
         db.run(
                 "Give corrected observations the values that their source had.",
                 """
-            UPDATE ${ledger} l SET _kind = l._kind${values}
-            FROM (SELECT entry.ctid AS _entry, jsonb_object_agg(mark._columns[1], _wrong ORDER BY mark._run DESC) AS _wrong, jsonb_object_agg(mark._columns[1], _right ORDER BY mark._run) AS _right
-                  FROM (${corrections}) mark JOIN ${ledger} entry ON ${entry is mark} AND coalesce(entry._stated_at, entry._at) BETWEEN _first AND _last
-                  WHERE entry._kind IN ('live', 'reopened') GROUP BY 1) s
-            WHERE l.ctid = s._entry
-            """)
+                UPDATE ${ledger} l SET _kind = l._kind${values}
+                FROM (SELECT entry.ctid AS _entry, jsonb_object_agg(mark._columns[1], _wrong ORDER BY mark._run DESC) AS _wrong, jsonb_object_agg(mark._columns[1], _right ORDER BY mark._run) AS _right
+                      FROM (${corrections}) mark JOIN ${ledger} entry ON ${entry is mark} AND coalesce(entry._stated_at, entry._at) BETWEEN _first AND _last
+                      WHERE entry._kind IN ('live', 'reopened') GROUP BY 1) s
+                WHERE l.ctid = s._entry
+                """)
             .with("corrections", corrections)
             .with(
                 "values",
@@ -282,11 +282,11 @@ public record Format4(DimensionSql db) {
                 "Turn the marks of corrections into patches.",
                 sql(
                     """
-            INSERT INTO ${ledger} (${key}, _kind, _run, _columns, _patch, _at, _ends_at, _seen_at)
-            SELECT ${key}, 'patch', _run, _columns, ARRAY[_wrong, _right], _first, _last + interval '1 microsecond',
-                   least(_last, (SELECT max(_at) FROM ${ledger} entry WHERE ${entry is mark} AND _kind IN ${observation}))
-            FROM (${corrections}) mark ORDER BY ${key}
-            """))
+                    INSERT INTO ${ledger} (${key}, _kind, _run, _columns, _patch, _at, _ends_at, _seen_at)
+                    SELECT ${key}, 'patch', _run, _columns, ARRAY[_wrong, _right], _first, _last + interval '1 microsecond',
+                           least(_last, (SELECT max(_at) FROM ${ledger} entry WHERE ${entry is mark} AND _kind IN ${observation}))
+                    FROM (${corrections}) mark ORDER BY ${key}
+                    """))
             .with("corrections", corrections));
   }
 

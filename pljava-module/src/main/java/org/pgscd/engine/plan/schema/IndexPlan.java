@@ -15,9 +15,9 @@ import org.pgscd.engine.sql.Template;
 public record IndexPlan(DimensionSql db, TableName keyIndex) {
   private static final String UNIDENTIFIED =
       """
-            (SELECT relkind = 'r' AND relreplident IN ('d', 'i') FROM pg_class WHERE oid = ${dimension oid})
-            AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = ${dimension oid} AND (indisprimary OR indisreplident))
-            """;
+      (SELECT relkind = 'r' AND relreplident IN ('d', 'i') FROM pg_class WHERE oid = ${dimension oid})
+      AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = ${dimension oid} AND (indisprimary OR indisreplident))
+      """;
 
   private Template sql(String template) {
     return db.sql(template)

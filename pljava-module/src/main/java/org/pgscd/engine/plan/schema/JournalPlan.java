@@ -24,24 +24,24 @@ public record JournalPlan(DimensionSql db) {
         db.let(
                 "Read the ledger's owner and rights.",
                 """
-                    SELECT relowner::regrole::text AS @=owner,
-                           concat((SELECT string_agg(format('GRANT %s ON %s TO %s;', privilege_type, ${journal name},
-                                                            coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC')), ' ')
-                                   FROM aclexplode(relacl) WHERE grantee <> relowner)) AS @=grants
-                    FROM pg_class WHERE oid = ${ledger oid}
-                    """)
+                SELECT relowner::regrole::text AS @=owner,
+                       concat((SELECT string_agg(format('GRANT %s ON %s TO %s;', privilege_type, ${journal name},
+                                                        coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC')), ' ')
+                               FROM aclexplode(relacl) WHERE grantee <> relowner)) AS @=grants
+                FROM pg_class WHERE oid = ${ledger oid}
+                """)
             .with("journal name", Sql.literal(table)),
         db.execute(
                 "Create the journal.",
                 """
-                    CREATE TABLE ${table} (
-                      ${columns},
-                      PRIMARY KEY (_run, _action, _n${spread}));
-                    CREATE INDEX ON ${table} (${key})${not named by start? WHERE ${with values}};
-                    COMMENT ON TABLE ${table} IS ${comment};
-                    SELECT scd._make_private(${oid});
-                    ALTER TABLE ${table} OWNER TO @@owner; @@grants
-                    """)
+                CREATE TABLE ${table} (
+                  ${columns},
+                  PRIMARY KEY (_run, _action, _n${spread}));
+                CREATE INDEX ON ${table} (${key})${not named by start? WHERE ${with values}};
+                COMMENT ON TABLE ${table} IS ${comment};
+                SELECT scd._make_private(${oid});
+                ALTER TABLE ${table} OWNER TO @@owner; @@grants
+                """)
             .with("table", table)
             .with("oid", Sql.oid(dimension.journal().name()))
             .with("columns", Sql.list(columns))

@@ -45,10 +45,10 @@ public record RedeclarationPlan(DimensionSql db) {
     return db.run(
             "Give observations the values that their rows have in the columns that return.",
             """
-                UPDATE ${ledger} l SET (${columns}) = (
-                  SELECT ${values} FROM (SELECT) always LEFT JOIN ${dimension} d ON ${l is d} AND ${d.version} AND ${d.from} <= l._at ORDER BY ${d.from} DESC LIMIT 1)
-                WHERE _kind = 'live' AND num_nulls(${columns}) > 0
-                """)
+            UPDATE ${ledger} l SET (${columns}) = (
+              SELECT ${values} FROM (SELECT) always LEFT JOIN ${dimension} d ON ${l is d} AND ${d.version} AND ${d.from} <= l._at ORDER BY ${d.from} DESC LIMIT 1)
+            WHERE _kind = 'live' AND num_nulls(${columns}) > 0
+            """)
         .with("columns", Alias.BARE.values(returning))
         .with(
             "values",
@@ -74,14 +74,14 @@ public record RedeclarationPlan(DimensionSql db) {
     return db.run(
             "Pin each version that has the tracked values of the one before.",
             """
-                INSERT INTO ${ledger} (${key}, _at, _kind, _origin)
-                SELECT ${key}, _from, 'pin', ${origin}
-                FROM (SELECT ${d.key}, ${d.from} AS _from, lag(${d.end}) OVER w = ${d.from} AND NOT (${differs}) AS _repeats
-                      FROM ${dimension} d WHERE ${d.version} AND EXISTS (SELECT FROM ${ledger} l WHERE ${l is d})
-                      WINDOW w AS (PARTITION BY ${d.key values} ORDER BY ${d.from})) s
-                WHERE _repeats AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind = 'pin' AND l._at = s._from AND ${stands})
-                ORDER BY ${key}
-                """)
+            INSERT INTO ${ledger} (${key}, _at, _kind, _origin)
+            SELECT ${key}, _from, 'pin', ${origin}
+            FROM (SELECT ${d.key}, ${d.from} AS _from, lag(${d.end}) OVER w = ${d.from} AND NOT (${differs}) AS _repeats
+                  FROM ${dimension} d WHERE ${d.version} AND EXISTS (SELECT FROM ${ledger} l WHERE ${l is d})
+                  WINDOW w AS (PARTITION BY ${d.key values} ORDER BY ${d.from})) s
+            WHERE _repeats AND NOT EXISTS (SELECT FROM ${ledger} l WHERE ${l is s} AND l._kind = 'pin' AND l._at = s._from AND ${stands})
+            ORDER BY ${key}
+            """)
         .with("differs", Alias.D.differsFromPrevious(db.dimension().tracked(), "true"))
         .with("origin", origin.rank());
   }
@@ -104,9 +104,9 @@ public record RedeclarationPlan(DimensionSql db) {
         db.run(
             "A first version needs no pin.",
             """
-                    DELETE FROM ${ledger} l WHERE _kind = 'pin'
-                      AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d} AND ${d.version} AND ${d.from} < l._at)
-                    """),
+            DELETE FROM ${ledger} l WHERE _kind = 'pin'
+              AND NOT EXISTS (SELECT FROM ${dimension} d WHERE ${l is d} AND ${d.version} AND ${d.from} < l._at)
+            """),
         new Rederivation(db).cut(ALL_KEYS),
         new Rederivation(db).derive(Rederivation.Purpose.CHANGE),
         new Writes(db).write(),

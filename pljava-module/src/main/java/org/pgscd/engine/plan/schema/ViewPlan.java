@@ -152,14 +152,14 @@ public record ViewPlan(
     return "\n"
         + db.sql(
                 """
-            LEFT JOIN (
-              SELECT DISTINCT ON (${d.key values}, ${d.from}) ${d.key}, ${d.from} AS _from, lead(${d.from}) OVER w AS _next,
-                     CASE WHEN row_number() OVER w > 1 THEN ${names} END AS _changed
-              FROM ${rows}
-              WHERE ${d.version}
-              WINDOW w AS (PARTITION BY ${d.key values} ORDER BY ${d.from})
-              ORDER BY ${d.key values}, ${d.from}) neighbours ON ${neighbours is d} AND neighbours._from = ${d.from}
-            """)
+                LEFT JOIN (
+                  SELECT DISTINCT ON (${d.key values}, ${d.from}) ${d.key}, ${d.from} AS _from, lead(${d.from}) OVER w AS _next,
+                         CASE WHEN row_number() OVER w > 1 THEN ${names} END AS _changed
+                  FROM ${rows}
+                  WHERE ${d.version}
+                  WINDOW w AS (PARTITION BY ${d.key values} ORDER BY ${d.from})
+                  ORDER BY ${d.key values}, ${d.from}) neighbours ON ${neighbours is d} AND neighbours._from = ${d.from}
+                """)
             .with("names", Sql.namesWhere(db.dimension().tracked(), ViewPlan::changes))
             .with("rows", rows.from());
   }

@@ -24,18 +24,18 @@ public record Backfills(DimensionSql db) {
             " so far back",
             "Pass an as_of no earlier than that.",
             """
-        SELECT format('What runs before %s confirmed is not known: the table was adopted, pruned or partly loaded then.', horizon) AS detail
-        FROM scd._progress WHERE dimension = ${label} AND @backfill AND @run_time < horizon
-        """);
+            SELECT format('What runs before %s confirmed is not known: the table was adopted, pruned or partly loaded then.', horizon) AS detail
+            FROM scd._progress WHERE dimension = ${label} AND @backfill AND @run_time < horizon
+            """);
     Step overtaken =
         refuse(
             "",
             LATER,
             """
-        SELECT format('Scope %s had an extract at %s, and nothing says which rows that one confirmed.', scope, run_time) AS detail
-        FROM scd._extract WHERE dimension = ${label} AND run_time > @run_time AND scope IN (SELECT jsonb_array_elements(@scopes))
-        ORDER BY run_time DESC LIMIT 1
-        """);
+            SELECT format('Scope %s had an extract at %s, and nothing says which rows that one confirmed.', scope, run_time) AS detail
+            FROM scd._extract WHERE dimension = ${label} AND run_time > @run_time AND scope IN (SELECT jsonb_array_elements(@scopes))
+            ORDER BY run_time DESC LIMIT 1
+            """);
     return !extract ? Step.NONE : db.reading().dated() ? Step.of(tooEarly, overtaken) : tooEarly;
   }
 

@@ -77,9 +77,9 @@ public record Batch(DimensionSql db, SourceRows rows) {
     return db.let(
             "Join keys by hash, unless one of its types can only be sorted.",
             """
-                SELECT set_config('enable_memoize', 'off', true) AS memoize, set_config('enable_mergejoin', (count(*) > 0)::text, true) AS mergejoin
-                FROM pg_catalog.pg_operator WHERE oprname = '=' AND oprleft IN (${types}) AND oprright = oprleft AND NOT oprcanhash
-                """)
+            SELECT set_config('enable_memoize', 'off', true) AS memoize, set_config('enable_mergejoin', (count(*) > 0)::text, true) AS mergejoin
+            FROM pg_catalog.pg_operator WHERE oprname = '=' AND oprleft IN (${types}) AND oprright = oprleft AND NOT oprcanhash
+            """)
         .with(
             "types",
             Sql.list(db.dimension().key(), part -> Sql.literal(part.type()) + "::regtype"));
@@ -148,9 +148,9 @@ public record Batch(DimensionSql db, SourceRows rows) {
         db.run(
                 "Blank it.",
                 """
-            UPDATE ${batch} s SET ${assignments}${inherits?, _unstated = ${unstated}}${rejects?, _source_row = ${source row}}
-            FROM ${ledger} l WHERE ${l is s} AND l._kind = 'erased' AND s._kind IN ('live', 'deleted')
-            """)
+                UPDATE ${batch} s SET ${assignments}${inherits?, _unstated = ${unstated}}${rejects?, _source_row = ${source row}}
+                FROM ${ledger} l WHERE ${l is s} AND l._kind = 'erased' AND s._kind IN ('live', 'deleted')
+                """)
             .with("assignments", assignments)
             .with("unstated", erasure.without(db.dimension().inheriting(), "s._unstated"))
             .with("rejects", db.options().limits().rejects())

@@ -44,9 +44,9 @@ final class DatedExtracts extends Events {
     Template time =
         db.sql(
                 """
-                        CASE WHEN source._kind = 'absent' AND last._at >= source._at THEN ${slot of last._at} + ${step}
-                             WHEN ${stale} THEN last._at ELSE source._at END
-                        """)
+                CASE WHEN source._kind = 'absent' AND last._at >= source._at THEN ${slot of last._at} + ${step}
+                     WHEN ${stale} THEN last._at ELSE source._at END
+                """)
             .with("stale", STALE);
     String hasMoved = "source._seen_at > last._at AND NOT (" + moves + ")";
     Columns.Row row =
@@ -74,13 +74,13 @@ final class DatedExtracts extends Events {
   private Template repeats(Batch batch) {
     return db.sql(
             """
-                CASE WHEN source._kind = 'absent' THEN shown._from IS NULL
-                     WHEN ${stale} IS NOT TRUE THEN ${known}
-                     WHEN source._kind <> 'live' THEN shown._from IS NULL
-                     ELSE _agrees${newer columns? AND last._lacks IS NULL}
-                       OR ${last}
-                       OR shown._from IS NOT NULL AND ${last sent} END
-                """)
+            CASE WHEN source._kind = 'absent' THEN shown._from IS NULL
+                 WHEN ${stale} IS NOT TRUE THEN ${known}
+                 WHEN source._kind <> 'live' THEN shown._from IS NULL
+                 ELSE _agrees${newer columns? AND last._lacks IS NULL}
+                   OR ${last}
+                   OR shown._from IS NOT NULL AND ${last sent} END
+            """)
         .with("stale", STALE)
         .with("known", repeatsKnown(batch))
         .with("last sent", compare.equal("sent", db.dimension().following()))

@@ -140,9 +140,9 @@ sealed class Events extends Source permits DatedExtracts, ChangeLog, WholeHistor
   private Template loads() {
     return db.sql(
             """
-                SELECT *, lag(_kind) OVER w IS NULL AS _first_load, ${differs} AS _differs FROM ${batch} WHERE _kind IS NOT NULL
-                WINDOW w AS (PARTITION BY ${key}, _at, _problem ORDER BY _loaded_at NULLS FIRST, _kind DESC)
-                """)
+            SELECT *, lag(_kind) OVER w IS NULL AS _first_load, ${differs} AS _differs FROM ${batch} WHERE _kind IS NOT NULL
+            WINDOW w AS (PARTITION BY ${key}, _at, _problem ORDER BY _loaded_at NULLS FIRST, _kind DESC)
+            """)
         .with("differs", Alias.BARE.differsFromPrevious(db.dimension().attributes(), "_kind"));
   }
 

@@ -79,11 +79,11 @@ final class Extracts extends Snapshots {
         db.let(
                 "Find the next extract of each scope.",
                 """
-            SELECT coalesce(jsonb_agg(next), '[]') AS @=next_extracts, coalesce(min(run), 0) AS @=next_run
-            FROM (SELECT DISTINCT ON (scope) scope, run_id AS run, run_time::${time} AS at FROM scd._extract
-                  WHERE dimension = ${label} AND run_time > @run_at::timestamptz - interval '1 day' AND (run_time::${time}, run_id) > (${run_at}, ${run}::bigint)
-                  ORDER BY scope, 3, 2) next
-            """)
+                SELECT coalesce(jsonb_agg(next), '[]') AS @=next_extracts, coalesce(min(run), 0) AS @=next_run
+                FROM (SELECT DISTINCT ON (scope) scope, run_id AS run, run_time::${time} AS at FROM scd._extract
+                      WHERE dimension = ${label} AND run_time > @run_at::timestamptz - interval '1 day' AND (run_time::${time}, run_id) > (${run_at}, ${run}::bigint)
+                      ORDER BY scope, 3, 2) next
+                """)
             .with("run", db.text(run)),
         Step.rare(
             "letting a later extract record what it left implied.",
@@ -112,15 +112,15 @@ final class Extracts extends Snapshots {
                 "Find what it said of the keys that change.",
                 WorkTable.IMPLIED,
                 """
-            WITH ${observations}
-            SELECT ${row}, CASE WHEN ${had} THEN last._run END AS _repeats
-            FROM (${keys}) source
-            JOIN jsonb_to_recordset(@next_extracts) next (scope jsonb, run bigint, at ${time}) ON ${not scoped?true}
-              ${scoped?source._scope = next.scope OR next.scope IN (SELECT ${scope} FROM observation entry WHERE ${entry is source})}
-            ${last}
-            WHERE NOT EXISTS (SELECT FROM observation entry WHERE ${entry is source} AND _at = next.at AND _run = next.run AND _overruled IS NULL
-                                AND (_kind = 'live' OR ${scope} = next.scope) ${one key at a time})
-            """)
+                WITH ${observations}
+                SELECT ${row}, CASE WHEN ${had} THEN last._run END AS _repeats
+                FROM (${keys}) source
+                JOIN jsonb_to_recordset(@next_extracts) next (scope jsonb, run bigint, at ${time}) ON ${not scoped?true}
+                  ${scoped?source._scope = next.scope OR next.scope IN (SELECT ${scope} FROM observation entry WHERE ${entry is source})}
+                ${last}
+                WHERE NOT EXISTS (SELECT FROM observation entry WHERE ${entry is source} AND _at = next.at AND _run = next.run AND _overruled IS NULL
+                                    AND (_kind = 'live' OR ${scope} = next.scope) ${one key at a time})
+                """)
             .with("row", row)
             .with("had", had)
             .with("keys", db.text(keys))

@@ -118,7 +118,7 @@ public record News(DimensionSql db) {
         .with("shown", shown())
         .with("lookups", lookups)
         .with("agrees", new Comparisons(db).agreesWithRow())
-        .with("continues", db.text(follows + CONTINUES))
+        .with("continues", continues(follows))
         .with("repeats", repeats);
   }
 
@@ -126,14 +126,17 @@ public record News(DimensionSql db) {
    * Whether a row comes after a last observation that the current row shows. That may have taken
    * effect when it was seen, which its row need not show.
    */
-  private static final String CONTINUES =
-      """
-      \sAND last._kind = 'live'${newer columns? AND last._lacks IS NULL}${inherits? AND last._unstated IS NULL}
-        AND shown._from < ${slot of source._at}${coarse? AND last._at < ${slot of source._at}}
-        ${turns?AND (SELECT max(greatest(_seen_at, _ends_at)) < ${slot of source._at} OR bool_and(_kind = 'live' AND _renews IS NULL)
-             FROM ${ledger} entry WHERE ${entry is source} AND _at = last._at AND _kind ${is observation})}
-        AND ${last.following = shown.following}
-      """;
+  private Template continues(String follows) {
+    return db.sql(
+            """
+            ${follows} AND last._kind = 'live'${newer columns? AND last._lacks IS NULL}${inherits? AND last._unstated IS NULL}
+              AND shown._from < ${slot of source._at}${coarse? AND last._at < ${slot of source._at}}
+              ${turns?AND (SELECT max(greatest(_seen_at, _ends_at)) < ${slot of source._at} OR bool_and(_kind = 'live' AND _renews IS NULL)
+                   FROM ${ledger} entry WHERE ${entry is source} AND _at = last._at AND _kind ${is observation})}
+              AND ${last.following = shown.following}
+            """)
+        .with("follows", db.text(follows));
+  }
 
   /** A source row as news. */
   Columns.Row row(Batch batch) {
@@ -208,10 +211,10 @@ public record News(DimensionSql db) {
     Template entries =
         db.sql(
                 """
-            SELECT ${row}, news.ctid AS _place FROM ${news} news
-            ${shares?LEFT JOIN LATERAL (SELECT * FROM ${ledger} base WHERE NOT @first_load AND news._confirms AND ${is base} ${one key at a time}) base ON ${sharable}}
-            WHERE news._kind ${is observation}
-            """)
+                SELECT ${row}, news.ctid AS _place FROM ${news} news
+                ${shares?LEFT JOIN LATERAL (SELECT * FROM ${ledger} base WHERE NOT @first_load AND news._confirms AND ${is base} ${one key at a time}) base ON ${sharable}}
+                WHERE news._kind ${is observation}
+                """)
             .with("row", row)
             .with("shares", shares())
             .with("is base", db.ledger().isBase("news"))

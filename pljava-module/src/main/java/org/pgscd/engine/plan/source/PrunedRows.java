@@ -44,14 +44,14 @@ public record PrunedRows(DimensionSql db) {
     return db.run(
             "Drop them.",
             """
-                WITH ${observations}
-                DELETE FROM ${news} WHERE ctid = ANY (ARRAY(
-                  SELECT source.ctid FROM ${news} source
-                  LEFT JOIN LATERAL (SELECT * FROM observation entry WHERE ${entry is source} AND ${earlier} AND _overruled IS NULL ORDER BY ${newest first} LIMIT 1) before ON true
-                  JOIN LATERAL (SELECT * FROM observation entry WHERE ${entry is source} AND ${later} AND _overruled IS NULL ORDER BY ${oldest first} LIMIT 1) next ON true
-                  WHERE source._kind = 'live' AND source._problem IS NULL AND source._at <= next._at AND next._at < @pruned_before::timestamptz::${time}
-                    AND ${like next} AND (${takes first?before._kind IS NULL OR }${like before}) AND (before._at = source._at AND ${same order}) IS NOT TRUE))
-                """)
+            WITH ${observations}
+            DELETE FROM ${news} WHERE ctid = ANY (ARRAY(
+              SELECT source.ctid FROM ${news} source
+              LEFT JOIN LATERAL (SELECT * FROM observation entry WHERE ${entry is source} AND ${earlier} AND _overruled IS NULL ORDER BY ${newest first} LIMIT 1) before ON true
+              JOIN LATERAL (SELECT * FROM observation entry WHERE ${entry is source} AND ${later} AND _overruled IS NULL ORDER BY ${oldest first} LIMIT 1) next ON true
+              WHERE source._kind = 'live' AND source._problem IS NULL AND source._at <= next._at AND next._at < @pruned_before::timestamptz::${time}
+                AND ${like next} AND (${takes first?before._kind IS NULL OR }${like before}) AND (before._at = source._at AND ${same order}) IS NOT TRUE))
+            """)
         .with("earlier", earlier)
         .with("later", later)
         .with("like next", new Comparisons(db).equal("next", compared()))

@@ -25,17 +25,17 @@ public record ShiftedTimes(DimensionSql db, SourceTable table) {
     return db.execute(
             "Look for rows that lie before their key's last time, or one zone offset from a stored one.",
             """
-                    SELECT scd._raise('${state}', ${message}, 'Rows that were merged would be merged again, at other times.',
-                      ${to date?'To let the last row win, run: ' || scd._define_call(to_jsonb(r)
-                        || jsonb_build_object('captured_at', ${name}, 'source', ${oid}, 'dimension', format('%I.%I', schema_name, table_name)))}
-                      ${not to date?'If they are in UTC, run: ' || scd._casting_view(r, ${oid}, ${name}, ${in utc})})
-                    FROM scd._registry r JOIN scd._progress USING (dimension) WHERE dimension = ${label} AND EXISTS (
-                      SELECT FROM (SELECT ${values}, ${at} AS _at FROM ${source} s) source
-                      JOIN (SELECT ${key}, _at FROM ${whole ledger} WHERE _kind ${is observation} UNION ALL SELECT ${d.key}, ${d.from} FROM ${whole dimension} d) stored ON ${stored is source}
-                      WHERE source._at >= coalesce(pruned_before, '-infinity') GROUP BY ${source.key}, source._at
-                      HAVING NOT bool_or(stored._at = source._at) AND bool_or(
-                        stored._at > source._at OR abs(extract(epoch FROM source._at - greatest(stored._at, '0001-01-01'))) = abs(extract(timezone FROM source._at::timestamptz))))
-                    """)
+            SELECT scd._raise('${state}', ${message}, 'Rows that were merged would be merged again, at other times.',
+              ${to date?'To let the last row win, run: ' || scd._define_call(to_jsonb(r)
+                || jsonb_build_object('captured_at', ${name}, 'source', ${oid}, 'dimension', format('%I.%I', schema_name, table_name)))}
+              ${not to date?'If they are in UTC, run: ' || scd._casting_view(r, ${oid}, ${name}, ${in utc})})
+            FROM scd._registry r JOIN scd._progress USING (dimension) WHERE dimension = ${label} AND EXISTS (
+              SELECT FROM (SELECT ${values}, ${at} AS _at FROM ${source} s) source
+              JOIN (SELECT ${key}, _at FROM ${whole ledger} WHERE _kind ${is observation} UNION ALL SELECT ${d.key}, ${d.from} FROM ${whole dimension} d) stored ON ${stored is source}
+              WHERE source._at >= coalesce(pruned_before, '-infinity') GROUP BY ${source.key}, source._at
+              HAVING NOT bool_or(stored._at = source._at) AND bool_or(
+                stored._at > source._at OR abs(extract(epoch FROM source._at - greatest(stored._at, '0001-01-01'))) = abs(extract(timezone FROM source._at::timestamptz))))
+            """)
         .with("state", SqlState.BAD_TYPE.code())
         .with("message", Sql.literal(message))
         .with("to date", type.equals("date"))

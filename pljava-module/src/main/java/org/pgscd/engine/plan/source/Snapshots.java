@@ -108,10 +108,10 @@ sealed class Snapshots extends Source permits Extracts {
   private Template repeatsEither() {
     return db.sql(
             """
-                    CASE WHEN source._kind = 'live' THEN ${live}
-                         ${full extract?${timed deletions?WHEN source._kind = 'deleted' THEN ${equal} AND ${source.scope = last.scope}}}
-                         ELSE NOT coalesce(last._kind = 'live' AND ${last ends}, false) AND (@backfill OR shown._from IS NULL OR NOT ${row ends}) END
-                    """)
+            CASE WHEN source._kind = 'live' THEN ${live}
+                 ${full extract?${timed deletions?WHEN source._kind = 'deleted' THEN ${equal} AND ${source.scope = last.scope}}}
+                 ELSE NOT coalesce(last._kind = 'live' AND ${last ends}, false) AND (@backfill OR shown._from IS NULL OR NOT ${row ends}) END
+            """)
         .with("live", repeatsLive())
         .with("equal", compare.equal("last", List.of()))
         .with("last ends", ends("last"))

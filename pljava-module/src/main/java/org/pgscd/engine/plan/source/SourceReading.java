@@ -80,11 +80,11 @@ public record SourceReading(DimensionSql db, SourceRows source) {
         db.let(
                 "Find the source's highest mark. If that has gone back, or this run restates another, read every row.",
                 """
-                    SELECT coalesce(CASE WHEN _mark IS NOT NULL THEN ${highest} END::text, '') AS @=highest,
-                           coalesce(_mark ${below} nullif(@mark || @doubted_mark, '')::${type}, false)${not dated? OR ${run_at} <= @last_at::${time}} AS @=rewound
-                    FROM (SELECT) always LEFT JOIN (SELECT * FROM (
-                      ${marks}) m ORDER BY 1 DESC LIMIT 1) m ON true
-                    """)
+                SELECT coalesce(CASE WHEN _mark IS NOT NULL THEN ${highest} END::text, '') AS @=highest,
+                       coalesce(_mark ${below} nullif(@mark || @doubted_mark, '')::${type}, false)${not dated? OR ${run_at} <= @last_at::${time}} AS @=rewound
+                FROM (SELECT) always LEFT JOIN (SELECT * FROM (
+                  ${marks}) m ORDER BY 1 DESC LIMIT 1) m ON true
+                """)
             // This very transaction may yet write a row with its own start as the mark.
             .with(
                 "highest",

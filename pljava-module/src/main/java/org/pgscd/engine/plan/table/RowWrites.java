@@ -72,11 +72,11 @@ public record RowWrites(DimensionSql db) {
                 comment,
                 "added",
                 """
-                    WITH added AS (
-                      ${insert}
-                      RETURNING ${d.key}, ${d.row} AS _row)
-                    ${record}
-                    """)
+                WITH added AS (
+                  ${insert}
+                  RETURNING ${d.key}, ${d.row} AS _row)
+                ${record}
+                """)
             .with("insert", insertion(db.text(rows + " ORDER BY ${key}, _from"), values, ""))
             .with("record", db.journal().inserted("added s"));
     return surrogates.apply() ? surrogates.around(insert) : insert;
@@ -118,15 +118,15 @@ public record RowWrites(DimensionSql db) {
             comment,
             "written",
             """
-                WITH written AS (
-                  ${rows} ORDER BY _address),
-                ${following}
-                journaled AS (
-                  ${record})
-                UPDATE ${dimension} d
-                SET ${assignments}
-                FROM written s WHERE ${d.is addressed}
-                """)
+            WITH written AS (
+              ${rows} ORDER BY _address),
+            ${following}
+            journaled AS (
+              ${record})
+            UPDATE ${dimension} d
+            SET ${assignments}
+            FROM written s WHERE ${d.is addressed}
+            """)
         .with("rows", db.sql(rows))
         .with("following", movesStarts ? db.journal().following() : "")
         .with("record", db.journal().updating(new RowValues(db).changing(revalued, movesStarts)))
@@ -162,13 +162,13 @@ public record RowWrites(DimensionSql db) {
             comment,
             "removed",
             """
-                WITH written AS (
-                  ${rows}),
-                ${parting}
-                journaled AS (
-                  ${record})
-                DELETE FROM ${dimension} d USING written s WHERE ${d.is addressed}
-                """)
+            WITH written AS (
+              ${rows}),
+            ${parting}
+            journaled AS (
+              ${record})
+            DELETE FROM ${dimension} d USING written s WHERE ${d.is addressed}
+            """)
         .with("rows", db.text(rows))
         .with("parting", db.journal().parting())
         .with("record", db.journal().deleting());
@@ -184,14 +184,14 @@ public record RowWrites(DimensionSql db) {
             "Put its rows back, with their surrogate keys.",
             "added",
             """
-                WITH added AS (
-                  INSERT INTO ${dimension} AS d (@@stored_columns) OVERRIDING SYSTEM VALUE
-                  SELECT @@stored_columns
-                  FROM (SELECT @@restored FROM (SELECT _old${has run_id? || jsonb_build_object(${run_id}, @run::text)} AS _old FROM ${journal} WHERE _run = @undone AND _action = 'd') j
-                        LEFT JOIN ${dimension} d ON false) s
-                  RETURNING ${d.key}, ${d.row} AS _row)
-                ${record}
-                """)
+            WITH added AS (
+              INSERT INTO ${dimension} AS d (@@stored_columns) OVERRIDING SYSTEM VALUE
+              SELECT @@stored_columns
+              FROM (SELECT @@restored FROM (SELECT _old${has run_id? || jsonb_build_object(${run_id}, @run::text)} AS _old FROM ${journal} WHERE _run = @undone AND _action = 'd') j
+                    LEFT JOIN ${dimension} d ON false) s
+              RETURNING ${d.key}, ${d.row} AS _row)
+            ${record}
+            """)
         .with("has run_id", runId != null)
         .with("run_id", Sql.literal(runId))
         .with("record", db.journal().inserted("added s"));

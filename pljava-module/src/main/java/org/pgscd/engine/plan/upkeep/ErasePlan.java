@@ -103,12 +103,12 @@ public record ErasePlan(DimensionSql db) {
             SqlState.NULL_VALUE,
             "cannot blank a column of " + db.named() + " that may not be NULL",
             """
-                SELECT format('There is no replacement for: %s.', string_agg(attname, ', ' ORDER BY attnum)) AS detail
-                FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
-                WHERE attrelid = ${dimension oid} AND (attnotnull OR t.typnotnull) AND attname = ANY (${names})
-                  AND (@columns = '{}' OR attname = ANY (@columns::text[])) AND @replacement::jsonb ->> attname::text IS NULL
-                HAVING count(*) > 0
-                """,
+            SELECT format('There is no replacement for: %s.', string_agg(attname, ', ' ORDER BY attnum)) AS detail
+            FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+            WHERE attrelid = ${dimension oid} AND (attnotnull OR t.typnotnull) AND attname = ANY (${names})
+              AND (@columns = '{}' OR attname = ANY (@columns::text[])) AND @replacement::jsonb ->> attname::text IS NULL
+            HAVING count(*) > 0
+            """,
             "Give each a value in replacement, or leave it out of columns.")
         .with(
             "names",
@@ -121,13 +121,13 @@ public record ErasePlan(DimensionSql db) {
     return db.run(
             "Mark the key as erased, with the values that it has from now on.",
             """
-                WITH earlier AS (DELETE FROM ${ledger} l USING ${the key} WHERE ${l is s} AND l._kind = 'erased' RETURNING l.*)
-                INSERT INTO ${ledger} (${key}, _at, _kind, _columns, ${columns})
-                SELECT ${s.key}, 'infinity', 'erased',
-                       CASE WHEN @columns <> '{}' AND (l._kind IS NULL OR l._columns IS NOT NULL) THEN ARRAY(SELECT DISTINCT unnest(l._columns || @columns::text[]) ORDER BY 1) END,
-                       ${values}
-                FROM ${the key} CROSS JOIN ${replacement} r LEFT JOIN earlier l ON true
-                """)
+            WITH earlier AS (DELETE FROM ${ledger} l USING ${the key} WHERE ${l is s} AND l._kind = 'erased' RETURNING l.*)
+            INSERT INTO ${ledger} (${key}, _at, _kind, _columns, ${columns})
+            SELECT ${s.key}, 'infinity', 'erased',
+                   CASE WHEN @columns <> '{}' AND (l._kind IS NULL OR l._columns IS NOT NULL) THEN ARRAY(SELECT DISTINCT unnest(l._columns || @columns::text[]) ORDER BY 1) END,
+                   ${values}
+            FROM ${the key} CROSS JOIN ${replacement} r LEFT JOIN earlier l ON true
+            """)
         .with("columns", Alias.BARE.values(attributes))
         .with("values", Sql.list(attributes, this::replacement))
         .with("replacement", db.given("@replacement", attributes));

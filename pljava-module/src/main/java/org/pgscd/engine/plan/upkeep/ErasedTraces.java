@@ -54,10 +54,10 @@ record ErasedTraces(DimensionSql db, String marks) {
     return db.run(
             "Blank its old values in the journal.",
             """
-                UPDATE ${journal} j SET _old = (SELECT coalesce(jsonb_object_agg(key, value), '{}') FROM jsonb_each(j._old) WHERE key = ANY (${kept}))
-                                               || (jsonb_object(ARRAY[${pairs}]) - '')
-                FROM ${mark} WHERE ${j is s} AND ${with values}
-                """)
+            UPDATE ${journal} j SET _old = (SELECT coalesce(jsonb_object_agg(key, value), '{}') FROM jsonb_each(j._old) WHERE key = ANY (${kept}))
+                                           || (jsonb_object(ARRAY[${pairs}]) - '')
+            FROM ${mark} WHERE ${j is s} AND ${with values}
+            """)
         .with("kept", Sql.array(kept))
         .with(
             "pairs",
@@ -86,14 +86,14 @@ record ErasedTraces(DimensionSql db, String marks) {
     return db.execute(
             "Blank its rejected rows, and the errors that may quote its values.",
             """
-                WITH errors AS (
-                  UPDATE scd.run SET error = scd._without_values(error, dimension)
-                  WHERE dimension = ${label} AND error <> scd._without_values(error, dimension)),
-                progress AS (UPDATE scd._progress SET has_erased = true WHERE dimension = ${label})
-                UPDATE scd.reject r SET source_row = ${masked}
-                WHERE dimension = ${label} AND EXISTS (SELECT FROM ${given} s,
-                  LATERAL (SELECT ${key} FROM jsonb_to_record(jsonb_build_object(${parts})) k (${columns})) l WHERE ${l is s})
-                """)
+            WITH errors AS (
+              UPDATE scd.run SET error = scd._without_values(error, dimension)
+              WHERE dimension = ${label} AND error <> scd._without_values(error, dimension)),
+            progress AS (UPDATE scd._progress SET has_erased = true WHERE dimension = ${label})
+            UPDATE scd.reject r SET source_row = ${masked}
+            WHERE dimension = ${label} AND EXISTS (SELECT FROM ${given} s,
+              LATERAL (SELECT ${key} FROM jsonb_to_record(jsonb_build_object(${parts})) k (${columns})) l WHERE ${l is s})
+            """)
         .with(
             "masked",
             new Erasure(db).maskedSourceRow("r.source_row", db.text("nullif(@columns, '{}')")))

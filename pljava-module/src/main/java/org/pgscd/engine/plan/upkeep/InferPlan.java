@@ -50,9 +50,9 @@ public record InferPlan(DimensionSql db) {
         db.run(
             "Mark them in the ledger.",
             """
-                    INSERT INTO ${ledger} (${key}, _at, _kind)
-                    SELECT ${key}, _from, 'placeholder' FROM ${unseen} WHERE _address IS NULL
-                    """),
+            INSERT INTO ${ledger} (${key}, _at, _kind)
+            SELECT ${key}, _from, 'placeholder' FROM ${unseen} WHERE _address IS NULL
+            """),
         db.execute(
             "Note that the dimension has rows.",
             "UPDATE scd._progress SET filled = true WHERE dimension = ${label}"),

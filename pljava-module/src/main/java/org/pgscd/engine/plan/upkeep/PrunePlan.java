@@ -34,10 +34,10 @@ public record PrunePlan(DimensionSql db) {
         db.let(
                 "See whether a prune is due.",
                 """
-                    SELECT @=before, coalesce(before - pruned_before >= least(retain / 16, '1 hour'), true) AS @=due
-                    FROM scd._progress, CAST(${retain} AS interval) retain, LATERAL (SELECT @run_time::timestamptz - retain) b (before)
-                    WHERE dimension = ${label}
-                    """)
+                SELECT @=before, coalesce(before - pruned_before >= least(retain / 16, '1 hour'), true) AS @=due
+                FROM scd._progress, CAST(${retain} AS interval) retain, LATERAL (SELECT @run_time::timestamptz - retain) b (before)
+                WHERE dimension = ${label}
+                """)
             .with("retain", Sql.literal(db.options().limits().retain())),
         Step.when("@due", this::forget));
   }
@@ -66,14 +66,14 @@ public record PrunePlan(DimensionSql db) {
         db.let(
             "Forget the older runs, and move the horizon that backfills may not pass.",
             """
-                WITH runs AS (DELETE FROM scd.run WHERE dimension = ${label} AND run_time < @before RETURNING run_id),
-                rejects AS (DELETE FROM scd.reject WHERE dimension = ${label} AND run_id IN (SELECT run_id FROM scd.run WHERE run_time < @before) RETURNING 1),
-                extracts AS (DELETE FROM scd._extract WHERE dimension = ${label} AND run_time < @before),
-                progress AS (
-                  UPDATE scd._progress SET horizon = greatest(horizon, least(@before, last_run_time)), pruned_before = @before
-                  WHERE dimension = ${label} AND last_run_time IS NOT NULL)
-                SELECT @@spent + (SELECT count(*) FROM runs) + (SELECT count(*) FROM rejects) AS @=forgotten
-                """));
+            WITH runs AS (DELETE FROM scd.run WHERE dimension = ${label} AND run_time < @before RETURNING run_id),
+            rejects AS (DELETE FROM scd.reject WHERE dimension = ${label} AND run_id IN (SELECT run_id FROM scd.run WHERE run_time < @before) RETURNING 1),
+            extracts AS (DELETE FROM scd._extract WHERE dimension = ${label} AND run_time < @before),
+            progress AS (
+              UPDATE scd._progress SET horizon = greatest(horizon, least(@before, last_run_time)), pruned_before = @before
+              WHERE dimension = ${label} AND last_run_time IS NOT NULL)
+            SELECT @@spent + (SELECT count(*) FROM runs) + (SELECT count(*) FROM rejects) AS @=forgotten
+            """));
   }
 
   /**

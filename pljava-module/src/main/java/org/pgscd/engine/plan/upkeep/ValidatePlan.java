@@ -44,11 +44,11 @@ public record ValidatePlan(DimensionSql db) {
     Columns columns = new Columns(db.dimension().key()).and("_problem text", "_detail text");
     return db.leave(
             """
-                      SELECT _problem AS problem, ${json} AS key, _detail AS detail
-                      FROM (
-                        ${problems}) s
-                      ORDER BY ${s.key}, _problem, _detail
-                      """)
+            SELECT _problem AS problem, ${json} AS key, _detail AS detail
+            FROM (
+              ${problems}) s
+            ORDER BY ${s.key}, _problem, _detail
+            """)
         .with("json", db.keyAsJson(Alias.S))
         .with("problems", db.location().rows(Sql.unionAll(problems), columns));
   }
@@ -58,19 +58,19 @@ public record ValidatePlan(DimensionSql db) {
     return Sql.unionAll(
         db.sql(
             """
-                SELECT ${d.key}, 'several current rows' AS _problem, format('%s rows are current.', count(*)) AS _detail
-                FROM ${dimension} d WHERE ${d.member} AND (${history?${d.open} OR ${d.flagged}}${not history?true}) GROUP BY ${d.key values} HAVING count(*) > 1
-                UNION ALL
-                SELECT ${d.key}, 'null key', 'A row has NULL in its key.' FROM ${dimension} d WHERE ${d.member} AND num_nulls(${d.key values}) > 0
-                """),
+            SELECT ${d.key}, 'several current rows' AS _problem, format('%s rows are current.', count(*)) AS _detail
+            FROM ${dimension} d WHERE ${d.member} AND (${history?${d.open} OR ${d.flagged}}${not history?true}) GROUP BY ${d.key values} HAVING count(*) > 1
+            UNION ALL
+            SELECT ${d.key}, 'null key', 'A row has NULL in its key.' FROM ${dimension} d WHERE ${d.member} AND num_nulls(${d.key values}) > 0
+            """),
         db.dimension().has(Service.SURROGATE)
             ? db.sql(
                 """
-                  SELECT ${key}, 'bad surrogate key', format('%s is missing or not unique.', quote_nullable(_surrogate))
-                  FROM (SELECT ${d.key}, ${d.surrogate} AS _surrogate, count(${d.surrogate}) OVER (PARTITION BY ${d.surrogate}) AS _uses
-                        FROM ${dimension} d) s
-                  WHERE _uses <> 1
-                  """)
+                SELECT ${key}, 'bad surrogate key', format('%s is missing or not unique.', quote_nullable(_surrogate))
+                FROM (SELECT ${d.key}, ${d.surrogate} AS _surrogate, count(${d.surrogate}) OVER (PARTITION BY ${d.surrogate}) AS _uses
+                      FROM ${dimension} d) s
+                WHERE _uses <> 1
+                """)
             : "",
         db.dimension().history() ? periodProblems(withGaps) : "");
   }
@@ -79,15 +79,15 @@ public record ValidatePlan(DimensionSql db) {
   private Template periods() {
     return db.sql(
         """
-            SELECT *, max(coalesce(_end, 'infinity')) OVER (w ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS _covered_to,
-                   lead(_from) OVER w AS _next_from, coalesce(lead(_from) OVER w = _end AND NOT lead(_tombstone) OVER w, false) AS _followed,
-                   count(*) FILTER (WHERE NOT _tombstone) OVER (w ROWS UNBOUNDED PRECEDING) AS _position
-            FROM (SELECT ${d.key}, ${d.from} AS _from, ${d.valid_to} AS _to, ${d.retired} AS _retired, ${d.tombstone} AS _tombstone,
-                         ${d.flagged} AS _flagged, ${d.status} AS _status, ${d.number} AS _number,
-                         ${d.end} AS _end
-                  FROM ${dimension} d WHERE ${d.member}) s
-            WINDOW w AS (PARTITION BY ${key}, _retired ORDER BY _from, _end)
-            """);
+        SELECT *, max(coalesce(_end, 'infinity')) OVER (w ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS _covered_to,
+               lead(_from) OVER w AS _next_from, coalesce(lead(_from) OVER w = _end AND NOT lead(_tombstone) OVER w, false) AS _followed,
+               count(*) FILTER (WHERE NOT _tombstone) OVER (w ROWS UNBOUNDED PRECEDING) AS _position
+        FROM (SELECT ${d.key}, ${d.from} AS _from, ${d.valid_to} AS _to, ${d.retired} AS _retired, ${d.tombstone} AS _tombstone,
+                     ${d.flagged} AS _flagged, ${d.status} AS _status, ${d.number} AS _number,
+                     ${d.end} AS _end
+              FROM ${dimension} d WHERE ${d.member}) s
+        WINDOW w AS (PARTITION BY ${key}, _retired ORDER BY _from, _end)
+        """);
   }
 
   private Template periodProblems(boolean withGaps) {
