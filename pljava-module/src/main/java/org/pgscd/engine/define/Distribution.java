@@ -32,11 +32,15 @@ public record Distribution(Session session, Options options) {
       throw unsupported("without Citus", "Run CREATE EXTENSION citus, or omit distribute_by.");
     }
     if (wanted()) {
-      // Only one connection to a worker can see what this transaction creates there.
-      session.execute("SET LOCAL citus.multi_shard_modify_mode = sequential");
+      useOneConnectionPerWorker();
     } else if (citus) {
       refuseIfSpread();
     }
+  }
+
+  /** Only one connection to a worker can see what this transaction creates there. */
+  private void useOneConnectionPerWorker() throws SQLException {
+    session.execute("SET LOCAL citus.multi_shard_modify_mode = sequential");
   }
 
   private void refuseIfSpread() throws SQLException {
@@ -116,6 +120,7 @@ public record Distribution(Session session, Options options) {
   /** Gives the workers this release's function. That needs no source. */
   public void migrate() throws SQLException {
     if (wanted()) {
+      useOneConnectionPerWorker();
       session.execute(
           "SELECT scd._create_shard_runner(r) FROM scd._registry r WHERE dimension = "
               + Sql.literal(options.label()));

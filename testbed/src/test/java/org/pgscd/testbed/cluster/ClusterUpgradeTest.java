@@ -17,12 +17,25 @@ import org.pgscd.testbed.PreviousRelease;
 class ClusterUpgradeTest {
   private static final String ROWS = "SELECT d::text FROM dim d ORDER BY id, valid_from, scd_id";
 
+  /** Release 2 has no corrections, so there this follows the upgrade. */
+  private static final String CORRECT =
+      "SELECT scd.correct('dim', '{\"id\": 2}', '2024-01-02', '{\"v\": \"right\"}')";
+
   @OnBothHosts
   void aDistributedDimensionOfRelease3GoesOn(Host host, @TempDir Path folder) throws Exception {
+    goesOn(PreviousRelease.THIRD, host, folder);
+  }
+
+  @OnBothHosts
+  void aDistributedDimensionOfRelease2GoesOn(Host host, @TempDir Path folder) throws Exception {
+    goesOn(PreviousRelease.SECOND, host, folder);
+  }
+
+  private static void goesOn(PreviousRelease release, Host host, Path folder) throws Exception {
     String url;
     List<String> rows;
     String badRun;
-    try (Distributed old = Distributed.of(PreviousRelease.THIRD, host)) {
+    try (Distributed old = Distributed.of(release, host)) {
       url = old.url();
       old.run("CREATE TABLE stg (id int, v text, at timestamp)");
       old.run("SELECT create_distributed_table('stg', 'id')");
@@ -30,21 +43,26 @@ class ClusterUpgradeTest {
           Files.writeString(
               folder.resolve("dim.sql"),
               "--liquibase formatted sql\n--changeset test:dim\nSELECT scd.define('dim', 'stg', '{id}', effective_at => 'at', distribute_by => 'id');\n");
-      PreviousRelease.THIRD.jar().run("apply", changelog.toString(), "--url", url).orThrow();
+      release.jar().run("apply", changelog.toString(), "--url", url).orThrow();
       load(old, "A", 1);
       load(old, "A", 3);
       badRun = load(old, "bad", 5);
-      old.run("SELECT scd.correct('dim', '{\"id\": 2}', '2024-01-02', '{\"v\": \"right\"}')");
+      if (release == PreviousRelease.THIRD) {
+        old.run(CORRECT);
+      }
       old.run("SELECT scd.erase('dim', '{\"id\": 3}')");
       rows = old.run(ROWS);
     }
 
     assertThat(Cli.at(url, "upgrade").orThrow())
-        .contains("in place of 3.0.0")
+        .contains("in place of " + release.version)
         .doesNotContain("Dimension");
 
     try (Client now = new Client(url)) {
       assertThat(now.run(ROWS)).isEqualTo(rows);
+      if (release == PreviousRelease.SECOND) {
+        now.run(CORRECT);
+      }
       now.run("SELECT scd.undo('dim', " + badRun + ")");
       load(now, "B", 2);
       assertThat(

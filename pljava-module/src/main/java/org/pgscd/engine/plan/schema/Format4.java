@@ -62,10 +62,10 @@ public record Format4(DimensionSql db) {
 
   public Step steps() {
     return Step.of(
-        db.execute(
+        db.executeEach(
             "Add the columns of format 4.",
+            "SELECT scd._execute('DROP INDEX ' || indexrelid::regclass) FROM pg_index WHERE indrelid = ${ledger oid} AND NOT indisprimary AND indpred IS NOT NULL",
             """
-            SELECT scd._execute('DROP INDEX ' || indexrelid::regclass) FROM pg_index WHERE indrelid = ${ledger oid} AND NOT indisprimary AND indpred IS NOT NULL;
             ALTER TABLE ${whole ledger} ADD _retracted_by bigint, ADD _like bigint, ADD _like_at ${time}, ADD _seen_at ${time}, ADD _ends_at ${time},
               ADD _renews boolean, ADD _overruled smallint, ADD _origin smallint, ADD _restored bigint[], ADD _patch text[]
             """),
@@ -331,18 +331,20 @@ public record Format4(DimensionSql db) {
   }
 
   private Step finish() {
-    return db.execute(
+    Step positions =
+        db.execute("Index the positions.", "CREATE INDEX ON ${whole ledger} (${key}, ${order})")
+            .with("order", Sql.list(order(), name -> name + " NULLS FIRST"));
+    return Step.of(
+        db.executeEach(
             "Name the format.",
+            "ALTER TABLE ${whole ledger} DROP CONSTRAINT _scd_format_3",
+            "ALTER TABLE ${whole ledger} ADD CONSTRAINT _scd_format_4 CHECK (true)",
+            "CREATE INDEX ON ${whole ledger} (${key}) WHERE _kind IN ('patch', 'placeholder', 'floor', 'retired', 'erased', 'unplaced') OR _ends_at IS NOT NULL OR _renews",
+            "CREATE INDEX ON ${whole ledger} (_retracted_by) WHERE _retracted_by IS NOT NULL",
             """
-            ALTER TABLE ${whole ledger} DROP CONSTRAINT _scd_format_3;
-            ALTER TABLE ${whole ledger} ADD CONSTRAINT _scd_format_4 CHECK (true);
-            CREATE INDEX ON ${whole ledger} (${key}) WHERE _kind IN ('patch', 'placeholder', 'floor', 'retired', 'erased', 'unplaced') OR _ends_at IS NOT NULL OR _renews;
-            CREATE INDEX ON ${whole ledger} (_retracted_by) WHERE _retracted_by IS NOT NULL;
-            ${has positions?CREATE INDEX ON ${whole ledger} (${key}, ${order});}
             SELECT scd._execute(format('GRANT SELECT (_ends_at, _seen_at, _retracted_by, _overruled) ON %s TO %s', attrelid::regclass, coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC')))
             FROM pg_attribute, aclexplode(attacl) WHERE attrelid = ${ledger oid} AND attname = '_at'
-            """)
-        .with("order", Sql.list(order(), name -> name + " NULLS FIRST"))
-        .with("has positions", db.timing().sequenced() && !order().isEmpty());
+            """),
+        db.timing().sequenced() && !order().isEmpty() ? positions : Step.NONE);
   }
 }

@@ -122,17 +122,13 @@ public record IndexPlan(DimensionSql db, TableName keyIndex) {
                     "Name the index.",
                     "SELECT quote_ident(scd._beside('_scdrow_', ${name})) AS @=identity")
                 .with("name", Sql.literal(db.options().table().name())),
-            db.execute(
-                    "Identify rows by a unique index.",
-                    sql(
-                        """
-                        ALTER TABLE ${table} ${required};
-                        CREATE UNIQUE INDEX IF NOT EXISTS @@identity ON ${table} (${identity});
-                        ALTER TABLE ${table} REPLICA IDENTITY USING INDEX @@identity
-                        """))
-                .with("identity", Sql.list(columns))
-                .with(
-                    "required", Sql.list(columns, column -> "ALTER " + column + " SET NOT NULL")));
+            db.executeEach(
+                "Identify rows by a unique index.",
+                sql("ALTER TABLE ${table} ${required}")
+                    .with("required", Sql.list(columns, each -> "ALTER " + each + " SET NOT NULL")),
+                sql("CREATE UNIQUE INDEX IF NOT EXISTS @@identity ON ${table} (${identity})")
+                    .with("identity", Sql.list(columns)),
+                sql("ALTER TABLE ${table} REPLICA IDENTITY USING INDEX @@identity")));
     return when(
         sql("""
             ${unidentified}

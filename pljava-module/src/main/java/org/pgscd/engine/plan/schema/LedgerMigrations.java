@@ -66,13 +66,11 @@ public record LedgerMigrations(DimensionSql db) {
   public Step toFormat3() {
     List<Attribute> attributes = db.dimension().where(db.ledger()::has);
     return Step.of(
-        db.execute(
+        db.executeEach(
             "Name the format.",
-            """
-            ALTER TABLE ${whole ledger} DROP CONSTRAINT IF EXISTS _scd_format_2;
-            ALTER TABLE ${whole ledger} ADD CONSTRAINT _scd_format_3 CHECK (true);
-            SELECT scd._note_ledger(${label})
-            """),
+            "ALTER TABLE ${whole ledger} DROP CONSTRAINT IF EXISTS _scd_format_2",
+            "ALTER TABLE ${whole ledger} ADD CONSTRAINT _scd_format_3 CHECK (true)",
+            "SELECT scd._note_ledger(${label})"),
         attributes.isEmpty() || !new Format4(db).journalHasLosers()
             ? Step.NONE
             : migratePlaceholders(attributes),

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
@@ -194,6 +195,11 @@ public final class DimensionSql {
   /** This and the next two run on the caller's server. */
   public Draft execute(String comment, CharSequence template) {
     return new Draft(sql(template), sql -> new Step.Run(comment, sql));
+  }
+
+  /** Citus gives its workers the whole text of a call, so each change of a table needs its own. */
+  public Step executeEach(String comment, CharSequence... templates) {
+    return Step.of(Stream.of(templates).map(template -> execute(comment, template)).toList());
   }
 
   public Draft let(String comment, CharSequence template) {
