@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 /** A server run from installed binaries, in a temporary folder. */
 public final class LocalServer implements Server {
   private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
+  private static final long PLENTY_OF_BYTES = 20L << 30;
 
   private final Binaries binaries;
   private final Path home;
@@ -24,8 +25,7 @@ public final class LocalServer implements Server {
 
   LocalServer(Binaries binaries, Map<String, String> settings) throws IOException {
     this.binaries = binaries;
-    // A socket's path must be short, and as root the server's user must be able to reach it.
-    home = Files.createTempDirectory(Path.of("/tmp"), "pgscd");
+    home = Files.createTempDirectory(parentFolder(settings), "pgscd");
     handOver(home);
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
@@ -73,6 +73,17 @@ public final class LocalServer implements Server {
             .toList(),
         StandardOpenOption.APPEND);
     start();
+  }
+
+  /**
+   * A socket's path must be short, and as root the server's user must be able to reach it. The
+   * tests make and drop gigabytes of small files, so a server that promises no durability lies in
+   * memory where there is plenty.
+   */
+  private static Path parentFolder(Map<String, String> settings) {
+    Path memory = Path.of("/dev/shm");
+    boolean fits = memory.toFile().getUsableSpace() > PLENTY_OF_BYTES;
+    return fits && "off".equals(settings.get("fsync")) ? memory : Path.of("/tmp");
   }
 
   @Override
