@@ -37,12 +37,12 @@ class ClusterUpgradeTest {
     String badRun;
     try (Distributed old = Distributed.of(release, host)) {
       url = old.url();
-      old.run("CREATE TABLE stg (id int, v text, at timestamp)");
+      old.run("CREATE TABLE stg (id int, v text, at timestamp, position bigint)");
       old.run("SELECT create_distributed_table('stg', 'id')");
       Path changelog =
           Files.writeString(
               folder.resolve("dim.sql"),
-              "--liquibase formatted sql\n--changeset test:dim\nSELECT scd.define('dim', 'stg', '{id}', effective_at => 'at', distribute_by => 'id');\n");
+              "--liquibase formatted sql\n--changeset test:dim\nSELECT scd.define('dim', 'stg', '{id}', effective_at => 'at', sequence => '{position}', distribute_by => 'id');\n");
       release.jar().run("apply", changelog.toString(), "--url", url).orThrow();
       load(old, "A", 1);
       load(old, "A", 3);
@@ -78,7 +78,7 @@ class ClusterUpgradeTest {
   private static String load(Client client, String value, int day) throws SQLException {
     client.run("TRUNCATE stg");
     client.run(
-        "INSERT INTO stg SELECT id, '%s', '2024-01-0%s' FROM generate_series(1, 20) id"
+        "INSERT INTO stg SELECT id, '%1$s', '2024-01-0%2$s', %2$s FROM generate_series(1, 20) id"
             .formatted(value, day));
     return client.one("SELECT run_id FROM scd2_merge('dim')");
   }
