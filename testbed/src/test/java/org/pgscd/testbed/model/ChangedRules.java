@@ -11,19 +11,9 @@ final class ChangedRules {
   private final Map<List<Long>, Row> seen = new HashMap<>();
   private final Map<Integer, Long> latest = new HashMap<>();
 
-  /** Release 3 did not keep when a row was seen, which counts once a deletion comes before it. */
-  boolean applyAfterUpgrade(Setup setup, int key, List<Row> rows) {
-    return setup.keepsEachLoad()
-        && setup.order() == Setup.Order.LOAD_POSITION
-        && rows.stream()
-            .anyMatch(
-                row -> !row.live() && seen.containsKey(List.of((long) key, Ties.time(setup, row))));
-  }
-
   /** Whether they bear on a key's rows in one run. */
   boolean applyTo(Setup setup, int key, long runTime, List<Row> rows) {
-    // Release 3 kept only the last of such changes.
-    boolean applies = setup.sequenced() && !setup.dated() && rows.stream().distinct().count() > 1;
+    boolean applies = keptOnlyTheLast(setup) && rows.stream().distinct().count() > 1;
     for (Row row : rows) {
       long time = setup.dated() ? Ties.time(setup, row) : runTime;
       Row rival = seen.put(List.of((long) key, setup.sequenced() ? row.loaded() : time), row);
@@ -39,5 +29,11 @@ final class ChangedRules {
       applies = setup.dated() && latest.containsKey(key);
     }
     return applies;
+  }
+
+  /** Whether release 3 dropped a key's earlier rows of one run, as its manual says. */
+  private static boolean keptOnlyTheLast(Setup setup) {
+    boolean cannotDelete = setup.deletes() == Setup.Deletes.NONE && !setup.closes();
+    return (setup.sequenced() && !setup.dated()) || (!setup.history() && cannotDelete);
   }
 }

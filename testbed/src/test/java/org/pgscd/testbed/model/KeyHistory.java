@@ -129,7 +129,7 @@ final class KeyHistory {
     Intake intake = new Intake(setup, this, run, rows);
     predictable &=
         (intake.hasOnlyRepeats() && !intake.hasNews())
-            || !(rows.stream().anyMatch(this::precedesCutOff) || replacesPrunedRun(run));
+            || rows.stream().noneMatch(this::precedesCutOff);
     // Without a time or a position, the source's old row is news for an edited key.
     boolean restated =
         !setup.sequenced()
@@ -357,15 +357,19 @@ final class KeyHistory {
     return predictable;
   }
 
+  /** An upgrade knows when a row was seen only by its loaded_at, or by when it took effect. */
+  void upgrade() {
+    for (Timeline.Entry entry : timeline().entries()) {
+      Observation own = entry.observation();
+      if (setup.dated() && (setup.order() != Setup.Order.LOAD_TIME || own.loaded() == null)) {
+        observations.set(observations.indexOf(own), own.at(own.time(), entry.effect()));
+      }
+    }
+  }
+
   /** An older release has followed other rules. */
   void giveUp() {
     predictable = false;
-  }
-
-  private boolean replacesPrunedRun(Run run) {
-    return !setup.dated()
-        && run.time() < cutOff
-        && observations.stream().anyMatch(each -> each.time() == run.time());
   }
 
   private boolean precedesCutOff(Row row) {

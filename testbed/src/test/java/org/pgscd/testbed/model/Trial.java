@@ -125,6 +125,7 @@ final class Trial {
     story.add("upgrade");
     client = upgrade.run();
     upgrade = null;
+    keys.forEach(KeyHistory::upgrade);
     copies = new Copies(client, setup);
     referee.checkUpgrade(subject());
   }
@@ -167,10 +168,6 @@ final class Trial {
     undoable.add(run.id());
     int[] bad = new int[keys.size()];
     for (int key = 0; key < keys.size(); key++) {
-      if (upgrade == null
-          && changedRules.applyAfterUpgrade(setup, key, byKey.getOrDefault(key, List.of()))) {
-        keys.get(key).giveUp();
-      }
       bad[key] = keys.get(key).merge(run, byKey.getOrDefault(key, List.of()));
     }
     referee.checkRejects(client, counts, bad);

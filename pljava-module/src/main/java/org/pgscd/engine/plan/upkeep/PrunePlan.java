@@ -47,6 +47,9 @@ public record PrunePlan(DimensionSql db) {
         db.sql("SELECT cut.*, _ids FROM ${idle} idle, LATERAL (${cut}) cut")
             .with("cut", new Cuts(db).whole("SELECT ${idle.key}"));
     return Step.of(
+        db.let(
+            "Without effective_at, a retry of the latest run must find what came before it.",
+            "SELECT least(@before::timestamptz${not dated?, last_run_time}) AS @=cut_off FROM scd._progress WHERE dimension = ${label}"),
         findIdleEntries(),
         db.fill(
             "Find the keys whose versions would differ without them.",
@@ -68,7 +71,7 @@ public record PrunePlan(DimensionSql db) {
             """
             WITH runs AS (DELETE FROM scd.run WHERE dimension = ${label} AND run_time < @before RETURNING run_id),
             rejects AS (DELETE FROM scd.reject WHERE dimension = ${label} AND run_id IN (SELECT run_id FROM scd.run WHERE run_time < @before) RETURNING 1),
-            extracts AS (DELETE FROM scd._extract WHERE dimension = ${label} AND run_time < @before),
+            extracts AS (DELETE FROM scd._extract WHERE dimension = ${label} AND run_time < @cut_off),
             progress AS (
               UPDATE scd._progress SET horizon = greatest(horizon, least(@before, last_run_time)), pruned_before = @before
               WHERE dimension = ${label} AND last_run_time IS NOT NULL)
@@ -92,7 +95,7 @@ public record PrunePlan(DimensionSql db) {
                   FROM (SELECT ${key}, _id, _entry, _kind, _at, row_number() OVER w AS _place, lag(_at) OVER w AS _previous_at, lead(_at) OVER w AS _next_at,
                                (${differs}${turns? OR _renews IS TRUE}) AS _differs, max(_at) FILTER (WHERE ${turned}) OVER w AS _turned_at
                         FROM observation WHERE _overruled IS NULL WINDOW w AS (PARTITION BY ${key} ORDER BY ${oldest first} ROWS UNBOUNDED PRECEDING)) seen) seen
-            WHERE _kind = 'live' AND NOT _next_differs AND _at <= _next_at AND _next_at < @before::timestamptz::${time}
+            WHERE _kind = 'live' AND NOT _next_differs AND _at <= _next_at AND _next_at < @cut_off::timestamptz::${time}
               AND (${takes first?_place = 1 OR }NOT _differs AND (_turned_at < _previous_at) IS NOT FALSE AND (${slot of _previous_at} < ${slot of seen._at} OR ${slot of _next_at} = ${slot of seen._at}))
               AND NOT EXISTS (SELECT FROM ${ledger} pin WHERE ${pin is seen} AND pin._at = ${slot of seen._at} AND pin._kind = 'pin' AND ${stands} ${one key at a time})
             GROUP BY ${key}
