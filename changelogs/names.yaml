@@ -9,3 +9,4 @@ databaseChangeLog:
         - sqlFile: {path: org/pgscd/sql/internal/names/relation.sql, splitStatements: false, stripComments: false}
         - sqlFile: {path: org/pgscd/sql/internal/names/owner.sql, splitStatements: false, stripComments: false}
         - sqlFile: {path: org/pgscd/sql/internal/names/owns.sql, splitStatements: false, stripComments: false}
+        - sqlFile: {path: org/pgscd/sql/internal/links/early_facts.sql, splitStatements: false, stripComments: false}

@@ -66,7 +66,7 @@ FOR EACH ROW EXECUTE FUNCTION scd._guard_links();
 
 CREATE OR REPLACE VIEW scd.fact AS
 SELECT t.label AS fact, dimension, l.key, occurred_at, surrogate, infer, append_only, coalesce(pg_get_userbyid(t.owner), linked_by) AS owner,
-       coalesce(early_facts, CASE on_missing WHEN 'withdraw' THEN 'unknown' ELSE usual_early_facts END) AS early_facts
+       scd._early_facts(early_facts, on_missing, usual_early_facts) AS early_facts
 FROM scd._all_links l JOIN scd._linked t USING (fact_schema, fact_name, surrogate) JOIN scd._registry USING (dimension)
 WHERE declared;
 COMMENT ON VIEW scd.fact IS 'The links from fact tables to declared dimensions, as given to scd.link.';

@@ -26,9 +26,7 @@ BEGIN
         PERFORM scd._identity_to_sequence(target, name)
         FROM unnest(ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = target AND attidentity <> '' AND NOT attisdropped)) name;
       ELSIF t.relation = ledger THEN
-        -- A shard has no sequence. Each statement is given a higher scd.entry to count up from.
-        EXECUTE format('ALTER TABLE %1$s ALTER _id DROP IDENTITY IF EXISTS; ALTER TABLE %1$s ALTER _id SET DEFAULT %2$s', ledger,
-                       $default$set_config('scd.entry', (current_setting('scd.entry')::bigint + 1)::text, true)::bigint$default$);
+        PERFORM scd._number_on_shards(ledger);
       END IF;
       PERFORM create_distributed_table(t.relation, t.spread_by, colocate_with => source::text);
       PERFORM truncate_local_data_after_distributing_table(t.relation);

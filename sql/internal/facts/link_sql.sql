@@ -28,7 +28,7 @@ BEGIN
     'n', n, 'dimension', link.dimension, 'history', r.type = 2, 'surrogate', link.surrogate, 'infer', link.infer, 'linked', link.linked_by IS NOT NULL,
     'key_names', array_to_string(link.key, ', '), 'fact_key', 'f.' || array_to_string(key, ', f.'), 'no_key', no_key,
     'no_time', CASE r.type WHEN 2 THEN format('f._first_%s IS NULL', n) ELSE 'false' END,
-    'takes_first', coalesce(link.early_facts, CASE r.on_missing WHEN 'withdraw' THEN 'unknown' END, link.usual_early_facts, 'first') = 'first',
+    'takes_first', scd._early_facts(link.early_facts, r.on_missing, link.usual_early_facts) = 'first',
     'stays', pieces ->> 'unknown' IS NULL AND (surrogate.required OR link.linked_by IS NULL),
     'versions_stored', (SELECT sum(greatest(reltuples, pg_relation_size(oid) / 200)) FROM pg_class WHERE oid IN (SELECT scd._source_relations(target))),
     'surrogate_column', (SELECT to_jsonb(c) FROM scd._columns(target) c WHERE name = r.settled #>> '{service,surrogate}'),

@@ -8,7 +8,6 @@ DECLARE
   ledger regclass := scd._relation(r.schema_name, scd._beside('_scd_', r.table_name));
   journal regclass := scd._relation(r.schema_name, scd._beside('_scdlog_', r.table_name));
   beside regclass;
-  
 BEGIN
   PERFORM scd._hold_release(), scd._claim(r.dimension), scd._check_objects(r, false);
   r := scd._lookup(format('%I.%I', r.schema_name, r.table_name), '{}');
@@ -33,7 +32,7 @@ BEGIN
   LOOP
     EXECUTE format('ALTER TABLE %s RENAME %I TO %I', beside, scd._work_name(old_name), scd._work_name(new_name));
   END LOOP;
-  EXECUTE format('UPDATE %s SET _columns = array_replace(_columns, %2$L, %3$L) WHERE %2$L = ANY (_columns)', ledger, old_name, new_name);
+  PERFORM scd._rename_in_marks(ledger, old_name, new_name);
   EXECUTE format('UPDATE %s SET _old = jsonb_set(_old - %2$L, ARRAY[%3$L], _old -> %2$L) WHERE _old ? %2$L', journal, old_name, new_name);
   PERFORM scd._rename_in_options(r, old_source, new_name);
 END $$;

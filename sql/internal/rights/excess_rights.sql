@@ -12,7 +12,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
              FROM scd._registry, unnest('{_scd_,_scdlog_,_scdrun_}'::text[]) prefix) r ON beside = g.oid
   WHERE CASE WHEN beside IS NOT NULL
                THEN (grantee = 0 OR rights <> '{DELETE,INSERT,SELECT,UPDATE}' OR has_table_privilege(grantee, dimension, 'INSERT') IS NOT TRUE)
-                    AND NOT (rights = '{SELECT}' AND grantee IN (SELECT a.grantee FROM pg_attribute, aclexplode(attacl) a WHERE attrelid = g.oid AND attname = '_run'))
+                    AND NOT (rights = '{SELECT}' AND grantee IN (SELECT scd._auditors(g.oid)))
              WHEN relnamespace <> 'scd'::regnamespace OR relkind = 'S' THEN false
              WHEN relname ^@ '_all_' THEN rights <> '{SELECT}' OR grantee <> (SELECT datdba FROM pg_database WHERE datname = current_database())
              ELSE rights && '{TRIGGER,TRUNCATE}' OR grantee <> 0 AND rights <> '{SELECT}' END
