@@ -1,7 +1,9 @@
 package org.pgscd.engine.plan.history;
 
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Role;
@@ -110,7 +112,7 @@ public record Differences(DimensionSql db, boolean restates) {
         !dimension.history() || dimension.startsAreUnique()
             ? List.of()
             : dimension.trackedFromTheStart();
-    List<Attribute> others = dimension.where(each -> !deciding.contains(each));
+    List<Attribute> others = dimension.where(Predicate.not(Set.copyOf(deciding)::contains));
     Function<Attribute, String> value =
         each ->
             Sql.either(

@@ -3,7 +3,6 @@ package org.pgscd.engine.plan.table;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.Service;
@@ -20,15 +19,14 @@ record RowValues(DimensionSql db) {
 
   Map<String, String> updated(List<Attribute> revalued) {
     Map<String, String> values = new ServiceValues(db).ofUpdate();
-    Function<Attribute, String> value =
-        each ->
-            !revalued.contains(each)
-                ? Alias.D.value(each)
-                : Sql.either(
-                    Alias.S.differs(Alias.D, each), Alias.S.value(each), Alias.D.value(each));
-    revalued.forEach(attribute -> values.put(attribute.name(), value.apply(attribute)));
+    for (Attribute each : revalued) {
+      values.put(
+          each.name(),
+          Sql.either(Alias.S.differs(Alias.D, each), Alias.S.value(each), Alias.D.value(each)));
+    }
     if (rehashes(revalued)) {
-      String hash = new ServiceValues(db).hash(value);
+      String hash =
+          new ServiceValues(db).hash(each -> values.getOrDefault(each.name(), Alias.D.value(each)));
       values.put(
           db.dimension().column(Service.HASH).name(),
           Sql.either(sameTracked(), db.column("d.", Service.HASH), hash));

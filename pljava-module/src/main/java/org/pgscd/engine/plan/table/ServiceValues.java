@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.pgscd.engine.definition.Attribute;
@@ -68,7 +69,8 @@ record ServiceValues(DimensionSql db) {
     put(values, Service.UPDATED_AT, stampsOwnTime() ? "s._stated_at" : runTime());
     put(values, Service.INSERTED_AT, runTime());
     put(values, Service.TOMBSTONE, "'False'");
-    put(values, Service.HASH, hash(each -> columns.contains(each) ? Alias.S.value(each) : "NULL"));
+    Set<Attribute> given = Set.copyOf(columns);
+    put(values, Service.HASH, hash(each -> given.contains(each) ? Alias.S.value(each) : "NULL"));
     if (dimension.has(Service.SURROGATE)
         && !dimension.column(Service.SURROGATE).hasDefault()
         && !new ShardSurrogates(db).apply()) {
