@@ -93,6 +93,7 @@ public record Format4(DimensionSql db) {
             : Step.NONE,
         attributes().isEmpty() ? Step.NONE : turnCorrectionsIntoPatches(),
         db.run("Give each observation its own time.", retime()),
+        attributes().isEmpty() ? Step.NONE : widenPatches(),
         db.run(
             "Drop the marks that are needed no more.",
             "DELETE FROM ${ledger} WHERE _kind IN ('older', 'wrong', 'right', 'unobserved')"),
@@ -288,6 +289,28 @@ public record Format4(DimensionSql db) {
                     FROM (${corrections}) mark ORDER BY ${key}
                     """))
             .with("corrections", corrections));
+  }
+
+  /**
+   * Format 3 marked only the observations that were wrong. Without effective_at, a patch that was
+   * made on its key's last observation has no end, since later observations end it by themselves.
+   */
+  private Step widenPatches() {
+    return db.run(
+            "Let each patch reach as far as a correction does.",
+            """
+            UPDATE ${ledger} l
+            SET _at = CASE WHEN ${spans} THEN '-infinity' ELSE _at END,
+                _ends_at = CASE WHEN NOT ${dated} AND NOT EXISTS (
+                  SELECT FROM ${ledger} later WHERE ${later is l} AND later._at >= l._ends_at AND coalesce(later._run, 0) < l._run
+                    AND (later._kind = 'live' OR later._kind IN ('deleted', 'absent') AND NOT ${spans})) THEN 'infinity' ELSE _ends_at END
+            WHERE _kind = 'patch'
+            """)
+        .with(
+            "spans",
+            db.byName(
+                "l._columns[1]",
+                each -> "" + (each.role().spansVersions() || !db.dimension().history())));
   }
 
   /** Format 3 had the time of effect in _at, and the source's own in _stated_at. */
