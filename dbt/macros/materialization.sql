@@ -5,6 +5,7 @@
   {%- set existing = load_cached_relation(this) -%}
   {#- Such a run sees only part of the source, so it must neither merge nor leave its view to a later merge. -#}
   {%- set partial = invocation_args_dict.get('empty') or invocation_args_dict.get('sample') -%}
+  {%- set forced = var('pgscd_force', '') == model.name -%}
 
   {{ run_hooks(pre_hooks, inside_transaction=False) }}
   {{ run_hooks(pre_hooks, inside_transaction=True) }}
@@ -15,8 +16,10 @@
     create view {{ staging }} as
     {{ sql }}
   {%- endcall %}
+  {#- The view has the columns that are excluded, and the people who were erased. -#}
+  {% do pgscd.query('select scd._make_private(' ~ pgscd.name_of(staging) ~ ')') %}
   {% if not (partial and existing) %}
-    {% do pgscd.declare(dimension, staging) %}
+    {% do pgscd.declare(dimension, staging, forced) %}
   {% endif %}
   {% do pgscd.guard(dimension) %}
 
@@ -25,7 +28,7 @@
     {% do store_raw_result('main', message='NO MERGE', code='NO MERGE', rows_affected=0) %}
   {% else %}
     {% set merged = pgscd.query('select inserted, updated, deleted, rejected from scd.merge(' ~ pgscd.name_of(dimension)
-                                ~ ', force => ' ~ (var('pgscd_force', '') == model.name) ~ ')').rows[0] %}
+                                ~ ', force => ' ~ forced ~ ')').rows[0] %}
     {% do store_raw_result('main', code='MERGE', rows_affected=(merged[0] + merged[1]) | int,
                            message='MERGE %s inserted, %s updated, %s deleted, %s rejected' | format(*merged)) %}
   {% endif %}
@@ -40,9 +43,11 @@
 {% endmaterialization %}
 
 
-{% macro declare(dimension, staging) %}
+{% macro declare(dimension, staging, forced) %}
+  {% set models = graph.nodes.values() | selectattr('schema', 'eq', dimension.schema) | map(attribute='alias') | map('string') | list %}
   {% set options = dict(pgscd.options(staging), dimension=dimension.include(database=false) | string, source=staging.include(database=false) | string) %}
-  {% do pgscd.query('select scd._define_model(' ~ pgscd.literal(tojson(options)) ~ ')') %}
+  {% do pgscd.query('select scd._define_model(' ~ pgscd.literal(tojson(options)) ~ ', '
+                    ~ ('null' if forced else 'array(select jsonb_array_elements_text(' ~ pgscd.literal(tojson(models)) ~ '))') ~ ')') %}
   {% if pgscd.query('select count(*) from scd._filing').rows[0][0] > 0 %}
     {#- The installer sees only what is committed. -#}
     {% do adapter.commit() %}

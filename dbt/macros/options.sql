@@ -1,5 +1,6 @@
 {# The options of scd.define: those under meta.pgscd, and those that a snapshot's own settings imply. #}
 {% macro options(staging) %}
+  {% do pgscd.check_target_schema() %}
   {% set given = dict(model.config.meta.get('pgscd', {})) %}
   {% set snapshot = {} %}
   {% for name in ['unique_key', 'strategy', 'updated_at', 'check_cols', 'hard_deletes', 'invalidate_hard_deletes',
@@ -31,4 +32,15 @@
     {% do implied.setdefault('columns', {}).update({roles[name]: own}) %}
   {% endfor %}
   {{ return(dict(implied, **given)) }}
+{% endmacro %}
+
+
+{# dbt ignores a snapshot's target_schema in a model, which would start an empty table elsewhere. #}
+{% macro check_target_schema() %}
+  {% set wanted = model.config.get('target_schema') %}
+  {% if wanted and wanted != this.schema %}
+    {% do exceptions.raise_compiler_error('Model ' ~ model.name ~ ' is built in schema ' ~ this.schema ~ ', since dbt gives a model no target_schema. '
+        ~ 'Take that setting out. If this target is to have the history, first run ALTER TABLE '
+        ~ adapter.quote(wanted) ~ '.' ~ adapter.quote(this.identifier) ~ ' SET SCHEMA ' ~ adapter.quote(this.schema) ~ '.') %}
+  {% endif %}
 {% endmacro %}

@@ -51,6 +51,7 @@ class DbtTest {
         followsTheSource();
         survivesHazards();
         adoptsASnapshot();
+        followsARename();
         reportsALostTable();
       }
     }
@@ -134,15 +135,36 @@ class DbtTest {
     dbt("snapshot", "-t", "prod");
     List<String> ids = w.run("SELECT dbt_scd_id FROM prod.shops");
     Files.delete(snapshot);
-    Files.writeString(
-        folder.resolve("example/models/shops.sql"),
-        "{{ config(materialized='pgscd', " + settings + ") }} " + select);
+    Path model = folder.resolve("example/models/shops.sql");
+    String moved = "{{ config(materialized='pgscd', " + settings + ") }} " + select;
+    Files.writeString(model, moved.replace("config(", "config(target_schema='snapshots', "));
+    assertThat(failing("run", "-t", "prod", "-s", "shops")).contains("SET SCHEMA \"prod\"");
+    Files.writeString(model, moved);
     analyst.run(
         "UPDATE raw.shop SET city = 'Dax' WHERE shop = 1; DELETE FROM raw.shop WHERE shop = 2");
     assertThat(withInstaller("run", "-t", "prod", "-s", "shops"))
         .contains("MERGE 1 inserted, 2 updated, 1 deleted");
     assertThat(w.run("SELECT dbt_scd_id FROM prod.shops WHERE dbt_valid_to IS NOT NULL"))
         .containsExactlyInAnyOrderElementsOf(ids);
+  }
+
+  private void followsARename() throws Exception {
+    List<String> rows = w.run("SELECT * FROM prod.shops ORDER BY dbt_scd_id");
+    Path model =
+        Files.move(
+            folder.resolve("example/models/shops.sql"),
+            folder.resolve("example/models/stores.sql"));
+    assertThat(failing("run", "-t", "prod", "-s", "stores")).contains("renamed_from: shops");
+    Files.writeString(
+        model,
+        Files.readString(model)
+            .replace("config(", "config(meta={'pgscd': {'renamed_from': 'shops'}}, "));
+    analyst.run("ALTER DEFAULT PRIVILEGES IN SCHEMA prod GRANT SELECT ON TABLES TO pg_monitor");
+    withInstaller("run", "-s", "stores");
+    withInstaller("run", "-t", "prod", "-s", "stores");
+    assertThat(w.run("SELECT * FROM prod.stores ORDER BY dbt_scd_id")).isEqualTo(rows);
+    assertThat(w.one("SELECT has_table_privilege('pg_monitor', 'prod.stores__pgscd', 'SELECT')"))
+        .isEqualTo("f");
   }
 
   private void reportsALostTable() throws Exception {
