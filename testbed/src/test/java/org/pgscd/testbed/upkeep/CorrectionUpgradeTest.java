@@ -20,6 +20,7 @@ class CorrectionUpgradeTest {
       SELECT scd.define('logged', 's', '{id}', track => '{city,tier}', sequence => '{lsn}');
       SELECT scd.define('sampled', 's', '{id}', track => '{city,tier}');
       SELECT scd.define('dated', 's', '{id}', track => '{tier}', fixed => '{city}', effective_at => 'at');
+      SELECT scd.define('floored', 's', '{id}', track => '{city,tier}', effective_at => 'at', min_valid_from => '2000-01-01');
       """;
 
   @OnOneHost
@@ -43,7 +44,7 @@ class CorrectionUpgradeTest {
             SELECT scd2_merge(dimension, '2024-02-03Z') FROM scd.dimension
             """
                 .formatted(movedOn));
-        for (String dimension : new String[] {"logged", "sampled", "dated"}) {
+        for (String dimension : new String[] {"logged", "sampled", "dated", "floored"}) {
           assertThat(
                   upgraded.run(
                       "SELECT city, tier FROM %s WHERE valid_from < valid_to ORDER BY tier"

@@ -294,13 +294,17 @@ public record Format4(DimensionSql db) {
   /**
    * Format 3 marked only the observations that were wrong. Without effective_at, a patch that was
    * made on its key's last observation has no end, since later observations end it by themselves.
+   * One that was made on its first starts with that row, which may be earlier.
    */
   private Step widenPatches() {
     return db.run(
             "Let each patch reach as far as a correction does.",
             """
             UPDATE ${ledger} l
-            SET _at = CASE WHEN ${spans} THEN '-infinity' ELSE _at END,
+            SET _at = CASE WHEN ${spans} THEN '-infinity' ELSE least(${slot of l._at}, (
+                  SELECT min(${d.from}) FROM ${dimension} d WHERE ${d is l} AND ${d.version} AND NOT EXISTS (
+                    SELECT FROM ${ledger} earlier WHERE ${earlier is l} AND earlier._at < l._at AND earlier._kind IN ('live', 'deleted', 'absent')
+                      AND (coalesce(earlier._run, 0) < l._run OR ${slot of earlier._at} = ${d.from})))) END,
                 _ends_at = CASE WHEN NOT ${dated} AND NOT EXISTS (
                   SELECT FROM ${ledger} later WHERE ${later is l} AND later._at >= l._ends_at AND coalesce(later._run, 0) < l._run
                     AND (later._kind = 'live' OR later._kind IN ('deleted', 'absent') AND NOT ${spans})) THEN 'infinity' ELSE _ends_at END
