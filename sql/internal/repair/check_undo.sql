@@ -10,7 +10,9 @@ BEGIN
   earlier := (SELECT max(run_id) FROM scd._change WHERE dimension = r.dimension AND run_id < undone AND undone_by > undone
                                                     AND change.operation = 'remove' AND operation <> 'remove');
   IF change.operation NOT IN ('merge', 'correct', 'remove', 'rebuild') THEN
-    PERFORM scd._raise('55000', cannot, 'It was not a merge, a correction, a removal or a rebuild.', 'To bring back what an undo withdrew, merge it again.');
+    PERFORM scd._raise('55000', cannot, 'It was not a merge, a correction, a removal or a rebuild.',
+                       CASE change.operation WHEN 'undo' THEN 'To bring back what an undo withdrew, merge it again.'
+                                             WHEN 'infer' THEN 'To be rid of an inferred member, call scd.remove_key.' ELSE 'Nothing takes it back.' END);
   ELSIF change.undone_by IS NOT NULL THEN
     PERFORM scd._raise('55000', cannot, format('Run %s has undone it.', change.undone_by), 'If the source still had those rows, a later merge has brought them again. Repair the source, and undo that merge.');
   ELSIF undone < (SELECT undo_from FROM scd._progress WHERE dimension = r.dimension) THEN

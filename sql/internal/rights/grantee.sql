@@ -4,7 +4,8 @@ DECLARE
   grantee regrole := coalesce(to_regrole(quote_ident(given)), to_regrole(given));
 BEGIN
   IF grantee IS NULL THEN
-    PERFORM scd._raise('42704', format('role %s does not exist', quote_nullable(given)), NULL, 'Create it first.');
+    PERFORM scd._raise('42704', format('role %s does not exist', quote_nullable(given)), NULL,
+                       CASE lower(given) WHEN 'public' THEN 'Name a role. A plain GRANT opens the table to everyone.' ELSE 'Create it first.' END);
   END IF;
   RETURN grantee;
 END $$;

@@ -30,15 +30,13 @@ BEGIN
   LOOP
     EXECUTE format(change, 'USAGE', object, grantee);
   END LOOP;
+  PERFORM scd._set_source_rights(r, grantee, allowed);
   IF NOT allowed THEN
     RETURN;
   END IF;
 
   EXECUTE format(change, 'SELECT', target, grantee);
   PERFORM scd._pass_on_rights(r.schema_name, r.table_name);
-  IF NOT has_table_privilege(grantee, source, 'SELECT') THEN
-    EXECUTE format(change, 'SELECT', source, grantee);
-  END IF;
   FOREACH object IN ARRAY ARRAY[r.schema_name, r.source_schema] LOOP
     IF NOT has_schema_privilege(grantee, object, 'USAGE') THEN
       EXECUTE format(change, 'USAGE', format('SCHEMA %I', object), grantee);

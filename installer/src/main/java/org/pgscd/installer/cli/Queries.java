@@ -73,7 +73,7 @@ final class Queries {
           """
           SELECT true AS ok, r.dimension, written,
                  json_build_array(format(E'Rows of %s written: %s\\n', r.dimension, written)
-                   || CASE WHEN written = 0 THEN 'It has no row of that key, or the values were blank already.'
+                   || CASE WHEN written = 0 THEN 'It has no row of that key, or the values were blank already. Rows that come later with that key are blanked too.'
                            ELSE 'The values are still in the source, in dead rows until a vacuum, in WAL and in backups.' END) AS text
           FROM given g, scd._lookup(g.dimension, current_schemas(true)) r, scd.erase(g.dimension, g.key, g.columns, g.replacement) written
           """);

@@ -86,6 +86,27 @@ class RolesTest {
   }
 
   @OnBothHosts
+  void aSourceIsReadOnlyForAsLongAsAMergeNeedsIt(Host host) throws Exception {
+    try (Warehouse w = Warehouse.on(host);
+        Client owner = owner(w, w.newRole())) {
+      String tool = w.newRole();
+      String loader = w.newRole();
+      String reads =
+          "SELECT has_any_column_privilege('%s', 's', 'SELECT'), has_table_privilege('%s', 's', 'SELECT')"
+              .formatted(tool, loader);
+      String both = "SELECT scd.%s('%s', role) FROM unnest('{%s,%s}'::text[]) role";
+      owner.run("GRANT SELECT ON s TO " + loader);
+      owner.run(both.formatted("grant_merge", "shared", tool, loader));
+      owner.run(both.formatted("grant_merge", "private", tool, loader));
+
+      owner.run(both.formatted("revoke_merge", "shared", tool, loader));
+      assertThat(owner.one(reads)).isEqualTo("t | t");
+      owner.run(both.formatted("revoke_merge", "private", tool, loader));
+      assertThat(owner.one(reads)).isEqualTo("f | t");
+    }
+  }
+
+  @OnBothHosts
   void metadataCannotCarrySqlOrBorrowRights(Host host) throws Exception {
     try (Warehouse w = Warehouse.on(host)) {
       String etl = w.newRole();
