@@ -5,10 +5,7 @@ DECLARE
   r scd._registry := (SELECT x FROM scd._registry x WHERE dimension = label);
   target regclass := scd._relation(r.schema_name, r.table_name);
 BEGIN
-  IF row_security_active(target) THEN
-    PERFORM scd._raise('42501', format('row security hides part of dimension %s', label),
-                       'This must see every row of a key.', 'Do it as its owner, or as a role with BYPASSRLS.');
-  END IF;
+  PERFORM scd._check_sees_all(label, target);
   -- Higher than any run's, until a number is drawn.
   run := 9223372036854775807;
   run_time := clock_timestamp();

@@ -59,6 +59,10 @@ public record ServerMessage(
     }
   }
 
+  public boolean isCancellation() {
+    return "57014".equals(code);
+  }
+
   public String format(String severity) {
     return severity
         + ": "

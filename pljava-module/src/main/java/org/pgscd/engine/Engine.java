@@ -59,13 +59,13 @@ public final class Engine {
       registry.claim(label);
       Settings settings = Settings.enter(session);
       Declaration declaration = registry.find(label).orElseThrow();
-      settings.set("TimeZone", declaration.options().timeZone());
-      new Distribution(session, declaration.options()).migrate();
+      Options options = declaration.options();
+      settings.set("TimeZone", options.timeZone());
+      catalog.requireAllRows(label, options.table());
+      new Distribution(session, options).migrate();
       new SideTables(session, declaration).migrate();
       DimensionSql db = new DimensionSql(catalog.dimension(declaration));
-      Runner.run(
-          session,
-          new IndexPlan(db, catalog.keyIndex(declaration.options().table())).identifyRows());
+      Runner.run(session, new IndexPlan(db, catalog.keyIndex(options.table())).identifyRows());
       settings.leave();
     } catch (Refusal refusal) {
       throw raised(refusal);
@@ -103,17 +103,21 @@ public final class Engine {
     return true;
   }
 
-  /** Follows any change in the columns of a declared dimension or its source. */
+  /** Follows any change in the columns of a declared dimension or its source, and any upgrade. */
   public void follow(String label) throws SQLException {
-    if (catalog.kind(registry.find(label).orElseThrow().options().table()) == null) {
+    Declaration declaration = registry.find(label).orElseThrow();
+    if (catalog.kind(declaration.options().table()) == null) {
       session.raise(
           SqlState.NO_TABLE,
           "the table of dimension " + label + " does not exist",
           null,
           "Restore it. Or declare it in a new changeset, which starts an empty one unless renamedFrom gives its former name.");
     }
+    if (!registry.isReshaped(label) && !new SideTables(session, declaration).isCurrent()) {
+      migrate(label);
+    }
     if (registry.isReshaped(label)) {
-      registry.claim(label, registry.find(label).orElseThrow().options().source());
+      registry.claim(label, declaration.options().source());
     } else {
       registry.claim(label);
     }

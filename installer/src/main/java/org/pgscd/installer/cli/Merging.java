@@ -15,7 +15,6 @@ import org.pgscd.extension.ServerMessage;
 /** The command merge. */
 final class Merging {
   private static final String NOT_DECLARED = "42704";
-  private static final String CANCELLED = "57014";
   private static final String MERGE =
       """
             SELECT run_id, dimension, rows_read, inserted, updated, deleted, rejected, round(extract(epoch FROM elapsed), 3) AS seconds
@@ -82,7 +81,7 @@ final class Merging {
         ServerMessage error = ServerMessage.of(e);
         merged.remove(position);
         failed.put(position, Map.of("dimension", dimension, "error", error));
-        cancelled.compareAndSet(false, CANCELLED.equals(error.code()));
+        cancelled.compareAndSet(false, error.isCancellation());
         watch.clear();
         call.output().tell(error.format("ERROR"));
         if (!dryRun && !NOT_DECLARED.equals(error.code()) && !jdbc.connection().isClosed()) {

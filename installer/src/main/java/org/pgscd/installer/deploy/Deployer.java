@@ -247,10 +247,10 @@ public final class Deployer {
     Engine engine = new Declarations(jdbc, notice -> remarks.add(notice.message())).engine();
     for (String label : jdbc.texts("SELECT dimension FROM scd.dimension ORDER BY 1")) {
       List<SQLException> failures = new ArrayList<>();
-      jdbc.failureOf(() -> engine.migrate(label)).ifPresent(failures::add);
-      jdbc.failureOf(() -> engine.follow(label)).ifPresent(failures::add);
+      attempt(() -> engine.migrate(label)).ifPresent(failures::add);
+      attempt(() -> engine.follow(label)).ifPresent(failures::add);
       if (now.host() == Host.PORTABLE) {
-        jdbc.failureOf(() -> engine.storePlans(label, now.build())).ifPresent(failures::add);
+        attempt(() -> engine.storePlans(label, now.build())).ifPresent(failures::add);
       }
       if (!failures.isEmpty()) {
         String reason = ServerMessage.of(failures.get(0)).message();
@@ -258,6 +258,15 @@ public final class Deployer {
             "Dimension " + label + " is left until its owner runs \"scd apply\": " + reason);
       }
     }
+  }
+
+  /** Whoever cancels a statement means the whole deployment. */
+  private Optional<SQLException> attempt(Jdbc.Work work) throws SQLException {
+    Optional<SQLException> failure = jdbc.failureOf(work);
+    if (failure.isPresent() && ServerMessage.of(failure.get()).isCancellation()) {
+      throw failure.get();
+    }
+    return failure;
   }
 
   private void advise(Move move) throws SQLException {

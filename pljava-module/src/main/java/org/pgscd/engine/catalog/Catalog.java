@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.pgscd.engine.definition.Column;
@@ -19,6 +20,7 @@ import org.pgscd.engine.definition.Spelling;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TableName;
+import org.pgscd.engine.sql.Sql;
 
 /** Reads the shapes of tables from PostgreSQL's catalog. */
 public record Catalog(Session session) {
@@ -50,28 +52,21 @@ public record Catalog(Session session) {
   }
 
   public Table source(Options options) throws SQLException {
-    Optional<Table> source = table(options.source());
-    if (source.isEmpty()) {
-      throw new Refusal(
-          SqlState.NO_TABLE,
-          "source " + options.source() + " of dimension " + options.label() + " does not exist",
-          "Create the staging table or view first.");
-    }
-    return source.get();
+    String missing = "source " + options.source() + " of dimension " + options.label();
+    return required(options.source(), missing, "Create the staging table or view first.");
+  }
+
+  private Table required(TableName name, String what, String hint) throws SQLException {
+    return table(name)
+        .orElseThrow(() -> new Refusal(SqlState.NO_TABLE, what + " does not exist", hint));
   }
 
   public Dimension dimension(Declaration declaration) throws SQLException {
     TableName name = declaration.options().table();
-    Optional<Table> table = table(name);
-    if (table.isEmpty()) {
-      throw new Refusal(
-          SqlState.NO_TABLE,
-          "the table of dimension " + declaration.options().label() + " does not exist",
-          "Restore it, or declare the dimension again.");
-    }
+    String missing = "the table of dimension " + declaration.options().label();
     return Dimension.of(
         declaration,
-        table.get(),
+        required(name, missing, "Restore it, or declare the dimension again."),
         present(ledger(name)),
         present(beside("_scdlog_", name)),
         declaration.options().layout().has(Layout.Habit.SHA1_HASH) ? cryptoSchema() : null);
@@ -87,17 +82,18 @@ public record Catalog(Session session) {
     session.value("SELECT scd._hold(?, ?, false)::text", name.schema(), name.name());
   }
 
+  /** Refuses unless row security lets this role see all of a dimension's table, if there is one. */
+  public void requireAllRows(String label, TableName name) throws SQLException {
+    session.execute(
+        "SELECT scd._check_sees_all(" + Sql.literal(label) + ", " + Sql.oid(name) + ")");
+  }
+
   public TableName ledger(TableName dimension) throws SQLException {
     return beside("_scd_", dimension);
   }
 
   public TableName keyIndex(TableName dimension) throws SQLException {
     return beside("_scdkey_", dimension);
-  }
-
-  /** The index that identifies rows to a subscriber, where nothing else does. */
-  public TableName rowIndex(TableName dimension) throws SQLException {
-    return beside("_scdrow_", dimension);
   }
 
   /** Whether a ledger has that key. */
@@ -112,29 +108,27 @@ public record Catalog(Session session) {
         .equals(key.stream().map(Spelling::beside).collect(Collectors.toSet()));
   }
 
-  private TableName beside(String prefix, TableName dimension) throws SQLException {
+  public TableName beside(String prefix, TableName dimension) throws SQLException {
     return dimension.beside(
         requireNonNull(session.value("SELECT scd._beside(?, ?)::text", prefix, dimension.name())));
   }
 
   /** The relation's relkind, if it exists. */
   public @Nullable String kind(TableName name) throws SQLException {
-    return session.value(
-        "SELECT relkind::text FROM pg_class WHERE oid = scd._relation(?, ?)",
-        name.schema(),
-        name.name());
+    return ofRelation(name, "relkind");
   }
 
   public @Nullable String owner(TableName name) throws SQLException {
-    return session.value(
-        "SELECT pg_get_userbyid(scd._owner(?, ?))::text", name.schema(), name.name());
+    return ofRelation(name, "pg_get_userbyid(relowner)");
   }
 
   public boolean owns(TableName name) throws SQLException {
-    return "true"
-        .equals(
-            session.value(
-                "SELECT pg_has_role(scd._owner(?, ?), 'USAGE')::text", name.schema(), name.name()));
+    return "true".equals(ofRelation(name, "pg_has_role(relowner, 'USAGE')"));
+  }
+
+  private @Nullable String ofRelation(TableName name, String expression) throws SQLException {
+    String query = "SELECT " + expression + "::text FROM pg_class WHERE oid = scd._relation(?, ?)";
+    return session.value(query, name.schema(), name.name());
   }
 
   public @Nullable String cryptoSchema() throws SQLException {
@@ -142,23 +136,12 @@ public record Catalog(Session session) {
         "SELECT nspname::text FROM pg_extension e JOIN pg_namespace n ON n.oid = extnamespace WHERE extname = 'pgcrypto'");
   }
 
-  public boolean hasConstraint(TableName table, String name) throws SQLException {
-    return session.value(
-            "SELECT conname::text FROM pg_constraint WHERE conrelid = scd._relation(?, ?) AND conname = ?",
-            table.schema(),
-            table.name(),
-            name)
-        != null;
-  }
-
-  /** The number in the name of a table's constraint with a prefix, or 1 if it has none. */
-  public int format(TableName table, String prefix) throws SQLException {
-    return Integer.parseInt(
-        requireNonNull(
-            session.value(
-                "SELECT coalesce(max(substring(conname FROM '[0-9]+$')::int), 1)::text FROM pg_constraint WHERE conrelid = scd._relation(?, ?) AND starts_with(conname, ?)",
-                table.schema(),
-                table.name(),
-                prefix)));
+  /**
+   * A ledger says by the names of its constraints what format it has, and whether it was purged.
+   */
+  public Set<String> constraints(TableName table) throws SQLException {
+    String query =
+        "SELECT conname::text, NULL::text FROM pg_constraint WHERE conrelid = scd._relation(?, ?)";
+    return session.pairs(query, table.schema(), table.name()).values().keySet();
   }
 }

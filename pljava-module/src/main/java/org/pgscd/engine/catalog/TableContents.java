@@ -90,10 +90,7 @@ public record TableContents(Session session, TableName table) {
                     .with("column", Sql.name(column))
                     .with(
                         "same key",
-                        Sql.all(
-                            key.stream()
-                                .map(part -> "other.%1$s = d.%1$s".formatted(Sql.name(part)))
-                                .toList()))
+                        Sql.all(key, part -> "other.%1$s = d.%1$s".formatted(Sql.name(part))))
                     .toString())
             .find("listed");
     return listed == null ? List.of() : List.of(listed.split(" "));

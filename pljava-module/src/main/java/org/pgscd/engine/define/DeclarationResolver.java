@@ -23,7 +23,6 @@ import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Role;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SourceTable;
-import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.definition.TimeRules;
 import org.pgscd.engine.definition.TimeType;
@@ -107,10 +106,7 @@ record DeclarationResolver(
                 Sql.literal(periods.minValidFrom()),
                 Sql.literal(requireNonNullElse(periods.openEnd(), "infinity")),
                 type.sql()))) {
-      throw new Refusal(
-          SqlState.BAD_OPTION,
-          "min_valid_from is not before max_valid_to",
-          "Give an earlier time.");
+      throw Refusal.badOption("min_valid_from is not before max_valid_to", "Give an earlier time.");
     }
     return periods;
   }

@@ -68,10 +68,12 @@ public final class Definer {
     distribution.prepare();
     catalog.hold(options.source());
     catalog.hold(options.table());
+    catalog.requireAllRows(options.label(), options.table());
     session.execute("SELECT scd._check_snapshot(" + Sql.literal(options.label()) + ")");
     SourceTable sourceTable = SourceTable.of(options, catalog.source(options));
     Table former = existingLedger();
-    boolean purged = former != null && catalog.hasConstraint(former.name(), LedgerPlan.PURGED);
+    boolean purged =
+        former != null && catalog.constraints(former.name()).contains(LedgerPlan.PURGED);
     Table ledger = purged ? null : former;
     ExistingTable existingTable = existingTable(ledger);
     // An older ledger can only be read under the declaration that wrote it.
@@ -195,8 +197,7 @@ public final class Definer {
     if (table.schema().startsWith("pg_")
         || table.equals(options.source())
         || (kind != null && !kind.equals("r") && !kind.equals("p"))) {
-      throw new Refusal(
-          SqlState.BAD_OPTION,
+      throw Refusal.badOption(
           options.label() + " cannot be a dimension",
           "A dimension is a permanent table of its own, apart from its source.");
     }
@@ -208,8 +209,7 @@ public final class Definer {
     }
     String sourceKind = catalog.kind(options.source());
     if (sourceKind != null && !"rpvmf".contains(sourceKind)) {
-      throw new Refusal(
-          SqlState.BAD_OPTION,
+      throw Refusal.badOption(
           options.source() + " cannot be a source",
           "Name a table, view, materialized view or foreign table.");
     }

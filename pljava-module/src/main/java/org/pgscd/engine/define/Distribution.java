@@ -30,8 +30,7 @@ public record Distribution(Session session, Options options) {
     boolean citus = session.holds("to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL");
     if (wanted() && !citus) {
       throw unsupported("without Citus", "Run CREATE EXTENSION citus, or omit distribute_by.");
-    }
-    if (wanted()) {
+    } else if (wanted()) {
       useOneConnectionPerWorker();
     } else if (citus) {
       refuseIfSpread();
@@ -46,12 +45,10 @@ public record Distribution(Session session, Options options) {
   private void refuseIfSpread() throws SQLException {
     Catalog catalog = new Catalog(session);
     for (TableName table : List.of(options.table(), catalog.ledger(options.table()))) {
-      String name = Sql.literal(Sql.name(table));
-      if (!catalog.hasConstraint(table, LedgerPlan.PURGED)
-          && session.holds(
-              "EXISTS (SELECT FROM pg_dist_partition WHERE colocationid <> 0 AND logicalrelid = to_regclass("
-                  + name
-                  + "))")) {
+      String spread =
+          "EXISTS (SELECT FROM pg_dist_partition WHERE colocationid <> 0 AND logicalrelid = %s)";
+      if (!catalog.constraints(table).contains(LedgerPlan.PURGED)
+          && session.holds(spread.formatted(Sql.oid(table)))) {
         throw new Refusal(
             SqlState.UNSUPPORTED,
             "table " + table + " is a distributed or reference table, and distribute_by is not set",

@@ -13,7 +13,6 @@ import org.pgscd.engine.definition.Options;
 import org.pgscd.engine.definition.Refusal;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SourceTable;
-import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.definition.Table;
 import org.pgscd.engine.plan.schema.FirstVersionsPlan;
 import org.pgscd.engine.plan.schema.LedgerPlan;
@@ -52,8 +51,7 @@ record NewHistory(Session session, Options options, SourceTable sourceTable) {
             });
     for (String name : added.values()) {
       if (table.find(name).isPresent()) {
-        throw new Refusal(
-            SqlState.BAD_OPTION,
+        throw Refusal.badOption(
             "column \"%s\" of %s is in the way of type 2".formatted(name, table.name()),
             "Rename or drop it, or give the service column another name in columns.");
       }

@@ -120,12 +120,7 @@ record ReadingColumns(Session session, Options options, SourceTable sourceTable)
   private void checkCodes() throws SQLException {
     Column deleted = sourceTable.deleted();
     for (String code : options.reading().deletedWhen()) {
-      session.evaluate(
-          "SELECT "
-              + Sql.literal(code)
-              + "::"
-              + requireNonNull(deleted).baseType()
-              + " IS NULL AS checked");
+      session.holds(Sql.literal(code) + "::" + requireNonNull(deleted).baseType() + " IS NULL");
     }
   }
 }

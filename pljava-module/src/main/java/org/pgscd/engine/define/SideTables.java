@@ -46,7 +46,12 @@ public record SideTables(Session session, Declaration declaration) {
   }
 
   private int format(TableName ledger) throws SQLException {
-    int format = catalog().format(ledger, LedgerPlan.FORMAT_PREFIX);
+    int format = 1;
+    for (String name : catalog().constraints(ledger)) {
+      if (name.matches(LedgerPlan.FORMAT_PREFIX + "[0-9]+")) {
+        format = Integer.parseInt(name.substring(LedgerPlan.FORMAT_PREFIX.length()));
+      }
+    }
     if (format > LedgerSql.FORMAT) {
       throw new Refusal(
           SqlState.WRONG_STATE,

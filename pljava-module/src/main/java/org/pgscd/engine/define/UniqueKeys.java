@@ -43,7 +43,7 @@ record UniqueKeys(Session session, Options options) {
           "a unique index of table " + options.label() + " would refuse " + refused,
           "Run: " + drops);
     }
-    TableName identity = new Catalog(session).rowIndex(options.table());
+    TableName identity = new Catalog(session).beside("_scdrow_", options.table());
     session.execute("DROP INDEX IF EXISTS " + Sql.name(identity));
   }
 }

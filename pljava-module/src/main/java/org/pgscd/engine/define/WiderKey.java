@@ -15,10 +15,6 @@ import org.pgscd.engine.run.Runner;
 
 /** Adds to a dimension's key the columns that its owner has added to the table and filled. */
 record WiderKey(Session session, Declaration declaration, Declaration prior) {
-  private List<String> added() {
-    return declaration.key().stream().filter(name -> !prior.key().contains(name)).toList();
-  }
-
   void widen() throws SQLException {
     Options options = declaration.options();
     new Distribution(session, options).refuseInPlace("gain a key column");
@@ -27,7 +23,8 @@ record WiderKey(Session session, Declaration declaration, Declaration prior) {
     WiderKeyPlan plan = new WiderKeyPlan(before, new DimensionSql(catalog.dimension(declaration)));
     Runner.run(session, plan.refusals());
     Runner.run(session, plan.dropOwnIndexes(catalog.keyIndex(options.table())));
-    List<String> others = new ArrayList<>(added());
+    List<String> others = new ArrayList<>(declaration.key());
+    others.removeAll(prior.key());
     Optional.ofNullable(declaration.service().get(Service.SURROGATE)).ifPresent(others::add);
     new UniqueKeys(session, options)
         .refuseThoseWithout(prior.key(), others, "two keys that differ only in the new column");

@@ -125,7 +125,7 @@ public record Options(
 
   /** Whether a key can end. */
   public boolean deletes() {
-    return reading.onMissing() != Reading.OnMissing.KEEP || reading.deleted() != null;
+    return reading.findsMissing() || reading.deleted() != null;
   }
 
   /** Whether exclude names a column, or has a prefix of it that ends in a star. */

@@ -81,6 +81,11 @@ public record Reading(
     return effectiveAt != null;
   }
 
+  /** Whether it counts that the source lacks something. */
+  public boolean findsMissing() {
+    return onMissing != OnMissing.KEEP;
+  }
+
   /** Whether what a loader landed last is its key's present state. */
   public boolean landed() {
     return capturedAt != null;

@@ -15,18 +15,13 @@ public record TimeRules(Reading reading, boolean timedDeletions, boolean renews)
         hasRenewed || options.onSameTime() == OnSameTime.NEW_VERSION);
   }
 
-  /** Whether rows carry their own time. */
-  public boolean dated() {
-    return reading.dated();
-  }
-
   public boolean sequenced() {
     return !reading.sequence().isEmpty() && !reading.landed();
   }
 
   /** Whether the sequence, and not the time, puts a key's observations in order. */
   public boolean ordersByPosition() {
-    return dated() && sequenced();
+    return reading.dated() && sequenced();
   }
 
   /**
@@ -34,14 +29,9 @@ public record TimeRules(Reading reading, boolean timedDeletions, boolean renews)
    * take effect when they were seen.
    */
   public boolean turns() {
-    return dated()
+    return reading.dated()
         && !reading.wholeHistory()
         && !reading.landed()
         && (renews || (!sequenced() && (reading.deleted() != null || reading.fullExtract())));
-  }
-
-  /** Whether each run is a full extract of only some scopes. */
-  public boolean scoped() {
-    return reading.fullExtract() && !reading.missingWithin().isEmpty();
   }
 }

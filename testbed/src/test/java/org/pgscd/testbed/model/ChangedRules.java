@@ -18,7 +18,9 @@ final class ChangedRules {
       long time = setup.dated() ? Ties.time(setup, row) : runTime;
       Row rival = seen.put(List.of((long) key, setup.sequenced() ? row.loaded() : time), row);
       applies |= rival != null && !rival.equals(row);
-      applies |= row.ended() != null && row.ended() != time;
+      applies |= row.ended() != null && (row.ended() != time || setup.restates());
+      // Such a deletion came first among its time's loads, and is now loaded at the run's time.
+      applies |= !row.live() && row.loaded() == null && setup.order() == Setup.Order.LOAD_TIME;
       applies |=
           setup.dated()
               && setup.closes()
@@ -26,7 +28,8 @@ final class ChangedRules {
       latest.merge(key, time, Math::max);
     }
     if (rows.isEmpty() && setup.closes()) {
-      applies = setup.dated() && latest.containsKey(key);
+      applies =
+          setup.dated() ? latest.containsKey(key) : seen.containsKey(List.of((long) key, runTime));
     }
     return applies;
   }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -164,13 +165,18 @@ final class KeyHistory {
     for (Timeline.Entry entry : timeline().entries()) {
       if (entry.observation().equals(observation)) {
         return isNews(observation)
-            || (before == null
+            || (before == null || endsElsewhere(before, observation)
                 ? observation.live() || observation.ended() != null
                 : !observation.saysTheSameAs(before));
       }
       before = entry.observation();
     }
     return isNews(observation);
+  }
+
+  /** An absence says nothing of a deletion in another scope. */
+  private static boolean endsElsewhere(Observation before, Observation next) {
+    return !before.live() && next.ended() == null && !Objects.equals(before.scope(), next.scope());
   }
 
   void undo(long run) {

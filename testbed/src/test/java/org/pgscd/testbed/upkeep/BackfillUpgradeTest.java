@@ -10,7 +10,10 @@ import org.pgscd.testbed.OnOneHost;
 import org.pgscd.testbed.PreviousRelease;
 import org.pgscd.testbed.Warehouse;
 
-/** Release 3 kept no entry for a backfill that only moved a row's start. */
+/**
+ * Release 3 kept no entry for a backfill that only moved a row's start, or a retry that lacked a
+ * new key.
+ */
 class BackfillUpgradeTest {
   private static final String CHANGELOG =
       """
@@ -32,6 +35,27 @@ class BackfillUpgradeTest {
         upgraded.run("SELECT scd.undo('d', " + backfill + ")");
         assertThat(upgraded.run("SELECT scd_id, valid_from FROM d"))
             .containsExactly("1 | 2024-02-01");
+      }
+    }
+  }
+
+  @OnOneHost
+  void aKeyThatARetryTookBackStaysAway(Host host, @TempDir Path folder) throws Exception {
+    try (Warehouse w = Warehouse.of(PreviousRelease.THIRD, host)) {
+      Path changelog = Files.writeString(folder.resolve("backfill.sql"), CHANGELOG);
+      PreviousRelease.THIRD.jar().run("apply", changelog.toString(), "--url", w.url()).orThrow();
+      w.run(
+          """
+          SELECT scd2_merge('d', '2024-01-01Z'); UPDATE s SET id = 2; SELECT scd2_merge('d', '2024-01-01Z', force => true);
+          CREATE TABLE sale AS SELECT 1 AS id, date '2024-02-01' AS at, NULL::bigint AS shop;
+          SELECT scd.assign_keys('d', 'sale', '{id}', 'at', 'shop', infer => true); SELECT scd2_merge('d', '2024-02-01Z')
+          """);
+      w.scd("upgrade").orThrow();
+      try (Warehouse upgraded = w.reconnected()) {
+        upgraded.run("INSERT INTO s VALUES (1, 'Bern'); SELECT scd2_merge('d', '2024-01-01Z')");
+        assertThat(
+                upgraded.run("SELECT city, valid_to FROM d WHERE id = 1 AND valid_from < valid_to"))
+            .containsExactly("Bern | 2024-02-01");
       }
     }
   }

@@ -8,6 +8,7 @@ import java.util.List;
 import org.junit.jupiter.api.io.TempDir;
 import org.pgscd.extension.Host;
 import org.pgscd.testbed.OnBothHosts;
+import org.pgscd.testbed.OnOneHost;
 import org.pgscd.testbed.PreviousRelease;
 import org.pgscd.testbed.Warehouse;
 
@@ -78,6 +79,39 @@ class FeedUpgradeTest {
         assertThat(upgraded.run(VERSIONS)).containsOnly("Oslo 1, Bern 2, Riga 3");
         assertThat(upgraded.run("SELECT v.* FROM scd.dimension, scd.validate(dimension) v"))
             .isEmpty();
+      }
+    }
+  }
+
+  @OnOneHost
+  void oldRowsAreKnownWhenTheyLandAgain(Host host, @TempDir Path folder) throws Exception {
+    String changelog =
+        """
+        --liquibase formatted sql
+        --changeset a:feeds
+        CREATE TABLE dz (id int, city text, __op text, __source_ts_ms bigint, landed bigint GENERATED ALWAYS AS IDENTITY);
+        CREATE TABLE ft AS SELECT 1 AS id, 'Oslo' AS city, false AS _fivetran_deleted, timestamptz '2024-01-01Z' AS _fivetran_synced;
+        SELECT scd.define('a', 'dz', '{id}', feed => 'debezium');
+        SELECT scd.define('c', 'ft', '{id}', feed => 'fivetran', max_delete_percent => 100);
+        """;
+    String merge = "SELECT scd2_merge(dimension) FROM scd.dimension";
+    try (Warehouse w = Warehouse.of(PreviousRelease.THIRD, host)) {
+      Path file = Files.writeString(folder.resolve("feeds.sql"), changelog);
+      PreviousRelease.THIRD.jar().run("apply", file.toString(), "--url", w.url()).orThrow();
+      w.run(
+          "INSERT INTO dz VALUES (1, 'Oslo', 'c', 1704067200000), (1, 'Bern', 'u', 1704153600000)");
+      w.run(merge);
+      w.run("TRUNCATE dz; UPDATE ft SET _fivetran_deleted = true; " + merge);
+      w.scd("upgrade").orThrow();
+      try (Warehouse upgraded = w.reconnected()) {
+        upgraded.run(merge);
+        upgraded.run(
+            "INSERT INTO dz VALUES (1, 'Oslo', 'c', 1704067200000); UPDATE ft SET _fivetran_deleted = false");
+        upgraded.run(merge);
+        assertThat(upgraded.run("SELECT city, is_current FROM a ORDER BY valid_from"))
+            .containsExactly("Oslo | f", "Bern | t");
+        assertThat(upgraded.run("SELECT city, is_current FROM c ORDER BY valid_from"))
+            .containsExactly("Oslo | f", "Oslo | t");
       }
     }
   }

@@ -32,18 +32,20 @@ class RebuildPropertiesTest {
   private Warehouse w;
   private Random random;
   private String reading;
+  private boolean backfills;
 
   @OnOneHost
   void equalsItsTwin(Host host) throws SQLException {
     try (Warehouse warehouse = Warehouse.on(host)) {
       w = warehouse;
-      for (int trial = 0; trial < Integer.getInteger("scd.rebuildTries", 4); trial++) {
+      for (int trial = 0; trial < Integer.getInteger("scd.rebuildTries", 5); trial++) {
         random =
             new Random(
                 new Random(
                         Long.getLong("scd.seed", 0) * 1000 + trial * 2L + host.toString().length())
                     .nextLong());
         reading = READINGS.get(trial % READINGS.size());
+        backfills = trial % (2 * READINGS.size()) == READINGS.size();
         story.clear();
         play();
       }
@@ -62,7 +64,8 @@ class RebuildPropertiesTest {
     List<String[]> merges = new ArrayList<>();
     for (int day = 1; day <= 9; day++) {
       merges.add(load(day));
-      switch (random.nextInt(7)) {
+      // The twins are erased under other roles, so a backfill can meet other pins in each.
+      switch (backfills ? List.of(0, 0, 1, 3, 4).get(random.nextInt(5)) : random.nextInt(7)) {
         case 0 -> run(define("d", roles(recorded)));
         case 1 -> {
           String[] runs = merges.remove(random.nextInt(merges.size()));
@@ -116,7 +119,7 @@ class RebuildPropertiesTest {
         .formatted(dimension, roles, reading);
   }
 
-  /** Returns the run of each dimension. Some rows are late. */
+  /** Returns the run of each dimension. Some rows are late, and some extracts. */
   private String[] load(int day) throws SQLException {
     List<String> rows = new ArrayList<>();
     for (int id = 1; id <= 20; id++) {
@@ -133,10 +136,11 @@ class RebuildPropertiesTest {
       }
     }
     w.run("TRUNCATE s; INSERT INTO s VALUES " + String.join(", ", rows));
-    story.add("day " + day);
+    int hour = day * 24 - (backfills && random.nextBoolean() ? 1 + random.nextInt(day * 24) : 0);
+    story.add("merge at hour " + hour);
     return w.one(
-            "SELECT d.run_id, twin.run_id FROM (SELECT timestamptz '2024-01-01Z' + interval '%s days') t (at), scd.merge('d', at) d, scd.merge('twin', at) twin"
-                .formatted(day))
+            "SELECT d.run_id, twin.run_id FROM (SELECT timestamptz '2024-01-01Z' + interval '%s hours') t (at), scd.merge('d', at) d, scd.merge('twin', at) twin"
+                .formatted(hour))
         .split(" [|] ", -1);
   }
 }

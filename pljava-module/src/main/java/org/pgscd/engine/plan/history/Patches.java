@@ -44,7 +44,7 @@ record Patches(DimensionSql db, Stages stages) {
             """)
         .with("row", row)
         .with("wrong", isWrong("seen", "coalesce(seen._run < patch._run, true)"))
-        .with("lasts", db.timing().dated() ? "seen._at <= patch._seen_at" : untilAnotherValue());
+        .with("lasts", db.reading().dated() ? "seen._at <= patch._seen_at" : untilAnotherValue());
   }
 
   private static String corrected(Attribute attribute) {

@@ -11,7 +11,7 @@ import org.pgscd.engine.plan.table.DimensionSql;
 record Placement(DimensionSql db, Stages stages) {
   void place() {
     TimeRules timing = db.timing();
-    if (timing.scoped()) {
+    if (db.reading().fullExtract() && db.dimension().scoped()) {
       dropAbsencesElsewhere();
     }
     if (timing.ordersByPosition()) {

@@ -2,7 +2,6 @@ package org.pgscd.engine.plan.merge;
 
 import java.util.stream.Stream;
 import org.pgscd.engine.definition.Attribute;
-import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.source.BadRow;
 import org.pgscd.engine.plan.source.SourceRows;
@@ -30,7 +29,7 @@ record Guards(DimensionSql db, SourceRows source) {
             "@@bad > 0",
             () ->
                 Step.of(
-                    refuseMisfits(),
+                    Step.of(source.tight().stream().map(this::refuseMisfits).toList()),
                     rejects ? Step.of(reject(), dropRejected(), count) : refuse())),
         Step.aside("the warning of corrections.", "@@corrected > 0", this::warnOfCorrections));
   }
@@ -42,10 +41,6 @@ record Guards(DimensionSql db, SourceRows source) {
         "Observations replaced",
         "SELECT * FROM ${news} WHERE _corrects",
         "These rows have the key and time of stored ones. If they are changes and not corrections, give them a later time.");
-  }
-
-  private Step refuseMisfits() {
-    return Step.of(source.tight().stream().map(this::refuseMisfits).toList());
   }
 
   private Step refuseMisfits(Attribute column) {
@@ -95,6 +90,6 @@ record Guards(DimensionSql db, SourceRows source) {
                 DELETE FROM ${news} WHERE ctid = ANY (ARRAY(SELECT ctid FROM ${news} WHERE _problem IS NOT NULL
                   ${whole?UNION SELECT news.ctid FROM ${news} news JOIN ${news} bad ON ${news is bad} AND bad._problem IS NOT NULL}))
                 """)
-            .with("whole", db.reading().onMissing() != Reading.OnMissing.KEEP));
+            .with("whole", db.reading().findsMissing()));
   }
 }

@@ -1,7 +1,6 @@
 package org.pgscd.engine.plan.merge;
 
 import java.math.BigDecimal;
-import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.source.Source;
 import org.pgscd.engine.plan.table.Alias;
@@ -23,10 +22,6 @@ record MassDeletion(DimensionSql db) {
   private static final String COMPLETE =
       "Check that the extract is complete. If it is, pass force => true";
 
-  private boolean findsMissingKeys() {
-    return db.reading().onMissing() != Reading.OnMissing.KEEP;
-  }
-
   private boolean countsFlags() {
     return db.reading().deleted() != null
         && !db.timing().sequenced()
@@ -37,13 +32,15 @@ record MassDeletion(DimensionSql db) {
   Step refusals() {
     // A type 1 table cannot say which of its keys an older extract should have held.
     String backfills =
-        Sql.when(!db.dimension().history() && findsMissingKeys(), " AND NOT @backfill");
+        Sql.when(!db.dimension().history() && db.reading().findsMissing(), " AND NOT @backfill");
     Step unseen =
         Step.when(
             "@@missing > 0 AND (@hidden OR @@rows_read = 0 AND NOT @force)", this::refuseUnseen);
     Step tooMany =
         Step.when("@@ending > " + FEW_KEYS + " AND NOT @force" + backfills, this::refuseTooMany);
-    return findsMissingKeys() ? Step.of(unseen, tooMany) : countsFlags() ? tooMany : Step.NONE;
+    return db.reading().findsMissing()
+        ? Step.of(unseen, tooMany)
+        : countsFlags() ? tooMany : Step.NONE;
   }
 
   /** The keys whose last new observation ends them. */
@@ -74,7 +71,7 @@ record MassDeletion(DimensionSql db) {
     String cause =
         !countsFlags()
             ? "missing from"
-            : findsMissingKeys() ? "missing from or deleted in" : "deleted in";
+            : db.reading().findsMissing() ? "missing from or deleted in" : "deleted in";
     String hint =
         countsFlags()
             ? "Check that no loader is in the middle of a sync. If the keys are really gone, pass force => true"

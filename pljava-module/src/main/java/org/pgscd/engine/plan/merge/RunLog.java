@@ -1,6 +1,5 @@
 package org.pgscd.engine.plan.merge;
 
-import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.plan.source.Backfills;
 import org.pgscd.engine.plan.source.Source;
 import org.pgscd.engine.plan.table.DimensionSql;
@@ -17,8 +16,7 @@ public record RunLog(DimensionSql db) {
   }
 
   Step beginMerge() {
-    boolean needsEveryRow =
-        db.reading().onMissing() != Reading.OnMissing.KEEP || db.reading().incremental();
+    boolean needsEveryRow = db.reading().findsMissing() || db.reading().incremental();
     return Step.of(
         countRows(),
         db.let(

@@ -91,9 +91,15 @@ public record Format4(DimensionSql db) {
         journalHasLosers()
             ? db.run("Bring the observations that lost back from the journal.", recordLosers())
             : Step.NONE,
+        db.timing().sequenced() && !db.reading().dated() && order().equals(db.ledger().orderNames())
+            ? db.run("Without a time, a position that had been passed is a repeat.", dropPassed())
+            : Step.NONE,
         attributes().isEmpty() ? Step.NONE : turnCorrectionsIntoPatches(),
         db.run("Give each observation its own time.", retime()),
         attributes().isEmpty() ? Step.NONE : widenPatches(),
+        db.reading().dated()
+            ? Step.NONE
+            : db.run("An inferred member has no version.", overruleUnderPlaceholders()),
         db.run(
             "Drop the marks that are needed no more.",
             "DELETE FROM ${ledger} WHERE _kind IN ('older', 'wrong', 'right', 'unobserved')"),
@@ -222,7 +228,7 @@ public record Format4(DimensionSql db) {
   /** One that a whole history replaced or withdrew is retracted by the run that did so. */
   private Template recordLosers() {
     List<String> ordering = new ArrayList<>(order());
-    Stream.of(db.timing().dated() ? "_row_at" : "_ended_at")
+    Stream.of(db.reading().dated() ? "_row_at" : "_ended_at")
         .filter(this::has)
         .forEach(ordering::add);
     Function<String, String> typed =
@@ -245,6 +251,14 @@ public record Format4(DimensionSql db) {
         .with("ordering", more(Sql.list(ordering)))
         .with("order", more(Sql.list(ordering, typed)))
         .with("withdrawn", db.reading().wholeHistory() ? "l._run" : "NULL::bigint");
+  }
+
+  private Template dropPassed() {
+    return sql("""
+            DELETE FROM ${ledger} l USING ${ledger} earlier
+            WHERE ${earlier is l} AND l._kind IN ${observation} AND earlier._kind IN ${observation} AND earlier._run < l._run AND ${passed}
+            """)
+        .with("passed", db.ledger().compare("l", "<=", "earlier"));
   }
 
   private String valueAsText(String mark) {
@@ -292,9 +306,8 @@ public record Format4(DimensionSql db) {
   }
 
   /**
-   * Format 3 marked only the observations that were wrong. Without effective_at, a patch that was
-   * made on its key's last observation has no end, since later observations end it by themselves.
-   * One that was made on its first starts with that row, which may be earlier.
+   * Format 3 marked only the observations that were wrong. A patch covers their whole version, so
+   * one of the first starts with that row, and one of the last has no end.
    */
   private Step widenPatches() {
     return db.run(
@@ -305,7 +318,7 @@ public record Format4(DimensionSql db) {
                   SELECT min(${d.from}) FROM ${dimension} d WHERE ${d is l} AND ${d.version} AND NOT EXISTS (
                     SELECT FROM ${ledger} earlier WHERE ${earlier is l} AND earlier._at < l._at AND earlier._kind IN ('live', 'deleted', 'absent')
                       AND (coalesce(earlier._run, 0) < l._run OR ${slot of earlier._at} = ${d.from})))) END,
-                _ends_at = CASE WHEN NOT ${dated} AND NOT EXISTS (
+                _ends_at = CASE WHEN NOT EXISTS (
                   SELECT FROM ${ledger} later WHERE ${later is l} AND later._at >= l._ends_at AND coalesce(later._run, 0) < l._run
                     AND (later._kind = 'live' OR later._kind IN ('deleted', 'absent') AND NOT ${spans})) THEN 'infinity' ELSE _ends_at END
             WHERE _kind = 'patch'
@@ -355,6 +368,19 @@ public record Format4(DimensionSql db) {
         .with(
             "extract",
             reading.dated() || !reading.fullExtract() ? "NULL::bigint" : db.text(extract));
+  }
+
+  /**
+   * Format 3 did not record the absence that replaced a key's only observation. For any other key,
+   * the caller sees that from its rows.
+   */
+  private Template overruleUnderPlaceholders() {
+    return sql(
+        """
+        UPDATE ${ledger} l SET _overruled = 4 FROM ${ledger} mark
+        WHERE ${mark is l} AND mark._kind = 'placeholder' AND l._kind = 'live'
+          AND NOT EXISTS (SELECT FROM ${ledger} ending WHERE ${ending is l} AND ending._at = l._at AND ending._kind IN ('deleted', 'absent'))
+        """);
   }
 
   private Step finish() {

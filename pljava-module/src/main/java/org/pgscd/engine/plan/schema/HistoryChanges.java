@@ -15,6 +15,7 @@ import org.pgscd.engine.definition.Declaration;
 import org.pgscd.engine.definition.Dimension;
 import org.pgscd.engine.definition.ExistingTable;
 import org.pgscd.engine.definition.Options;
+import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.definition.Service;
 import org.pgscd.engine.definition.SqlState;
 import org.pgscd.engine.plan.history.Origin;
@@ -121,7 +122,20 @@ public record HistoryChanges(
             ? Step.of(new ErasePlan(db).again(), adoption.adopt(newLedger || gainsTimes))
             : Step.NONE,
         derivesOtherwise && !newLedger && !gainsTimes ? keepRows(origin) : Step.NONE,
+        timesBecomeCaptures()
+            ? db.run(
+                "Let a row that lands again be known by its time.",
+                "UPDATE ${ledger} SET _seen_at = _at WHERE _kind ${is observation} AND _run IS NOT NULL AND _seen_at IS DISTINCT FROM _at")
+            : Step.NONE,
         Step.of(changes().moved().stream().map(this::notice).toList()));
+  }
+
+  private boolean timesBecomeCaptures() {
+    Reading before = prior().options().reading();
+    String capturedAt = db.reading().capturedAt();
+    return !before.landed()
+        && capturedAt != null
+        && capturedAt.equalsIgnoreCase(before.effectiveAt());
   }
 
   private Step keepRows(Origin origin) {

@@ -4,7 +4,6 @@ import java.util.EnumSet;
 import java.util.Set;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.OnSameTime;
-import org.pgscd.engine.definition.Reading;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Columns;
@@ -37,9 +36,7 @@ sealed class Events extends Source permits DatedExtracts, ChangeLog, WholeHistor
 
   @Override
   public boolean observesRowsAsTheyAre() {
-    return db.reading().onMissing() == Reading.OnMissing.KEEP
-        && !db.reading().landed()
-        && !isOrderedByText();
+    return !db.reading().findsMissing() && !db.reading().landed() && !isOrderedByText();
   }
 
   /** A row meets each entry of its identity, and is known only if it equals them all. */

@@ -3,6 +3,7 @@ package org.pgscd.engine.plan.source;
 import java.util.List;
 import org.pgscd.engine.definition.Attribute;
 import org.pgscd.engine.definition.SqlState;
+import org.pgscd.engine.plan.history.Origin;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.plan.table.WorkTable;
 import org.pgscd.engine.sql.Columns;
@@ -91,10 +92,14 @@ final class Extracts extends Snapshots {
             () -> recordImplied(keys)));
   }
 
-  /** It had the key as it stood then if that was in its scope, and else it lacked the key. */
+  /**
+   * It had the key as it stood then if that was in its scope, and else it lacked the key. A rebuild
+   * may take an adoption back, so this is also recorded among the entries that each has overruled.
+   */
   private Step recordImplied(String keys) {
     String had = db.text("last._kind IS NOT NULL${scoped? AND ${last.scope} = next.scope}");
-    Columns columns = db.ledger().entry();
+    String inLayer = "coalesce(_overruled, 0) <= layer AND coalesce(_origin > layer, true)";
+    Columns columns = db.ledger().entry().and("_overruled smallint", "_origin smallint");
     Columns.Row row = columns.from("last");
     List<Attribute> scope = db.dimension().scope();
     if (!scope.isEmpty()) {
@@ -106,27 +111,35 @@ final class Extracts extends Snapshots {
         .from("source", new Columns(db.dimension().key()))
         .set("_kind", Sql.either(had, "last._kind", "'absent'"))
         .set("_at", "next.at")
-        .set("_run", "next.run");
+        .set("_run", "next.run")
+        .set("_overruled", "last._overruled")
+        .set("_origin", "nullif(last._origin, " + Origin.TABLE.rank() + ")::smallint");
     return Step.of(
         db.fill(
                 "Find what it said of the keys that change.",
                 WorkTable.IMPLIED,
                 """
                 WITH ${observations}
-                SELECT ${row}, CASE WHEN ${had} THEN last._run END AS _repeats
+                SELECT ${row}, CASE WHEN ${had} AND layer = 0 THEN last._run END AS _repeats
                 FROM (${keys}) source
                 JOIN jsonb_to_recordset(@next_extracts) next (scope jsonb, run bigint, at ${time}) ON ${not scoped?true}
                   ${scoped?source._scope = next.scope OR next.scope IN (SELECT ${scope} FROM observation entry WHERE ${entry is source})}
+                CROSS JOIN LATERAL (SELECT 0 UNION SELECT _overruled FROM ${ledger} entry WHERE ${entry is source} AND _overruled < ${lasting}) layers (layer)
                 ${last}
-                WHERE NOT EXISTS (SELECT FROM observation entry WHERE ${entry is source} AND _at = next.at AND _run = next.run AND _overruled IS NULL
+                WHERE coalesce(last._overruled, 0) = layer
+                  AND NOT EXISTS (SELECT FROM observation entry WHERE ${entry is source} AND _at = next.at AND _run = next.run AND ${in layer}
                                     AND (_kind = 'live' OR ${scope} = next.scope) ${one key at a time})
                 """)
             .with("row", row)
             .with("had", had)
+            .with("in layer", inLayer)
+            .with("lasting", Origin.TABLE.rank())
             .with("keys", db.text(keys))
             .with(
                 "last",
-                last("_at <= next.at AND (_at < next.at OR coalesce(_run <= next.run, true))")),
+                last(
+                    inLayer
+                        + " AND _at <= next.at AND (_at < next.at OR coalesce(_run <= next.run, true))")),
         db.run("Record that.", db.ledger().insert(columns, db.text("TABLE ${implied}"))));
   }
 }

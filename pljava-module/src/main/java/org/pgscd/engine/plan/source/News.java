@@ -34,12 +34,14 @@ public record News(DimensionSql db) {
 
   private Columns recorded() {
     Columns columns = db.ledger().observation();
-    return shares() ? columns.and("_like_at " + db.term("time"), "_like bigint") : columns;
+    return shares()
+        ? columns.and("_like_at " + db.term("time"), "_like bigint")
+        : columns.addIf(db.reading().fullExtract(), "_overruled", "smallint");
   }
 
   /** Where rows have neither a time nor a position, one that changes nothing is not recorded. */
   private boolean shares() {
-    return db.timing().dated() || db.timing().sequenced();
+    return db.reading().dated() || db.timing().sequenced();
   }
 
   /** Fills the table. */

@@ -67,7 +67,7 @@ record RowProblems(DimensionSql db, SourceRows rows, SourceValues values) {
   }
 
   private String ofDeletion(String test) {
-    return db.timing().timedDeletions() && db.timing().dated() ? values.deletedAt() + test : "";
+    return db.timing().timedDeletions() && db.reading().dated() ? values.deletedAt() + test : "";
   }
 
   /** A test of each time at which a row can take effect. */

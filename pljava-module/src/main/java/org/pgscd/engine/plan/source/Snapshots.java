@@ -3,6 +3,7 @@ package org.pgscd.engine.plan.source;
 import java.util.List;
 import java.util.Set;
 import org.pgscd.engine.definition.Attribute;
+import org.pgscd.engine.plan.history.Origin;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Columns;
@@ -58,9 +59,9 @@ sealed class Snapshots extends Source permits Extracts {
     return news.newest(
         "last",
         """
-        _overruled IS NULL AND %1$s
+        %1$s
           ${scoped?AND (_kind = 'live' OR coalesce(${scope} = (SELECT ${scope} FROM observation live
-            WHERE ${live is source} AND _kind = 'live' AND _overruled IS NULL AND %1$s ORDER BY _at DESC, _run DESC NULLS LAST LIMIT 1), true))}
+            WHERE ${live is source} AND _kind = 'live' AND %1$s ORDER BY _at DESC, _run DESC NULLS LAST LIMIT 1), true))}
         """
             .formatted(condition));
   }
@@ -71,12 +72,20 @@ sealed class Snapshots extends Source permits Extracts {
         news.row(batch)
             .set("_corrects", "last._at = source._at AND " + compare.contradicts("last"))
             .set("_ends", "source._kind <> 'live' AND last._kind = 'live'");
+    CharSequence repeats = db.options().deletes() ? repeatsEither() : repeatsLive();
+    if (db.reading().fullExtract()) {
+      // A rebuild needs a backfill that only repeats what a change of roles has adopted.
+      String adopted = db.text("@backfill AND last._origin < " + Origin.EDIT.rank());
+      row.set("_confirms", Sql.all(adopted, "(" + repeats + ")"));
+      row.set("_overruled", Sql.onlyIf(row.get("_confirms"), "last._origin"));
+      repeats = "(" + repeats + ") AND (" + adopted + ") IS NOT TRUE";
+    }
     return news.query(
         row,
         "NOT @backfill AND last._at < source._at",
         flagsInScopes() ? withTwins(batch) : News.SORTED,
-        last("_at <= ${run_at}"),
-        db.options().deletes() ? repeatsEither() : repeatsLive());
+        last("_overruled IS NULL AND _at <= ${run_at}"),
+        repeats);
   }
 
   /**

@@ -161,7 +161,7 @@ public record LedgerSql(DimensionSql db) {
             .setEach(
                 db.dimension().attributes(),
                 each -> "coalesce(entry.%1$s, base.%1$s)".formatted(Sql.workName(each)))
-        + ",\n  entry.ctid AS _entry, entry._run, entry._id, entry._overruled, entry._like_at, entry._like";
+        + ",\n  entry.ctid AS _entry, entry._run, entry._id, entry._overruled, entry._origin, entry._like_at, entry._like";
   }
 
   /** A column's place in the ledger, which never changes. Sets of columns are arrays of these. */
