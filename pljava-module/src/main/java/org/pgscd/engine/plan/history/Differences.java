@@ -90,7 +90,7 @@ public record Differences(DimensionSql db, boolean restates) {
 
   /**
    * Rows that were adopted, or written under other roles, may differ in an overwrite or a fixed
-   * column. Each keeps its value until that of the key changes.
+   * column. Each keeps its value until that of the key changes, or it becomes the row that decides.
    */
   private boolean keepsValues() {
     return !restates && db.dimension().spansVersions();
@@ -98,8 +98,9 @@ public record Differences(DimensionSql db, boolean restates) {
 
   private String keeps(Attribute each) {
     String asBefore = Alias.named("version").same(new Alias(each.role().word(), true), each);
-    return Sql.when(
-        keepsValues() && each.role().spansVersions(), "stored._from IS NOT NULL AND " + asBefore);
+    String decides = each.role().takesFirst() ? "version._number = 1" : "_is_last";
+    String keeps = Sql.all("stored._from IS NOT NULL", "NOT " + decides, asBefore);
+    return Sql.when(keepsValues() && each.role().spansVersions(), keeps);
   }
 
   /** A version stays with the row that has its start, if that has its tracked values too. */

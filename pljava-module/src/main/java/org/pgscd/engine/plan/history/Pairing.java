@@ -68,7 +68,7 @@ record Pairing(DimensionSql db) {
         .with("moves", db.timing().ordersByPosition() || db.timing().turns());
   }
 
-  /** The undone run may have overwritten in place what is a tracked column now. */
+  /** The undone run may have overwritten what is tracked now, or been a rebuild that retired it. */
   private Step byStartIfRestored() {
     return round(
         "Where an undo restates a key, a row stays with the version that has its start.",
@@ -76,8 +76,8 @@ record Pairing(DimensionSql db) {
         """
         SELECT version.ctid AS _version, stored.ctid AS _row
         FROM ${writes} version JOIN ${writes} stored ON ${version is stored} AND version._from = stored._from
-        WHERE version._write = 'insert' AND stored._write = 'retire'
-          AND EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is stored} AND _restored[1] = @run::bigint ${one key at a time})
+        WHERE version._write = 'insert' AND (stored._write = 'retire' OR stored._write = 'spare' AND ${version.tracked = stored.tracked})
+          AND EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is stored} AND _restored[1] = CASE stored._write WHEN 'retire' THEN @run::bigint ELSE @undone::bigint END ${one key at a time})
         """);
   }
 

@@ -1,6 +1,5 @@
 package org.pgscd.engine.plan.history;
 
-import org.pgscd.engine.definition.TimeRules;
 import org.pgscd.engine.plan.table.DimensionSql;
 
 /**
@@ -10,16 +9,15 @@ import org.pgscd.engine.plan.table.DimensionSql;
  */
 record Placement(DimensionSql db, Stages stages) {
   void place() {
-    TimeRules timing = db.timing();
     if (db.reading().fullExtract() && db.dimension().scoped()) {
       dropAbsencesElsewhere();
     }
-    if (timing.ordersByPosition()) {
+    if (db.timing().ordersByPosition()) {
       followSequence();
-    } else if (timing.turns()) {
+    } else if (db.timing().turns()) {
       placeTurns();
       dropOvertaken("_at");
-    } else if (timing.timedDeletions()) {
+    } else if (db.timing().timedDeletions()) {
       placeDeletionsBeforeTheirRuns();
       dropOvertaken("_arrival");
     } else {
