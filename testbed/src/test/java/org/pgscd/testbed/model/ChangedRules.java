@@ -9,6 +9,7 @@ import java.util.Map;
  */
 final class ChangedRules {
   private final Map<List<Long>, Row> seen = new HashMap<>();
+  private final Map<List<Long>, Boolean> present = new HashMap<>();
   private final Map<Integer, Long> latest = new HashMap<>();
 
   /** Whether they bear on a key's rows in one run. */
@@ -27,9 +28,12 @@ final class ChangedRules {
               && (time <= latest.getOrDefault(key, Long.MIN_VALUE) || time >= runTime);
       latest.merge(key, time, Math::max);
     }
-    if (rows.isEmpty() && setup.closes()) {
-      applies =
-          setup.dated() ? latest.containsKey(key) : seen.containsKey(List.of((long) key, runTime));
+    if (setup.restates()) {
+      // Release 3 did not record a retry that only put back what the extract before had said.
+      Boolean had = present.put(List.of((long) key, runTime), !rows.isEmpty());
+      applies |= had != null && had == rows.isEmpty();
+    } else if (rows.isEmpty() && setup.closes()) {
+      applies = setup.dated() && latest.containsKey(key);
     }
     return applies;
   }

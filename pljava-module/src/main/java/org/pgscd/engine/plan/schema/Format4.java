@@ -172,7 +172,7 @@ public record Format4(DimensionSql db) {
     return db.sql(
             attribute.role() == Role.TRACK && !attribute.addedLater()
                 ? "${it} = CASE WHEN ${unstated} THEN NULL WHEN s._shared THEN NULL ELSE s.${it} END"
-                : "${it} = CASE WHEN ${unstated} THEN NULL WHEN s._shared THEN l.${it} ELSE CASE WHEN l._shares AND NOT ${null} AND NOT ${lacks} THEN coalesce(l.${it}, s.${it}) ELSE l.${it} END END")
+                : "${it} = CASE WHEN ${unstated} OR ${lacks} THEN NULL WHEN NOT s._shared AND l._shares AND NOT ${null} THEN coalesce(l.${it}, s.${it}) ELSE l.${it} END")
         .with("it", Sql.workName(attribute))
         .with("unstated", db.ledger().isIn(attribute, "l._unstated"))
         .with("null", db.ledger().isIn(attribute, "l._nulls"))

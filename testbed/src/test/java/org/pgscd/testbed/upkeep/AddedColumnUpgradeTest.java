@@ -1,0 +1,43 @@
+package org.pgscd.testbed.upkeep;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import org.pgscd.extension.Host;
+import org.pgscd.testbed.OnOneHost;
+import org.pgscd.testbed.PreviousRelease;
+import org.pgscd.testbed.Warehouse;
+
+/** Release 3 could leave an undone value in the entries that are older than its column. */
+class AddedColumnUpgradeTest {
+  private static final String CHANGELOG =
+      """
+      --liquibase formatted sql
+      --changeset a:added
+      CREATE TABLE s AS SELECT 1 AS id, v, at::date FROM (VALUES ('A', '2024-01-01'), ('B', '2024-01-09')) r (v, at);
+      SELECT scd.define('d', 's', '{id}', effective_at => 'at');
+      """;
+
+  @OnOneHost
+  void theyStillTakeTheNextValue(Host host, @TempDir Path folder) throws Exception {
+    try (Warehouse w = Warehouse.of(PreviousRelease.THIRD, host)) {
+      Path changelog = Files.writeString(folder.resolve("added.sql"), CHANGELOG);
+      PreviousRelease.THIRD.jar().run("apply", changelog.toString(), "--url", w.url()).orThrow();
+      w.run("SELECT scd2_merge('d'); TRUNCATE s; ALTER TABLE s ADD tier text");
+      PreviousRelease.THIRD.jar().run("apply", "--url", w.url()).orThrow();
+      w.run("INSERT INTO s VALUES (1, 'A', '2024-01-03', 'undone')");
+      w.run("SELECT scd.undo('d', " + w.one("SELECT run_id FROM scd2_merge('d')") + ")");
+      w.scd("upgrade").orThrow();
+      try (Warehouse upgraded = w.reconnected()) {
+        upgraded.run(
+            "UPDATE s SET v = 'B', at = '2024-01-05', tier = 'gold'; SELECT scd2_merge('d')");
+        assertThat(
+                upgraded.run(
+                    "SELECT v, tier FROM d WHERE valid_from < valid_to ORDER BY valid_from"))
+            .containsExactly("A | NULL", "B | gold");
+      }
+    }
+  }
+}
