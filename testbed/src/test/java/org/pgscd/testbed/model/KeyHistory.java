@@ -164,8 +164,9 @@ final class KeyHistory {
     Observation before = null;
     for (Timeline.Entry entry : timeline().entries()) {
       if (entry.observation().equals(observation)) {
+        boolean confirmsNothing = before == null || endsElsewhere(before, observation);
         return isNews(observation)
-            || (before == null || endsElsewhere(before, observation)
+            || (confirmsNothing
                 ? observation.live() || observation.ended() != null
                 : !observation.saysTheSameAs(before));
       }
