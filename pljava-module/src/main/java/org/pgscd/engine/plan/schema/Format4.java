@@ -95,11 +95,9 @@ public record Format4(DimensionSql db) {
             ? db.run("Without a time, a position that had been passed is a repeat.", dropPassed())
             : Step.NONE,
         attributes().isEmpty() ? Step.NONE : turnCorrectionsIntoPatches(),
-        db.run("Give each observation its own time.", retime()),
+        db.run("Give each observation its own time and values.", retime()),
         attributes().isEmpty() ? Step.NONE : widenPatches(),
-        db.reading().dated()
-            ? Step.NONE
-            : db.run("An inferred member has no version.", overruleUnderPlaceholders()),
+        db.reading().dated() ? Step.NONE : overruleUnderPlaceholders(),
         db.run(
             "Drop the marks that are needed no more.",
             "DELETE FROM ${ledger} WHERE _kind IN ('older', 'wrong', 'right', 'unobserved')"),
@@ -169,15 +167,17 @@ public record Format4(DimensionSql db) {
   }
 
   private String borrowed(Attribute attribute) {
-    return db.sql(
-            attribute.role() == Role.TRACK && !attribute.addedLater()
-                ? "${it} = CASE WHEN ${unstated} THEN NULL WHEN s._shared THEN NULL ELSE s.${it} END"
-                : "${it} = CASE WHEN ${unstated} OR ${lacks} THEN NULL WHEN NOT s._shared AND l._shares AND NOT ${null} THEN coalesce(l.${it}, s.${it}) ELSE l.${it} END")
-        .with("it", Sql.workName(attribute))
-        .with("unstated", db.ledger().isIn(attribute, "l._unstated"))
-        .with("null", db.ledger().isIn(attribute, "l._nulls"))
-        .with("lacks", db.ledger().isIn(attribute, "l._lacks"))
-        .toString();
+    String pattern =
+        attribute.role() == Role.TRACK && !attribute.addedLater()
+            ? "%1$s = CASE WHEN NOT s._shared THEN s.%1$s END"
+            : "%1$s = CASE WHEN NOT s._shared AND l._shares AND NOT %2$s THEN coalesce(l.%1$s, s.%1$s) ELSE l.%1$s END";
+    return pattern.formatted(Sql.workName(attribute), db.ledger().isIn(attribute, "l._nulls"));
+  }
+
+  /** Format 3 kept in an entry the value that it had inherited, or been filled with. */
+  private String own(Attribute attribute) {
+    String silent = db.ledger().isIn(attribute, "l._unstated || l._lacks");
+    return "%1$s = CASE WHEN NOT %2$s THEN l.%1$s END".formatted(Sql.workName(attribute), silent);
   }
 
   private Template markOlder() {
@@ -352,11 +352,12 @@ public record Format4(DimensionSql db) {
                 _ends_at = CASE WHEN _kind = 'deleted' THEN ${ends} END,
                 _seen_at = CASE WHEN ${turns} THEN coalesce(${loaded}, _at) END,
                 _run = coalesce(_run, CASE WHEN _kind IN ${observation} THEN ${extract} END, CASE WHEN _kind = 'live' THEN coalesce(${inserted}, ${first load}) END),
-                _stated_at = NULL, _version_from = NULL, _opens = NULL, _shares = NULL, _nulls = NULL
+                _stated_at = NULL, _version_from = NULL, _opens = NULL, _shares = NULL, _nulls = NULL${values}
             WHERE _kind IN ${observation} OR _kind = 'placeholder'
             """)
         .with("inserted", journalHasLosers() ? db.text(inserted) : "NULL")
         .with("own", own)
+        .with("values", each(this::own))
         .with("row time", hasRowTime ? "coalesce(_row_at, " + own + ")" : own)
         .with("ends", timed ? ends : db.text("NULL::${time}"))
         .with(
@@ -370,12 +371,10 @@ public record Format4(DimensionSql db) {
             reading.dated() || !reading.fullExtract() ? "NULL::bigint" : db.text(extract));
   }
 
-  /**
-   * Format 3 did not record the absence that replaced a key's only observation. For any other key,
-   * the caller sees that from its rows.
-   */
-  private Template overruleUnderPlaceholders() {
-    return sql(
+  /** Format 3 did not record the absence that replaced such a key's only observation. */
+  private Step overruleUnderPlaceholders() {
+    return db.run(
+        "An inferred member has no version.",
         """
         UPDATE ${ledger} l SET _overruled = 4 FROM ${ledger} mark
         WHERE ${mark is l} AND mark._kind = 'placeholder' AND l._kind = 'live'

@@ -10,8 +10,8 @@ import org.pgscd.testbed.OnOneHost;
 import org.pgscd.testbed.PreviousRelease;
 import org.pgscd.testbed.Warehouse;
 
-/** Release 3 could leave an undone value in the entries that are older than its column. */
-class AddedColumnUpgradeTest {
+/** Release 3 could leave a value in an entry that is older than its column, or did not state it. */
+class UnstatedValuesUpgradeTest {
   private static final String CHANGELOG =
       """
       --liquibase formatted sql
@@ -21,7 +21,7 @@ class AddedColumnUpgradeTest {
       """;
 
   @OnOneHost
-  void theyStillTakeTheNextValue(Host host, @TempDir Path folder) throws Exception {
+  void anOlderRowStillTakesTheNextValue(Host host, @TempDir Path folder) throws Exception {
     try (Warehouse w = Warehouse.of(PreviousRelease.THIRD, host)) {
       Path changelog = Files.writeString(folder.resolve("added.sql"), CHANGELOG);
       PreviousRelease.THIRD.jar().run("apply", changelog.toString(), "--url", w.url()).orThrow();
@@ -37,6 +37,28 @@ class AddedColumnUpgradeTest {
                 upgraded.run(
                     "SELECT v, tier FROM d WHERE valid_from < valid_to ORDER BY valid_from"))
             .containsExactly("A | NULL", "B | gold");
+      }
+    }
+  }
+
+  @OnOneHost
+  void aRowThatInheritedIsStillARepeat(Host host, @TempDir Path folder) throws Exception {
+    String log =
+        """
+        --liquibase formatted sql
+        --changeset a:unstated
+        CREATE TABLE s AS SELECT 1 AS id, v, date '2024-01-01' AS at, lsn FROM (VALUES ('A', 1), ('?', 2), ('B', 3)) r (v, lsn);
+        SELECT scd.define('d', 's', '{id}', effective_at => 'at', sequence => '{lsn}', unchanged => '{"v": "?"}');
+        """;
+    try (Warehouse w = Warehouse.of(PreviousRelease.THIRD, host)) {
+      Path changelog = Files.writeString(folder.resolve("unstated.sql"), log);
+      PreviousRelease.THIRD.jar().run("apply", changelog.toString(), "--url", w.url()).orThrow();
+      w.run("SELECT scd2_merge('d')");
+      w.scd("upgrade").orThrow();
+      try (Warehouse upgraded = w.reconnected()) {
+        upgraded.run("DELETE FROM s WHERE lsn <> 2; UPDATE s SET at = '2023-12-31'");
+        assertThat(upgraded.one("SELECT inserted, updated, rejected FROM scd2_merge('d')"))
+            .isEqualTo("0 | 0 | 0");
       }
     }
   }
