@@ -44,6 +44,16 @@ public enum PreviousRelease {
     return new Jar(jar);
   }
 
+  /** Applies a SQL changelog with this release's command. */
+  public void apply(String changelog, String url) throws IOException {
+    Path file = Files.createTempFile("changelog", ".sql");
+    try {
+      jar().run("apply", Files.writeString(file, changelog).toString(), "--url", url).orThrow();
+    } finally {
+      Files.delete(file);
+    }
+  }
+
   /** The folder that it was built in. */
   public Path sources() throws IOException {
     jar();

@@ -2,9 +2,6 @@ package org.pgscd.testbed.upkeep;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
 import org.pgscd.extension.Host;
 import org.pgscd.testbed.OnOneHost;
 import org.pgscd.testbed.PreviousRelease;
@@ -24,10 +21,9 @@ class BackfillUpgradeTest {
       """;
 
   @OnOneHost
-  void itCanStillBeUndone(Host host, @TempDir Path folder) throws Exception {
+  void itCanStillBeUndone(Host host) throws Exception {
     try (Warehouse w = Warehouse.of(PreviousRelease.THIRD, host)) {
-      Path changelog = Files.writeString(folder.resolve("backfill.sql"), CHANGELOG);
-      PreviousRelease.THIRD.jar().run("apply", changelog.toString(), "--url", w.url()).orThrow();
+      PreviousRelease.THIRD.apply(CHANGELOG, w.url());
       w.run("SELECT scd2_merge('d', '2024-02-01Z')");
       String backfill = w.one("SELECT run_id FROM scd2_merge('d', '2024-01-01Z')");
       w.scd("upgrade").orThrow();
@@ -40,10 +36,9 @@ class BackfillUpgradeTest {
   }
 
   @OnOneHost
-  void aKeyThatARetryTookBackStaysAway(Host host, @TempDir Path folder) throws Exception {
+  void aKeyThatARetryTookBackStaysAway(Host host) throws Exception {
     try (Warehouse w = Warehouse.of(PreviousRelease.THIRD, host)) {
-      Path changelog = Files.writeString(folder.resolve("backfill.sql"), CHANGELOG);
-      PreviousRelease.THIRD.jar().run("apply", changelog.toString(), "--url", w.url()).orThrow();
+      PreviousRelease.THIRD.apply(CHANGELOG, w.url());
       w.run(
           """
           SELECT scd2_merge('d', '2024-01-01Z'); UPDATE s SET id = 2; SELECT scd2_merge('d', '2024-01-01Z', force => true);

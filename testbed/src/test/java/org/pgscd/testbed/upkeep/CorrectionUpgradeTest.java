@@ -2,9 +2,6 @@ package org.pgscd.testbed.upkeep;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
 import org.pgscd.extension.Host;
 import org.pgscd.testbed.OnOneHost;
 import org.pgscd.testbed.PreviousRelease;
@@ -24,10 +21,9 @@ class CorrectionUpgradeTest {
       """;
 
   @OnOneHost
-  void theWrongValueDoesNotComeBack(Host host, @TempDir Path folder) throws Exception {
+  void theWrongValueDoesNotComeBack(Host host) throws Exception {
     try (Warehouse w = Warehouse.of(PreviousRelease.THIRD, host)) {
-      Path changelog = Files.writeString(folder.resolve("corrected.sql"), CHANGELOG);
-      PreviousRelease.THIRD.jar().run("apply", changelog.toString(), "--url", w.url()).orThrow();
+      PreviousRelease.THIRD.apply(CHANGELOG, w.url());
       w.run(
           """
           SELECT scd2_merge(dimension, '2024-02-01Z') FROM scd.dimension;

@@ -2,10 +2,7 @@ package org.pgscd.testbed.upkeep;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.io.TempDir;
 import org.pgscd.extension.Host;
 import org.pgscd.testbed.OnBothHosts;
 import org.pgscd.testbed.OnOneHost;
@@ -46,16 +43,9 @@ class FeedUpgradeTest {
   }
 
   @OnBothHosts
-  void theLastWordWinsFromThenOn(Host host, @TempDir Path folder) throws Exception {
+  void theLastWordWinsFromThenOn(Host host) throws Exception {
     try (Warehouse w = Warehouse.of(PreviousRelease.THIRD, host)) {
-      PreviousRelease.THIRD
-          .jar()
-          .run(
-              "apply",
-              Files.writeString(folder.resolve("feeds.sql"), CHANGELOG).toString(),
-              "--url",
-              w.url())
-          .orThrow();
+      PreviousRelease.THIRD.apply(CHANGELOG, w.url());
       w.run(land("Oslo", 1));
       w.run(MERGE);
       w.run(land("Bern", 2));
@@ -84,7 +74,7 @@ class FeedUpgradeTest {
   }
 
   @OnOneHost
-  void oldRowsAreKnownWhenTheyLandAgain(Host host, @TempDir Path folder) throws Exception {
+  void oldRowsAreKnownWhenTheyLandAgain(Host host) throws Exception {
     String changelog =
         """
         --liquibase formatted sql
@@ -96,8 +86,7 @@ class FeedUpgradeTest {
         """;
     String merge = "SELECT scd2_merge(dimension) FROM scd.dimension";
     try (Warehouse w = Warehouse.of(PreviousRelease.THIRD, host)) {
-      Path file = Files.writeString(folder.resolve("feeds.sql"), changelog);
-      PreviousRelease.THIRD.jar().run("apply", file.toString(), "--url", w.url()).orThrow();
+      PreviousRelease.THIRD.apply(changelog, w.url());
       w.run(
           "INSERT INTO dz VALUES (1, 'Oslo', 'c', 1704067200000), (1, 'Bern', 'u', 1704153600000)");
       w.run(merge);

@@ -3,12 +3,9 @@ package org.pgscd.testbed.upkeep;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.pgscd.extension.Host;
 import org.pgscd.testbed.Cli;
 import org.pgscd.testbed.Client;
@@ -27,8 +24,6 @@ class UnfinishedUpgradeTest {
       SELECT scd.define('d', 's', '{id}', effective_at => 'at', time_zone => 'UTC');
       """;
   private static final String LEFT = "Dimension d is left until its owner runs \"scd apply\"";
-
-  @TempDir Path folder;
 
   @OnBothHosts
   void whileItsTableIsAway(Host host) throws Exception {
@@ -73,8 +68,7 @@ class UnfinishedUpgradeTest {
   }
 
   private void fill(String url) throws IOException, SQLException {
-    Path changelog = Files.writeString(folder.resolve("log.sql"), CHANGELOG);
-    PreviousRelease.THIRD.jar().run("apply", changelog.toString(), "--url", url).orThrow();
+    PreviousRelease.THIRD.apply(CHANGELOG, url);
     try (Client client = new Client(url)) {
       client.run("SELECT scd2_merge('d')");
     }

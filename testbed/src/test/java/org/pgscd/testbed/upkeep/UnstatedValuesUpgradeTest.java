@@ -2,9 +2,6 @@ package org.pgscd.testbed.upkeep;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
 import org.pgscd.extension.Host;
 import org.pgscd.testbed.OnOneHost;
 import org.pgscd.testbed.PreviousRelease;
@@ -21,10 +18,9 @@ class UnstatedValuesUpgradeTest {
       """;
 
   @OnOneHost
-  void anOlderRowStillTakesTheNextValue(Host host, @TempDir Path folder) throws Exception {
+  void anOlderRowStillTakesTheNextValue(Host host) throws Exception {
     try (Warehouse w = Warehouse.of(PreviousRelease.THIRD, host)) {
-      Path changelog = Files.writeString(folder.resolve("added.sql"), CHANGELOG);
-      PreviousRelease.THIRD.jar().run("apply", changelog.toString(), "--url", w.url()).orThrow();
+      PreviousRelease.THIRD.apply(CHANGELOG, w.url());
       w.run("SELECT scd2_merge('d'); TRUNCATE s; ALTER TABLE s ADD tier text");
       PreviousRelease.THIRD.jar().run("apply", "--url", w.url()).orThrow();
       w.run("INSERT INTO s VALUES (1, 'A', '2024-01-03', 'undone')");
@@ -42,7 +38,7 @@ class UnstatedValuesUpgradeTest {
   }
 
   @OnOneHost
-  void aRowThatInheritedIsStillARepeat(Host host, @TempDir Path folder) throws Exception {
+  void aRowThatInheritedIsStillARepeat(Host host) throws Exception {
     String log =
         """
         --liquibase formatted sql
@@ -51,8 +47,7 @@ class UnstatedValuesUpgradeTest {
         SELECT scd.define('d', 's', '{id}', effective_at => 'at', sequence => '{lsn}', unchanged => '{"v": "?"}');
         """;
     try (Warehouse w = Warehouse.of(PreviousRelease.THIRD, host)) {
-      Path changelog = Files.writeString(folder.resolve("unstated.sql"), log);
-      PreviousRelease.THIRD.jar().run("apply", changelog.toString(), "--url", w.url()).orThrow();
+      PreviousRelease.THIRD.apply(log, w.url());
       w.run("SELECT scd2_merge('d')");
       w.scd("upgrade").orThrow();
       try (Warehouse upgraded = w.reconnected()) {
