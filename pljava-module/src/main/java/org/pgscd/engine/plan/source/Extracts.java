@@ -94,11 +94,11 @@ final class Extracts extends Snapshots {
 
   /**
    * It had the key as it stood then if that was in its scope, and else it lacked the key. A rebuild
-   * may take an adoption back, so this is also recorded among the entries that each has overruled.
+   * may take an adoption back, so each _layer of entries that one has overruled gets this too.
    */
   private Step recordImplied(String keys) {
     String had = db.text("last._kind IS NOT NULL${scoped? AND ${last.scope} = next.scope}");
-    String inLayer = "coalesce(_overruled, 0) <= layer AND coalesce(_origin > layer, true)";
+    String inLayer = "coalesce(_overruled, 0) <= _layer AND coalesce(_origin > _layer, true)";
     Columns columns = db.ledger().entry().and("_overruled smallint", "_origin smallint");
     Columns.Row row = columns.from("last");
     List<Attribute> scope = db.dimension().scope();
@@ -120,13 +120,13 @@ final class Extracts extends Snapshots {
                 WorkTable.IMPLIED,
                 """
                 WITH ${observations}
-                SELECT ${row}, CASE WHEN ${had} AND layer = 0 THEN last._run END AS _repeats
+                SELECT ${row}, CASE WHEN ${had} AND _layer = 0 THEN last._run END AS _repeats
                 FROM (${keys}) source
                 JOIN jsonb_to_recordset(@next_extracts) next (scope jsonb, run bigint, at ${time}) ON ${not scoped?true}
                   ${scoped?source._scope = next.scope OR next.scope IN (SELECT ${scope} FROM observation entry WHERE ${entry is source})}
-                CROSS JOIN LATERAL (SELECT 0 UNION SELECT _overruled FROM ${ledger} entry WHERE ${entry is source} AND _overruled < ${lasting}) layers (layer)
+                CROSS JOIN LATERAL (SELECT 0 UNION SELECT _overruled FROM ${ledger} entry WHERE ${entry is source} AND _overruled < ${lasting}) layers (_layer)
                 ${last}
-                WHERE coalesce(last._overruled, 0) = layer
+                WHERE coalesce(last._overruled, 0) = _layer
                   AND NOT EXISTS (SELECT FROM observation entry WHERE ${entry is source} AND _at = next.at AND _run = next.run AND ${in layer}
                                     AND (_kind = 'live' OR ${scope} = next.scope) ${one key at a time})
                 """)
