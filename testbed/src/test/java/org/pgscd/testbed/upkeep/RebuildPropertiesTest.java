@@ -21,11 +21,15 @@ class RebuildPropertiesTest {
   private static final List<String> ROLES =
       List.of("track", "overwrite", "update_latest", "ignore", "fixed");
 
-  /** An erasure keeps a key's periods as they were, so equal neighbours count as one. */
+  /**
+   * An erasure pins the versions that key 1 had under the roles of that time, so each twin cuts it
+   * elsewhere. Its equal neighbours count as one, without the columns that follow those cuts.
+   */
   private static final String VERSIONS =
       """
-      SELECT id, name, a, b, unnest(range_agg(tstzrange(valid_from, valid_to))), CASE WHEN id > 1 THEN count(*) END
-      FROM %s WHERE valid_from < valid_to GROUP BY 1, 2, 3, 4 ORDER BY 1, 5
+      SELECT id, name, jsonb_build_object('a', a, 'b', b) - CASE id WHEN 1 THEN '{}'::text[] || "ignore" || update_latest ELSE '{}' END,
+             unnest(range_agg(tstzrange(valid_from, valid_to))), CASE WHEN id > 1 THEN count(*) END
+      FROM %s, scd.dimension WHERE dimension = 'twin' AND valid_from < valid_to GROUP BY 1, 2, 3 ORDER BY 1, 4
       """;
 
   private final List<String> story = new ArrayList<>();
@@ -64,8 +68,7 @@ class RebuildPropertiesTest {
     List<String[]> merges = new ArrayList<>();
     for (int day = 1; day <= 9; day++) {
       merges.add(load(day));
-      // The twins are erased under other roles, so a backfill can meet other pins in each.
-      switch (backfills ? List.of(0, 0, 1, 3, 4).get(random.nextInt(5)) : random.nextInt(7)) {
+      switch (random.nextInt(7)) {
         case 0 -> run(define("d", roles(recorded)));
         case 1 -> {
           String[] runs = merges.remove(random.nextInt(merges.size()));

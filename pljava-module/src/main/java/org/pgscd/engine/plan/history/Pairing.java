@@ -1,6 +1,7 @@
 package org.pgscd.engine.plan.history;
 
 import org.pgscd.engine.definition.Service;
+import org.pgscd.engine.plan.history.Rederivation.Purpose;
 import org.pgscd.engine.plan.table.Alias;
 import org.pgscd.engine.plan.table.DimensionSql;
 import org.pgscd.engine.sql.Draft;
@@ -13,13 +14,14 @@ import org.pgscd.engine.sql.Template;
  * and a row that was left over into an update, so that the row keeps its surrogate key.
  */
 record Pairing(DimensionSql db) {
-  Step steps(boolean undoes) {
+  Step steps(Purpose purpose) {
     boolean uniqueStarts = db.dimension().startsAreUnique();
     return db.joiningByHash(
         uniqueStarts ? byStart() : Step.NONE,
-        undoes ? byStartIfRestored() : Step.NONE,
+        purpose == Purpose.UNDO ? byStartIfRestored() : Step.NONE,
+        purpose == Purpose.UNDO_REBUILD ? byFormerStart() : Step.NONE,
         byObservation(),
-        undoes ? byFormerStart() : Step.NONE,
+        purpose == Purpose.UNDO ? byFormerStart() : Step.NONE,
         db.reading().wholeHistory() ? byNearness() : Step.NONE,
         uniqueStarts ? Step.NONE : byStart(),
         db.dimension().has(Service.TOMBSTONE) ? endTombstones() : Step.NONE);
@@ -68,7 +70,7 @@ record Pairing(DimensionSql db) {
         .with("moves", db.timing().ordersByPosition() || db.timing().turns());
   }
 
-  /** The undone run may have overwritten what is tracked now, or been a rebuild that retired it. */
+  /** The undone run may have overwritten what is tracked now. */
   private Step byStartIfRestored() {
     return round(
         "Where an undo restates a key, a row stays with the version that has its start.",
@@ -76,8 +78,8 @@ record Pairing(DimensionSql db) {
         """
         SELECT version.ctid AS _version, stored.ctid AS _row
         FROM ${writes} version JOIN ${writes} stored ON ${version is stored} AND version._from = stored._from
-        WHERE version._write = 'insert' AND (stored._write = 'retire' OR stored._write = 'spare' AND ${version.tracked = stored.tracked})
-          AND EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is stored} AND _restored[1] = CASE stored._write WHEN 'retire' THEN @run::bigint ELSE @undone::bigint END ${one key at a time})
+        WHERE version._write = 'insert' AND stored._write = 'retire'
+          AND EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is stored} AND _restored[1] = @run::bigint ${one key at a time})
         """);
   }
 
@@ -89,8 +91,9 @@ record Pairing(DimensionSql db) {
             SELECT version.ctid AS _version, stored.ctid AS _row, stored._from AS _row_from
             FROM ${journal} record JOIN ${dimension} d ON ${its row}
             JOIN ${writes} stored ON stored._address = d.ctid AND stored._table = d.tableoid AND stored._write IN ('retire', 'spare')
-            JOIN ${writes} version ON ${version is stored} AND version._from = (record._old ->> ${start})::${time} AND version._write = 'insert'
-            WHERE record._run = @undone
+            JOIN ${writes} version ON ${version is stored} AND version._from = coalesce((record._old ->> ${start})::${time}, stored._from) AND version._write = 'insert'
+            WHERE record._run = @undone AND record._action = 'u'
+              AND (record._old ->> ${start} IS NOT NULL OR stored._write = 'spare' AND ${version.tracked = stored.tracked})
             """)
         .with("its row", db.journal().isRowOf("record"))
         .with("start", Sql.literal(db.dimension().column(Service.VALID_FROM).name()));

@@ -51,6 +51,10 @@ public record Rederivation(DimensionSql db) {
     CHANGE,
     /** Rows go back to where they were before the run in the variable undone. */
     UNDO,
+    /**
+     * The same, and there a row's former start comes before the rule that it follows its version.
+     */
+    UNDO_REBUILD,
     /** No row keeps a value that other roles gave it. */
     REBUILD
   }
@@ -63,7 +67,7 @@ public record Rederivation(DimensionSql db) {
         Step.rare(
             "pairing the versions that have moved, changed or come back with their rows.",
             "@@unpaired > 0",
-            () -> new Pairing(db).steps(purpose == Purpose.UNDO));
+            () -> new Pairing(db).steps(purpose));
     return Step.of(
         db.fill(
             "Derive their versions from there on, and compare them with the rows.",

@@ -103,7 +103,7 @@ public record RebuildPlan(DimensionSql db) {
                 keys,
                 "@undone IN (_retracted_by, _restored[1])"),
         new Rederivation(asBefore).cut(keys),
-        new Rederivation(asBefore).derive(Rederivation.Purpose.UNDO),
+        new Rederivation(asBefore).derive(Rederivation.Purpose.UNDO_REBUILD),
         new Writes(asBefore).writeAndDelete(db.dimension().history() ? "@remove" : "true"));
   }
 }
