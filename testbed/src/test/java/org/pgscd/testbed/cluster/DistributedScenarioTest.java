@@ -51,6 +51,8 @@ class DistributedScenarioTest {
           new Part("roles", 1),
           new Part("scopes", 4),
           new Part("undo", 1, "REFERENCES d"),
+          new Part("undo-after-roles", 4),
+          new Part("undo-surrogates", 1, "CLUSTER d"),
           new Part("whole-histories", 4));
 
   static Stream<Arguments> parts() {

@@ -14,16 +14,21 @@ import org.pgscd.engine.sql.Template;
  * and a row that was left over into an update, so that the row keeps its surrogate key.
  */
 record Pairing(DimensionSql db) {
+  /** An undo has rebuilt the row's key. The undone run may have overwritten what is tracked now. */
+  private static final String RESTATED =
+      "stored._write = 'retire' AND EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is stored} AND _restored[1] = @run::bigint ${one key at a time})";
+
   Step steps(Purpose purpose) {
     boolean uniqueStarts = db.dimension().startsAreUnique();
+    Step anyByStart = byStart("stored._write IN ('retire', 'spare')");
     return db.joiningByHash(
-        uniqueStarts ? byStart() : Step.NONE,
-        purpose == Purpose.UNDO ? byStartIfRestored() : Step.NONE,
+        uniqueStarts ? anyByStart : Step.NONE,
+        purpose == Purpose.UNDO ? byStart(RESTATED) : Step.NONE,
         purpose == Purpose.UNDO_REBUILD ? byFormerStart() : Step.NONE,
         byObservation(),
         purpose == Purpose.UNDO ? byFormerStart() : Step.NONE,
         db.reading().wholeHistory() ? byNearness() : Step.NONE,
-        uniqueStarts ? Step.NONE : byStart(),
+        uniqueStarts ? Step.NONE : anyByStart,
         db.dimension().has(Service.TOMBSTONE) ? endTombstones() : Step.NONE);
   }
 
@@ -70,19 +75,6 @@ record Pairing(DimensionSql db) {
         .with("moves", db.timing().ordersByPosition() || db.timing().turns());
   }
 
-  /** The undone run may have overwritten what is tracked now. */
-  private Step byStartIfRestored() {
-    return round(
-        "Where an undo restates a key, a row stays with the version that has its start.",
-        "_row, _version",
-        """
-        SELECT version.ctid AS _version, stored.ctid AS _row
-        FROM ${writes} version JOIN ${writes} stored ON ${version is stored} AND version._from = stored._from
-        WHERE version._write = 'insert' AND stored._write = 'retire'
-          AND EXISTS (SELECT FROM ${ledger} entry WHERE ${entry is stored} AND _restored[1] = @run::bigint ${one key at a time})
-        """);
-  }
-
   private Step byFormerStart() {
     return round(
             "An undo gives a row back to the version that starts where the row did before.",
@@ -117,18 +109,19 @@ record Pairing(DimensionSql db) {
   }
 
   /** The choice among retired rows rests on their columns, so that a restore does not change it. */
-  private Step byStart() {
+  private Step byStart(String rows) {
     boolean stamped = db.dimension().has(Service.UPDATED_AT);
     return round(
-            "Any other version takes a row that has its start, also a retired one.",
+            "A version takes a row that has its start.",
             "_equal DESC, _retired, _updated DESC, _surrogate DESC",
             """
             SELECT version.ctid AS _version, stored.ctid AS _row, ${version.tracked = stored.tracked} AS _equal, stored._write = 'spare' AS _retired, d.*
             FROM ${writes} version JOIN ${writes} stored ON ${version is stored} AND version._from = stored._from,
             LATERAL (SELECT ${updated} AS _updated, ${d.surrogate} AS _surrogate FROM ${dimension} d
                      WHERE d.ctid = stored._address AND d.tableoid = stored._table ${one key at a time}) d
-            WHERE version._write = 'insert' AND stored._write IN ('retire', 'spare')
+            WHERE version._write = 'insert' AND ${rows}
             """)
+        .with("rows", db.text(rows))
         .with("updated", stamped ? db.column("d.", Service.UPDATED_AT) : "0");
   }
 

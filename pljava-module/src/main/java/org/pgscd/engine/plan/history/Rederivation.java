@@ -51,9 +51,7 @@ public record Rederivation(DimensionSql db) {
     CHANGE,
     /** Rows go back to where they were before the run in the variable undone. */
     UNDO,
-    /**
-     * The same, and there a row's former start comes before the rule that it follows its version.
-     */
+    /** The same for a rebuild. There a row's former start counts first. */
     UNDO_REBUILD,
     /** No row keeps a value that other roles gave it. */
     REBUILD

@@ -61,10 +61,13 @@ public record UndoPlan(DimensionSql db) {
         new RepairLog(db).end("CASE WHEN @was_merge THEN 'undo' ELSE 'correct' END"));
   }
 
-  /** What a change of roles has overruled must stand again, or retracting it would do nothing. */
+  /** An adoption that came after the run has copied what it brought, and must be taken back. */
   private Step restoreOverruled() {
     String overruled =
-        "SELECT * FROM ${touched} wanted WHERE (SELECT max(_overruled) FROM ${ledger} entry WHERE ${entry is wanted} AND (_run = @undone OR NOT @was_merge AND _origin IS NULL AND _run < @undone) AND _retracted_by IS NULL)";
+        """
+        SELECT * FROM ${touched} wanted WHERE (
+          SELECT max(_origin) FROM ${ledger} adopted WHERE ${adopted is wanted} AND _kind = 'live' AND _run IS NULL AND _retracted_by IS NULL
+            AND _id > (SELECT min(_id) FROM ${ledger} entry WHERE ${entry is wanted} AND _run = @undone AND _retracted_by IS NULL))""";
     String roles = Origin.UNRECORDED_ROLES.rank();
     return Step.of(
         db.offenders(
