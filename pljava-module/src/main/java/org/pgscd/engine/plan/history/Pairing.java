@@ -81,8 +81,8 @@ record Pairing(DimensionSql db) {
             "_row_from",
             """
             SELECT version.ctid AS _version, stored.ctid AS _row, stored._from AS _row_from
-            FROM ${journal} record JOIN ${dimension} d ON ${its row}
-            JOIN ${writes} stored ON stored._address = d.ctid AND stored._table = d.tableoid AND stored._write IN ('retire', 'spare')
+            FROM ${writes} stored CROSS JOIN LATERAL (SELECT * FROM ${dimension} d WHERE d.ctid = stored._address AND d.tableoid = stored._table ${one key at a time}) d
+            JOIN ${journal} record ON ${its row} AND stored._write IN ('retire', 'spare')
             JOIN ${writes} version ON ${version is stored} AND version._from = coalesce((record._old ->> ${start})::${time}, stored._from) AND version._write = 'insert'
             WHERE record._run = @undone AND record._action = 'u'
               AND (record._old ->> ${start} IS NOT NULL OR stored._write = 'spare' AND ${version.tracked = stored.tracked})
