@@ -80,8 +80,8 @@ public record PrunePlan(DimensionSql db) {
   }
 
   /**
-   * The last observation before the cut-off stays. So does one that is the first to count in its
-   * slot, or that may cancel a soft delete.
+   * The last observation before the cut-off's slot stays. So does one that is the first to count in
+   * its slot, or that may cancel a soft delete.
    */
   private Step findIdleEntries() {
     PrunedRows pruned = new PrunedRows(db);
@@ -95,11 +95,12 @@ public record PrunePlan(DimensionSql db) {
                   FROM (SELECT ${key}, _id, _entry, _kind, _at, row_number() OVER w AS _place, lag(_at) OVER w AS _previous_at, lead(_at) OVER w AS _next_at,
                                (${differs}${turns? OR _renews IS TRUE}) AS _differs, max(_at) FILTER (WHERE ${turned}) OVER w AS _turned_at
                         FROM observation WHERE _overruled IS NULL WINDOW w AS (PARTITION BY ${key} ORDER BY ${oldest first} ROWS UNBOUNDED PRECEDING)) seen) seen
-            WHERE _kind = 'live' AND NOT _next_differs AND _at <= _next_at AND _next_at < @cut_off::timestamptz::${time}
+            WHERE _kind = 'live' AND NOT _next_differs AND _at <= _next_at AND _next_at < ${cut off}
               AND (${takes first?_place = 1 OR }NOT _differs AND (_turned_at < _previous_at) IS NOT FALSE AND (${slot of _previous_at} < ${slot of seen._at} OR ${slot of _next_at} = ${slot of seen._at}))
               AND NOT EXISTS (SELECT FROM ${ledger} pin WHERE ${pin is seen} AND pin._at = ${slot of seen._at} AND pin._kind = 'pin' AND ${stands} ${one key at a time})
             GROUP BY ${key}
             """)
+        .with("cut off", db.periods().slot(db.text("@cut_off::timestamptz::${time}")))
         .with("differs", db.ledger().differsFromPrevious(pruned.compared()))
         .with("turned", db.timing().turns() ? "_kind <> 'live' OR _renews" : "false")
         .with("takes first", pruned.takesFirst());
