@@ -36,6 +36,24 @@ class BackfillUpgradeTest {
   }
 
   @OnOneHost
+  void anExtractThatAnUndoLeftARowToCanBeUndone(Host host) throws Exception {
+    try (Warehouse w = Warehouse.of(PreviousRelease.THIRD, host)) {
+      PreviousRelease.THIRD.apply(CHANGELOG, w.url());
+      String first = w.one("SELECT run_id FROM scd2_merge('d', '2024-01-01Z')");
+      String second = w.one("SELECT run_id FROM scd2_merge('d', '2024-02-01Z')");
+      w.run("SELECT scd.undo('d', " + first + ", remove => true); UPDATE s SET city = 'Bern'");
+      String third = w.one("SELECT run_id FROM scd2_merge('d', '2024-03-01Z')");
+      w.run("SELECT scd.undo('d', " + third + ", remove => true)");
+      w.scd("upgrade").orThrow();
+      try (Warehouse upgraded = w.reconnected()) {
+        upgraded.run("SELECT scd2_merge('d', '2024-03-01Z'); SELECT scd.undo('d', " + second + ")");
+        assertThat(upgraded.run("SELECT city, valid_from FROM d WHERE valid_from < valid_to"))
+            .containsExactly("Bern | 2024-03-01");
+      }
+    }
+  }
+
+  @OnOneHost
   void aKeyThatARetryTookBackStaysAway(Host host) throws Exception {
     try (Warehouse w = Warehouse.of(PreviousRelease.THIRD, host)) {
       PreviousRelease.THIRD.apply(CHANGELOG, w.url());

@@ -107,12 +107,13 @@ public record Format4(DimensionSql db) {
 
   /**
    * A key that has only one row, from the first load, stays unrecorded. A merge that moved a row's
-   * start back brought the observation that the row stands for.
+   * start back brought the observation that the row stands for. An undo that moved it on left it to
+   * a later extract, which retime finds.
    */
   private Template recordImpliedRows() {
     return sql("""
             INSERT INTO ${ledger} (${key}, _at, _kind, _version_from, _opens, _shares, _run)
-            SELECT ${s.key}, s._from, 'live', s._from, true, true, coalesce(${mover}, inserted._run, ${first load})
+            SELECT ${s.key}, s._from, 'live', s._from, true, true, coalesce(${mover}, inserted._run, CASE WHEN (moved._former < s._from) IS NOT TRUE OR ${at first load} THEN ${first load} END)
             FROM (SELECT ${d.key}, ${d.row} AS _row, ${d.from} AS _from, ${d.current} AS _current, count(*) OVER (PARTITION BY ${d.key values}) AS _rows, ${d.version} AS _version
                   FROM ${dimension} d WHERE ${d.member}) s
             LEFT JOIN (${has losers?SELECT ${key}, _at, max(_run) AS _run FROM ${journal} WHERE _action = 'i' GROUP BY ${key}, _at}
@@ -121,9 +122,13 @@ public record Format4(DimensionSql db) {
             LEFT JOIN (SELECT DISTINCT ${key}, true AS _recorded FROM ${ledger} UNION SELECT ${key}, true FROM ${journal} WHERE _action = 'l') recorded ON ${recorded is s}
             LEFT JOIN (SELECT DISTINCT ON (${key}, _row) ${key}, _row, _run, (_old ->> ${start})::${time} AS _former FROM ${journal}
                        WHERE _action = 'u' AND _old ? ${start} ORDER BY ${key}, _row, _run DESC) moved ON ${moved is s} AND moved._row = s._row
-            WHERE _version AND opened._from IS NULL AND (_recorded OR _rows > 1 OR _current IS NOT TRUE OR coalesce(${mover}, inserted._run) IS NOT NULL)
+            WHERE _version AND opened._from IS NULL AND (_recorded OR _rows > 1 OR _current IS NOT TRUE OR coalesce(${mover}, inserted._run) IS NOT NULL OR moved._former < s._from)
             ORDER BY ${s.key}
             """)
+        .with(
+            "at first load",
+            sql(
+                "s._from IN (SELECT at FROM jsonb_to_recordset(@extracts) e (at ${time}, run bigint) WHERE run = ${first load})"))
         .with(
             "start",
             db.dimension().history()
