@@ -61,7 +61,7 @@ public record UndoPlan(DimensionSql db) {
         new RepairLog(db).end("CASE WHEN @was_merge THEN 'undo' ELSE 'correct' END"));
   }
 
-  /** An adoption that came after the run has copied what it brought, and must be taken back. */
+  /** An adoption after the run has copied the run's values, so it must be taken back first. */
   private Step restoreOverruled() {
     String overruled =
         """

@@ -107,8 +107,8 @@ public record Format4(DimensionSql db) {
 
   /**
    * A key that has only one row, from the first load, stays unrecorded. A merge that moved a row's
-   * start back brought the observation that the row stands for. An undo that moved it on left it to
-   * a later extract, which retime finds.
+   * start back brought the observation that the row stands for. A row whose start an undo moved
+   * forward gets no run here, so that {@link #retime} gives it the extract of that time.
    */
   private Template recordImpliedRows() {
     return sql("""
